@@ -1,0 +1,1 @@
+"""Everything but the drawing: the command line, the front ends and the agent."""

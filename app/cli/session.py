@@ -1,0 +1,93 @@
+"""`roost` and `roost -p`."""
+
+import gc
+import os
+import select
+import signal
+import stat
+import sys
+from argparse import Namespace
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from roost.app.cli.arguments import flags_of, parse_arguments, target_of
+from roost.app.config.credentials import find_endpoint
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.config.runtime import Runtime
+from roost.app.config.settings import SettingsFiles
+from roost.app.protocol.link import Link
+
+_LARGEST_STDIN = 10_000_000
+_STDIN_PATIENCE_SECONDS = 3
+
+
+def main(arguments: list[str]) -> int:
+    options = parse_arguments(arguments)
+    try:
+        directory = Path.cwd()
+        str(directory).encode()
+    except (FileNotFoundError, UnicodeError):
+        raise RoostError(
+            "The current folder has been deleted, or its name is not valid UTF-8."
+        ) from None
+    launch = Launch.of(directory, os.environ, flags_of(options), interactive=not options.print)
+    return _print(launch, options) if options.print else _desktop(launch, options)
+
+
+def _desktop(launch: Launch, options: Namespace) -> int:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise RoostError("The desktop needs a terminal. In a script or a pipe, use `roost -p`.")
+    from roost.app.protocol.service import ensure_service
+
+    # The service starts while Textual loads.
+    ensure_service(Runtime(launch.paths))
+    # Textual reads this on import. At its default of 60, a typed key can wait 17 ms for a frame.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    gc.disable()
+    from roost.app.desktop.app import run_desktop
+
+    gc.freeze()
+    gc.enable()
+    return run_desktop(launch, target_of(options), options.prompt)
+
+
+def _print(launch: Launch, options: Namespace) -> int:
+    from roost.app.headless.run import run_print
+
+    # Fail before reading stdin or loading the engine.
+    find_endpoint(SettingsFiles(launch).current(), launch.paths)
+    prompt = "\n\n".join(
+        filter(str.strip, (options.prompt or "", _piped_input(bool(options.prompt))))
+    )
+    if not prompt:
+        raise RoostError(
+            "-p needs a prompt, as an argument or on stdin. Put it before flags that take lists."
+        )
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    with ExitStack() as stack:
+        link = None
+        with suppress(TimeoutError):
+            if link := Link.dial(Runtime(launch.paths)):
+                stack.enter_context(closing(link))
+        if not (link and link.is_usable):
+            from roost.app.daemon.embedded import embedded_engine
+
+            link = stack.enter_context(embedded_engine())
+        return run_print(link, launch, target_of(options), prompt, options.output_format or "text")
+
+
+def _piped_input(has_prompt: bool) -> str:
+    if not sys.stdin or sys.stdin.isatty():
+        return ""
+    if has_prompt and not select.select([sys.stdin], [], [], _STDIN_PATIENCE_SECONDS)[0]:
+        # Node and other launchers leave a socket open here with nothing to send. A pipe has a
+        # writer that may just be slow, and going on without its text would give a wrong answer.
+        if stat.S_ISSOCK(os.fstat(sys.stdin.fileno()).st_mode):
+            return ""
+        print("Waiting for stdin. If nothing is coming, add < /dev/null.", file=sys.stderr)
+    if len(data := sys.stdin.buffer.read(_LARGEST_STDIN + 1)) > _LARGEST_STDIN:
+        raise RoostError(
+            "stdin is over the limit of 10 MB. Save it to a file and name that in the prompt."
+        )
+    return data.decode("utf-8-sig", "replace")

@@ -1,0 +1,1 @@
+"""What every front end shares: the connection, view state and slash commands."""

@@ -1,0 +1,33 @@
+from roost.app.client.commands.registry import COMMANDS, choose, command
+from roost.app.client.session import SessionClient
+from roost.app.config.files import editing_object
+from roost.app.protocol.dialogs import Choice, Dialog, Table
+from roost.keymaps.actions import ACTIONS, key_for
+from roost.themes.palettes import PALETTES
+
+
+@command("/help")
+async def show_help(session: SessionClient) -> None:
+    """List keys and commands"""
+    keys = [(a.context == "Confirmation", (key_for(a.name), a.description)) for a in ACTIONS]
+    body = (
+        Table("Keys", tuple(row for in_dialog, row in keys if not in_dialog)),
+        Table("Commands", tuple(sorted((entry.usage, entry.description) for entry in COMMANDS))),
+        Table("In a question", tuple(row for in_dialog, row in keys if in_dialog)),
+    )
+    await session.front_end.ask(Dialog("Help", body, (Choice("close", "Close"),), "close"))
+
+
+@command("/theme")
+async def theme(session: SessionClient, name: str = "") -> None:
+    """Switch between dark and light, and remember it"""
+    if chosen := await choose(session, "Theme", tuple(PALETTES), name):
+        session.front_end.use_theme(chosen)
+        with editing_object(session.launch.paths.settings) as settings:
+            settings["theme"] = chosen
+
+
+@command("/exit", "/quit")
+async def leave(session: SessionClient) -> None:
+    """End the session's turn and commands, and quit"""
+    await session.front_end.quit()

@@ -1,0 +1,38 @@
+from typing import Any, get_args
+
+from roost.app.client.commands.registry import choose, command
+from roost.app.client.login import log_in
+from roost.app.client.session import SessionClient
+from roost.app.config.credentials import find_endpoint
+from roost.app.config.launch import Effort
+from roost.app.config.settings import SettingsFiles
+from roost.app.protocol.requests import Configure
+
+
+@command("/model")
+async def model(session: SessionClient, name: str = "") -> None:
+    """Switch this session's model, by alias or id"""
+    if chosen := name or await choose(session, "Model", ("opus", "sonnet", "haiku", "fable"), ""):
+        await session.request(Configure(session.id, model=chosen))
+
+
+@command("/effort")
+async def effort(session: SessionClient, level: str = "") -> None:
+    """Set how hard the model thinks in this session"""
+    chosen: Any = await choose(session, "Effort", get_args(Effort), level)
+    if chosen:
+        await session.request(Configure(session.id, effort=chosen))
+
+
+@command("/login")
+async def login(session: SessionClient) -> None:
+    """Save an API key or a local server"""
+    launch = session.launch
+    files = SettingsFiles(launch)
+    before = find_endpoint(files.current(), launch.paths)
+    if not await log_in(launch, session.front_end, "Choose how to reach a model"):
+        return
+    after = find_endpoint(files.current(), launch.paths)
+    if after.local != before.local:
+        await session.request(Configure(session.id, model="default"))
+    session.note("info", f"Saved. This session uses {after.source}.")

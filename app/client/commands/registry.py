@@ -1,0 +1,69 @@
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, TypeVar
+
+from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
+from roost.app.protocol.dialogs import Choice, Dialog
+from roost.app.protocol.requests import Submit
+
+Function = TypeVar("Function", bound=Callable[..., Awaitable[None]])
+# "/etc/hosts is wrong" is a prompt.
+_COMMAND = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+
+
+class Command(NamedTuple):
+    names: tuple[str, ...]
+    argument: str | None
+    description: str
+    run: Callable[..., Awaitable[None]]
+
+    @property
+    def usage(self) -> str:
+        return self.names[0] + (f" [{self.argument}]" if self.argument else "")
+
+
+COMMANDS: list[Command] = []
+
+
+def command(*names: str) -> Callable[[Function], Function]:
+    """Register a command. Its signature and docstring are its usage and help."""
+
+    def register(function: Function) -> Function:
+        _, *rest = inspect.signature(function).parameters
+        COMMANDS.append(
+            Command(names, rest[0] if rest else None, inspect.getdoc(function) or "", function)
+        )
+        return function
+
+    return register
+
+
+async def enter(session: SessionClient, text: str) -> None:
+    """Act on what the user typed: run it if it is a command, or else send it."""
+    if not (match := _COMMAND.fullmatch(text.rstrip())):
+        await session.request(Submit(session.id, text))
+        return
+    name, argument = match.groups()
+    if not (found := next((entry for entry in COMMANDS if name in entry.names), None)):
+        raise RoostError(
+            f"Unknown command {name}. /help lists them; to send this as text, start with a space."
+        )
+    if argument and not found.argument:
+        raise RoostError(f"{name} takes no argument.")
+    await found.run(session, *([argument] if argument else []))
+
+
+async def choose(
+    session: SessionClient, title: str, options: tuple[str, ...], given: str
+) -> str | None:
+    """The option that was typed after a command, or else one picked from a list."""
+    if given and given not in options:
+        raise RoostError(f"Choose from {', '.join(options)}.")
+    if given:
+        return given
+    answer = await session.front_end.ask(
+        Dialog(title, (), tuple(Choice(o, o) for o in options), "")
+    )
+    return answer.choice or None

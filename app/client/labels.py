@@ -1,0 +1,28 @@
+"""How a session's status is put into words, on any front end."""
+
+from roost.app.config.launch import Mode
+from roost.app.protocol.events import Status
+
+MODE_LABELS: dict[Mode, str] = {"default": "⏸ manual mode on", "acceptEdits": "⏵⏵ accept edits on"}
+
+
+def model_label(status: Status) -> str:
+    return " ".join(filter(None, (status.model.removeprefix("claude-"), status.effort)))
+
+
+def context_label(status: Status) -> str:
+    return f"{status.context_tokens / status.context_window:.0%} context"
+
+
+def cost_label(status: Status) -> str:
+    if status.cost is None:
+        return "cost unknown"
+    return "<$0.01" if 0 < status.cost < 0.005 else f"${status.cost:.2f}"
+
+
+def duration_label(seconds: float) -> str:
+    whole = max(int(seconds), 0)
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if whole >= size * 2:
+            return f"{whole // size}{unit}"
+    return f"{whole}s"

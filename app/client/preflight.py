@@ -1,0 +1,121 @@
+"""What must be settled before a session opens. Each step gives None if the user would rather quit."""
+
+import json
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from roost.app.client.front_end import FrontEnd
+from roost.app.client.labels import duration_label
+from roost.app.client.login import log_in
+from roost.app.client.session import SessionClient
+from roost.app.config.credentials import NoCredentials, find_endpoint
+from roost.app.config.errors import RoostError
+from roost.app.config.files import BrokenFile
+from roost.app.config.launch import Launch
+from roost.app.config.settings import Settings, SettingsFiles
+from roost.app.config.trust import TRUSTED, Trust, record_decision, trust_root
+from roost.app.protocol.dialogs import Body, Choice, Code, Dialog, Prose
+from roost.app.protocol.requests import ListSessions, Target
+
+_SESSIONS_LISTED = 9
+
+
+async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
+    """Check settings, trust and credentials, asking about each that is not in order."""
+    while True:
+        files = SettingsFiles(launch)
+        try:
+            settings = files.current()
+        except BrokenFile as error:
+            mended = await _ask_about_broken(
+                launch, error, front_end, can_skip=files.is_optional(error.path)
+            )
+        else:
+            front_end.use_theme(settings.values.theme)
+            if settings.trust is Trust.NONE or settings.withheld:
+                mended = await _ask_for_trust(launch, settings, front_end)
+            elif _has_credentials(launch, settings):
+                return launch
+            else:
+                mended = launch if await log_in(launch, front_end, "Welcome to Roost") else None
+        if not mended:
+            return None
+        launch = mended
+
+
+async def pick_session(client: SessionClient) -> Target | None:
+    stored = await (await client.connect()).request(ListSessions(client.launch, _SESSIONS_LISTED))
+    if not stored:
+        raise RoostError(f"No conversation to resume in {client.launch.directory}.")
+    choices = tuple(
+        Choice(
+            s.id,
+            f"{duration_label(time.time() - s.updated):>4} ago  {' '.join(s.first_prompt.split())[:56]}",
+        )
+        for s in stored
+    )
+    answer = await client.front_end.ask(Dialog("Resume which conversation?", (), choices, "cancel"))
+    return None if answer.choice == "cancel" else Target(resume=answer.choice)
+
+
+def _has_credentials(launch: Launch, settings: Settings) -> bool:
+    try:
+        find_endpoint(settings, launch.paths)
+    except NoCredentials:
+        return False
+    return True
+
+
+async def _ask_about_broken(
+    launch: Launch, error: BrokenFile, front_end: FrontEnd, *, can_skip: bool
+) -> Launch | None:
+    skip = (
+        Choice("skip", "Continue without this file, and without any deny rules in it"),
+    ) * can_skip
+    answer = await front_end.ask(
+        Dialog(
+            "A settings file cannot be read",
+            (Code(str(error)),),
+            (Choice("retry", "I have fixed it: read it again"), *skip, Choice("exit", "Exit")),
+            "exit",
+            reason="Roost has not changed the file.",
+        )
+    )
+    if answer.choice == "skip":
+        return replace(launch, skipped_settings=(*launch.skipped_settings, str(error.path)))
+    return launch if answer.choice == "retry" else None
+
+
+async def _ask_for_trust(launch: Launch, settings: Settings, front_end: FrontEnd) -> Launch | None:
+    paths, root = launch.paths, trust_root(Path(launch.directory))
+    body: list[Body] = [
+        Prose(
+            "The agent will read this folder and follow the instructions in it, and Roost will run "
+            "git here. Go on only if it is yours or you know where it came from."
+        )
+    ]
+    if grants := [
+        f"{w.source}: {w.key} = {json.dumps(w.value, ensure_ascii=False)}"
+        for w in settings.withheld
+    ]:
+        body += (Prose("Its settings also grant:"), Code("\n".join(grants)))
+    is_home = root == paths.home
+    answer = await front_end.ask(
+        Dialog(
+            f"Trust {paths.shorten(root)}?",
+            tuple(body),
+            (
+                Choice("yes", "Yes, for this session" if is_home else "Yes", "confirm:yes"),
+                Choice("no", "No, exit", "confirm:no"),
+            ),
+            "no",
+        )
+    )
+    if answer.choice != "yes":
+        return None
+    if is_home:
+        return replace(launch, trusted_once=str(root))
+    record_decision(paths, root, TRUSTED, True)
+    return launch

@@ -1,0 +1,134 @@
+"""The fold of a session's events that people see."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from roost.app.client.pieces import Piece, Splitter
+from roost.app.protocol import events as e
+from roost.app.protocol import records as r
+
+
+@dataclass(eq=False)
+class Said:
+    text: str
+
+
+@dataclass(eq=False)
+class Reply:
+    kind: e.StreamKind
+    text: str
+    is_streaming: bool = False
+    _splitter: Splitter = field(default_factory=Splitter)
+
+    def pieces(self) -> list[Piece]:
+        return self._splitter.split(self.text)
+
+
+@dataclass(eq=False)
+class Call:
+    tool: str
+    subject: str = ""
+    is_running: bool = False
+    output: str = ""
+    ended: r.CallEnded | None = None
+
+
+@dataclass(eq=False)
+class Note:
+    level: r.Level
+    text: str
+
+
+Entry = Said | Reply | Call | Note
+_ENDINGS = {
+    "interrupted": "Interrupted. Say what to do instead.",
+    "declined": "Stopped. Say what to do instead.",
+}
+
+
+class Transcript:
+    """Entries have indexes from `first` to `end`, which stay put when older ones are loaded."""
+
+    def __init__(self) -> None:
+        self.first = 0
+        self.older = 0
+        """How many records the worker has that come before these."""
+        self._entries: list[Entry] = []
+        self._calls: dict[str, Call] = {}
+        self._streaming: dict[int, Reply] = {}
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self._entries)
+
+    def __getitem__(self, index: int) -> Entry:
+        return self._entries[index - self.first]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries)
+
+    def prepend(self, page: e.Page) -> None:
+        older = Transcript()
+        for event in filter(None, map(e.decode_event, page.records)):
+            older.apply(event)
+        # A page can end between a call and its result.
+        for call_id, call in older._calls.items():
+            if (later := self._calls.get(call_id)) and not later.tool:
+                call.ended, call.output = later.ended, later.output
+                call.is_running |= later.is_running
+            if not later or not later.tool:
+                self._calls[call_id] = call
+        self._entries[:0] = older._entries
+        self.first -= len(older._entries)
+        self.older = page.older
+
+    def apply(self, event: r.Event) -> None:
+        match event:
+            case e.Streamed():
+                if event.block not in self._streaming:
+                    self._streaming[event.block] = Reply(event.kind, "", is_streaming=True)
+                    self._entries.append(self._streaming[event.block])
+                self._streaming[event.block].text += event.text
+            case e.StreamDiscarded():
+                self._settle([])
+            case r.Replied():
+                self._settle(list(self._entries_of(event)))
+            case r.Prompted():
+                self._entries.append(Said(event.text))
+            case r.CallStarted():
+                self._call(event.call).is_running = True
+            case e.OutputShown():
+                self._call(event.call).output = event.tail
+            case r.CallEnded():
+                self._call(event.call).ended = event
+            case r.Noticed() | e.Advised():
+                self._entries.append(Note(event.level, event.text))
+            case r.Compacted():
+                self._entries.append(
+                    Note("info", "The model now has a summary in place of everything above.")
+                )
+            case r.TurnEnded() if text := event.message or _ENDINGS.get(event.outcome):
+                self._entries.append(Note("error" if event.outcome == "failed" else "info", text))
+
+    def _call(self, call_id: str) -> Call:
+        """One with no tool is waiting for the page that holds its start."""
+        return self._calls.setdefault(call_id, Call(""))
+
+    def _entries_of(self, reply: r.Replied) -> Iterator[Entry]:
+        for block in reply.content:
+            if block["type"] == "tool_use":
+                self._calls[block["id"]] = Call(block["name"], reply.subjects.get(block["id"], ""))
+                yield self._calls[block["id"]]
+            elif block["type"] in ("text", "thinking") and block[block["type"]].strip():
+                yield Reply(block["type"], block[block["type"]])
+
+    def _settle(self, final: list[Entry]) -> None:
+        """Streamed entries that the final reply confirms stay where they are, and so does the view."""
+        for streamed in self._streaming.values():
+            if final and isinstance(final[0], Reply) and final[0].text == streamed.text:
+                streamed.is_streaming = False
+                final.pop(0)
+            else:
+                self._entries.remove(streamed)
+        self._streaming = {}
+        self._entries += final

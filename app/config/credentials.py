@@ -1,0 +1,82 @@
+"""Which server a session talks to, and with what."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from roost.app.config.env import switch
+from roost.app.config.errors import RoostError
+from roost.app.config.files import BrokenFile, editing_object, read_object
+from roost.app.config.paths import Paths
+from roost.app.config.schema import Tokens
+from roost.app.config.settings import Settings
+
+ANTHROPIC_URL = "https://api.anthropic.com"
+CREDENTIAL_VARIABLES = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
+SAVED = "the key saved by /login"
+_CLOUD_PROVIDERS = ("BEDROCK", "MANTLE", "VERTEX", "FOUNDRY")
+
+
+class NoCredentials(RoostError):
+    def __init__(self) -> None:
+        super().__init__(
+            "No credentials. Set ANTHROPIC_API_KEY (or ANTHROPIC_AUTH_TOKEN for a gateway), "
+            "or run `roost` once to save a key or a local server."
+        )
+
+
+class Login(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """What the first-run screen saved: a key for `url`, or a local server that needs none."""
+
+    url: str
+    api_key: str | None = None
+    model: str | None = None
+    context_window: Tokens | None = None
+
+
+class Endpoint(NamedTuple):
+    url: str
+    source: str
+    """Where the credential came from, for messages."""
+    secret: str | None = None
+    helper: str | None = None
+    """A command that prints the secret."""
+    local: Login | None = None
+
+
+def chosen_url(settings: Settings) -> str:
+    return (settings.env.get("ANTHROPIC_BASE_URL") or ANTHROPIC_URL).strip().rstrip("/")
+
+
+def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
+    env, url = settings.env, chosen_url(settings)
+    for provider in _CLOUD_PROVIDERS:
+        if switch(env, name := f"CLAUDE_CODE_USE_{provider}"):
+            raise RoostError(f"{name} is set, but this version of Roost has no cloud providers.")
+    for name in CREDENTIAL_VARIABLES:
+        if secret := env.get(name, "").strip():
+            return Endpoint(url, name, secret)
+    if helper := settings.values.api_key_helper:
+        return Endpoint(url, "apiKeyHelper", helper=helper)
+    login = _saved_login(paths)
+    if login and not login.api_key and url in (ANTHROPIC_URL, login.url):
+        return Endpoint(login.url, "the local server saved by /login", local=login)
+    # A saved key goes only to the server that it was entered for.
+    if login and login.url == url:
+        return Endpoint(url, SAVED, login.api_key)
+    raise NoCredentials
+
+
+def save_login(paths: Paths, login: Login) -> None:
+    with editing_object(paths.credentials) as content:
+        content["login"] = msgspec.to_builtins(login)
+
+
+def _saved_login(paths: Paths) -> Login | None:
+    try:
+        login: Login | None = msgspec.convert(
+            read_object(paths.credentials).get("login"), Login | None
+        )
+    except msgspec.ValidationError as error:
+        raise BrokenFile(paths.credentials, str(error)) from None
+    return login

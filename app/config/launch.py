@@ -1,0 +1,62 @@
+"""The world that a session carries with it, because the worker's own is nobody's."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from roost.app.config.paths import Paths
+
+Mode = Literal["default", "acceptEdits"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+Scope = Literal["user", "project", "local"]
+
+
+class Flags(Struct, frozen=True, omit_defaults=True):
+    """The command line. A file that a flag names has already been read."""
+
+    model: str | None = None
+    effort: Effort | None = None
+    permission_mode: Mode | None = None
+    fallback_model: tuple[str, ...] = ()
+    betas: tuple[str, ...] = ()
+    allowed_tools: tuple[str, ...] = ()
+    disallowed_tools: tuple[str, ...] = ()
+    tools: tuple[str, ...] | None = None
+    system_prompt: str | None = None
+    max_turns: int | None = None
+    settings: dict[str, Any] | None = None
+    setting_sources: tuple[Scope, ...] = ("user", "project", "local")
+
+
+class Launch(Struct, frozen=True, dict=True):
+    """Where and how a session was started. It holds secrets, so it is never written to disk."""
+
+    directory: str
+    # Bytes, because an environment need not be valid UTF-8.
+    environ: bytes
+    umask: int
+    flags: Flags = Flags()
+    interactive: bool = True
+    trusted_once: str | None = None
+    skipped_settings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, directory: Path, env: Mapping[str, str], flags: Flags, *, interactive: bool
+    ) -> "Launch":
+        umask = os.umask(0o077)
+        os.umask(umask)
+        environ = os.fsencode("\0".join(f"{name}={value}" for name, value in env.items()))
+        return cls(str(directory), environ, umask, flags, interactive)
+
+    @cached_property
+    def env(self) -> dict[str, str]:
+        return dict(pair.split("=", 1) for pair in os.fsdecode(self.environ).split("\0") if pair)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.env)

@@ -1,0 +1,51 @@
+"""Where Roost keeps its state, and where it reads Claude Code's."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+MANAGED = Path(
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
+_LONGEST_FOLDER_NAME = 200
+
+
+class Paths:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self.home = Path(env.get("HOME") or Path.home()).resolve()
+        self.roost = Path(env.get("ROOST_HOME") or self.home / ".roost").resolve()
+        claude = env.get("CLAUDE_CONFIG_DIR")
+        self.claude = Path(claude or self.home / ".claude")
+        self.claude_state = Path(claude or self.home) / ".claude.json"
+        self.settings = self.roost / "settings.json"
+        self.state = self.roost / "state.json"
+        self.credentials = self.roost / "credentials.json"
+        self.projects = self.roost / "projects"
+        self.cache = self.roost / "cache"
+        self.daemon_log = self.roost / "daemon.log"
+
+    def sessions_of(self, directory: Path) -> Path:
+        name = re.sub(r"[^A-Za-z0-9]", "-", str(directory))
+        if len(name) > _LONGEST_FOLDER_NAME:
+            name = f"{name[:_LONGEST_FOLDER_NAME]}-{short_hash(str(directory))}"
+        return self.projects / name
+
+    def expand(self, path: str, base: Path) -> Path:
+        """`path` made absolute, where `~` is this home rather than the process's."""
+        if path == "~" or path.startswith("~/"):
+            return self.home / path[2:]
+        return base / path
+
+    def shorten(self, path: Path, base: Path | None = None) -> str:
+        """`path` as a person would write it from `base`."""
+        if base and path.is_relative_to(base):
+            return str(path.relative_to(base))
+        if path.is_relative_to(self.home):
+            return str("~" / path.relative_to(self.home))
+        return str(path)
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:12]

@@ -1,0 +1,30 @@
+"""Finding a directory's repository without running git, which must wait for trust."""
+
+import os
+from pathlib import Path
+
+
+def checkout_of(directory: Path) -> Path | None:
+    return next((d for d in (directory, *directory.parents) if os.path.exists(d / ".git")), None)
+
+
+def main_checkout_of(directory: Path) -> Path | None:
+    """The repository's first checkout, which its linked worktrees share settings with."""
+    checkout = checkout_of(directory)
+    if checkout is None or not (link := checkout / ".git").is_file():
+        return checkout
+    try:
+        git_folder = (checkout / link.read_text().removeprefix("gitdir:").strip()).resolve()
+        back_link = (git_folder / (git_folder / "gitdir").read_text().strip()).resolve()
+    except (OSError, ValueError):
+        return checkout
+    # Any folder can claim to be a worktree of a trusted repository; the repository must agree.
+    common = git_folder.parent.parent
+    return common.parent if back_link == link and common.name == ".git" else checkout
+
+
+def local_settings_root(directory: Path, home: Path) -> Path:
+    root = main_checkout_of(directory)
+    if root is None or root == home or root.stat().st_uid != os.getuid():
+        return directory
+    return root

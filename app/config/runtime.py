@@ -1,0 +1,61 @@
+"""Where the background service's socket and locks live."""
+
+import os
+import stat
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from roost.app.config.errors import RoostError
+from roost.app.config.files import make_private_folder, try_lock
+from roost.app.config.paths import Paths, short_hash
+
+_LONGEST_SOCKET_PATH = 100
+
+
+class Runtime:
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+        self.folder = paths.roost / "run" / machine_key()
+        if len(bytes(self.folder / "socket")) > _LONGEST_SOCKET_PATH:
+            name = short_hash(str(self.folder))
+            self.folder = Path(f"/tmp/roost-{os.getuid()}-{name}")
+        self.socket = self.folder / "socket"
+        self.supervisor_lock = self.folder / "supervisor.lock"
+        self.worker_lock = self.folder / "worker.lock"
+
+    def prepare(self) -> None:
+        status = make_private_folder(self.folder).lstat()
+        if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid():
+            raise RoostError(f"{self.folder} is not a folder of yours. Remove it and try again.")
+        self.folder.chmod(0o700)
+
+    def holder_of(self, lock: Path) -> int | None:
+        """The pid in a lock file. It is only believed while the lock is held."""
+        try:
+            if (descriptor := try_lock(lock, 0)) is None:
+                return int(lock.read_text() or 0) or None
+        except FileNotFoundError:
+            return None
+        os.close(descriptor)
+        return None
+
+
+@cache
+def machine_key() -> str:
+    """Equal only for processes that see the same machine with the same rights.
+
+    A container or sandbox that shares the home folder must not reach the host's worker, which
+    would run its commands outside the confinement.
+    """
+    facts = [os.uname().nodename, str(os.getuid())]
+    for namespace in ("mnt", "pid", "net", "user"):
+        with suppress(OSError):
+            facts.append(os.readlink(f"/proc/self/ns/{namespace}"))
+    for file in ("/proc/sys/kernel/random/boot_id", "/proc/self/attr/current"):
+        with suppress(OSError):
+            facts.append(Path(file).read_text())
+    with suppress(OSError):
+        lines = Path("/proc/self/status").read_text().splitlines()
+        facts += (line for line in lines if line.startswith(("NoNewPrivs", "Seccomp", "CapBnd")))
+    return short_hash("\n".join(facts))

@@ -1,0 +1,53 @@
+"""The settings that Roost understands. Other keys in a settings file are left alone."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from roost.app.config.launch import Effort, Mode
+
+Tokens = Annotated[int, Meta(ge=1)]
+Behavior = Literal["allow", "ask", "deny"]
+
+
+class Price(Struct, frozen=True, rename="camel"):
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+
+
+class ModelFacts(Struct, frozen=True, rename="camel"):
+    context_window: Tokens | None = None
+    max_output_tokens: Tokens | None = None
+    price: Price | None = None
+
+
+class Permissions(Struct, frozen=True, rename="camel"):
+    allow: list[str] = []
+    ask: list[str] = []
+    deny: list[str] = []
+    additional_directories: list[str] = []
+    default_mode: Mode | Literal["manual"] = "default"
+
+
+class Values(Struct, frozen=True, rename="camel"):
+    model: str | None = None
+    fallback_model: list[str] | str = []
+    effort_level: Effort | None = None
+    fast_mode: bool = False
+    models: dict[str, ModelFacts] = {}
+    env: dict[str, str | int] = {}
+    api_key_helper: str | None = None
+    expose_credential_to_shell: bool = False
+    permissions: Permissions = Permissions()
+    claude_md: str | None = None
+    claude_md_excludes: list[str] = []
+    theme: str = "dark"
+
+
+# What an untrusted folder may set. A new key waits for trust unless it is added here.
+HARMLESS = {"model", "effortLevel", "theme", "permissions.ask", "permissions.deny"}
+# Lists that replace a lower scope's rather than adding to it.
+REPLACING = {"fallbackModel"}

@@ -1,0 +1,178 @@
+"""Merging settings files, from the user's up to managed policy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from roost.app.config.files import editing_object, make_folders, read_object, stamp
+from roost.app.config.launch import Launch
+from roost.app.config.paths import MANAGED
+from roost.app.config.project import local_settings_root
+from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values
+from roost.app.config.trust import Trust, trust_of
+
+_BEHAVIORS: tuple[Behavior, ...] = ("deny", "ask", "allow")
+_KNOWN = {
+    *Values.__struct_encode_fields__,
+    *(f"permissions.{key}" for key in Permissions.__struct_encode_fields__),
+}
+# People rely on these to restrain an agent, so skipping them silently would be dangerous.
+_UNENFORCED = ("hooks", "sandbox")
+
+
+class RuleText(NamedTuple):
+    behavior: Behavior
+    text: str
+    source: str
+
+
+class Withheld(NamedTuple):
+    """A setting that waits until its folder is trusted."""
+
+    source: str
+    key: str
+    value: Any
+
+
+class _Layer(NamedTuple):
+    source: str
+    content: dict[str, Any]
+    from_repository: bool = False
+
+
+@dataclass
+class Settings:
+    trust: Trust
+    values: Values = field(default_factory=Values)
+    env: dict[str, str] = field(default_factory=dict)
+    """The launch environment with the `env` setting on top."""
+    rules: list[RuleText] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class SettingsFiles:
+    """One launch's settings files. Asking for `current()` picks up any edit."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        directory, paths = Path(launch.directory), launch.paths
+        local = local_settings_root(directory, paths.home)
+        self.local = local / ".roost/settings.local.json"
+        scopes = {
+            "user": (paths.claude / "settings.json", paths.settings),
+            "project": (directory / ".claude/settings.json", directory / ".roost/settings.json"),
+            "local": (local / ".claude/settings.local.json", self.local),
+        }
+        self._user = scopes["user"]
+        self._files = dict.fromkeys(
+            path
+            for scope, twins in scopes.items()
+            for path in twins
+            if scope in launch.flags.setting_sources and str(path) not in launch.skipped_settings
+        )
+        self._managed = [
+            MANAGED / "managed-settings.json",
+            *sorted(MANAGED.glob("managed-settings.d/*.json")),
+        ]
+        self._loaded: tuple[object, Settings] | None = None
+
+    def current(self) -> Settings:
+        """Raises BrokenFile rather than go on without a file's deny rules."""
+        stamps = [stamp(path) for path in (*self._files, *self._managed, self._launch.paths.state)]
+        if not self._loaded or self._loaded[0] != stamps:
+            self._loaded = stamps, self._load()
+        return self._loaded[1]
+
+    def is_optional(self, path: Path) -> bool:
+        """Whether the user may choose to go on without this file. Managed policy is not theirs to skip."""
+        return path in self._files
+
+    def save_allow_rules(self, rules: tuple[str, ...]) -> None:
+        make_folders(self.local.parent, 0o777 & ~self._launch.umask)
+        ignore = self.local.with_name(".gitignore")
+        ignored = ignore.read_text().splitlines() if ignore.exists() else [ignore.name]
+        if self.local.name not in ignored:
+            ignore.write_text("\n".join([*ignored, self.local.name, ""]))
+        with editing_object(self.local) as content:
+            allowed = content.setdefault("permissions", {}).setdefault("allow", [])
+            allowed.extend(rule for rule in rules if rule not in allowed)
+
+    def _layers(self) -> Iterator[_Layer]:
+        launch = self._launch
+        for path in self._files:
+            own = path in self._user
+            name = launch.paths.shorten(path, None if own else Path(launch.directory))
+            yield _Layer(name, read_object(path), from_repository=not own)
+        yield _Layer("--settings", launch.flags.settings or {})
+        yield _Layer("--allowedTools", {"permissions": {"allow": [*launch.flags.allowed_tools]}})
+        yield _Layer(
+            "--disallowedTools", {"permissions": {"deny": [*launch.flags.disallowed_tools]}}
+        )
+        for path in self._managed:
+            yield _Layer(str(path), read_object(path))
+
+    def _load(self) -> Settings:
+        settings = Settings(trust_of(self._launch))
+        merged: dict[str, Any] = {}
+        for layer in self._layers():
+            for key, value in _valid_entries(layer, settings.warnings):
+                if layer.from_repository and settings.trust < Trust.FULL and key not in HARMLESS:
+                    settings.withheld.append(Withheld(layer.source, key, value))
+                    continue
+                merged = _merge(merged, _nest(key, value))
+                for behavior in _BEHAVIORS:
+                    if key == f"permissions.{behavior}":
+                        settings.rules += (RuleText(behavior, text, layer.source) for text in value)
+        settings.values = msgspec.convert(merged, Values)
+        settings.env = self._launch.env | {k: str(v) for k, v in settings.values.env.items()}
+        return settings
+
+
+def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, Any]]:
+    """A layer's known settings by dotted key. One bad entry costs only itself."""
+
+    def is_valid(key: str, value: Any) -> bool:
+        try:
+            msgspec.convert(_nest(key, value), Values)
+        except msgspec.ValidationError as error:
+            warnings.append(f"{layer.source}: skipped a bad {key} entry: {error}")
+            return False
+        return True
+
+    entries = dict(layer.content)
+    if isinstance(entries.get("permissions"), dict):
+        entries |= {f"permissions.{k}": v for k, v in entries.pop("permissions").items()}
+    for key, value in entries.items():
+        if key in _UNENFORCED and value:
+            warnings.append(f'{layer.source}: "{key}" has no effect in this version of Roost.')
+        if key not in _KNOWN or value in ([], {}):
+            continue
+        if isinstance(value, list):
+            value = [item for item in value if is_valid(key, [item])] or None
+        elif isinstance(value, dict):
+            value = {name: v for name, v in value.items() if is_valid(key, {name: v})} or None
+        elif not is_valid(key, value):
+            value = None
+        if value is not None:
+            yield key, value
+
+
+def _nest(key: str, value: Any) -> dict[str, Any]:
+    outer, _, inner = key.partition(".")
+    return {outer: {inner: value} if inner else value}
+
+
+def _merge(lower: dict[str, Any], higher: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(lower)
+    for key, value in higher.items():
+        below = lower.get(key)
+        if isinstance(below, dict) and isinstance(value, dict):
+            value = _merge(below, value)
+        elif isinstance(below, list) and isinstance(value, list) and key not in REPLACING:
+            value = list(dict.fromkeys(below + value))
+        merged[key] = value
+    return merged

@@ -1,0 +1,1 @@
+"""The background service: a worker that hosts every session, and its supervisor."""

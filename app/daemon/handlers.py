@@ -1,0 +1,87 @@
+"""What the worker does for each request about a session."""
+
+import asyncio
+from functools import partial
+from itertools import islice
+
+from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.explain import explain_question
+from roost.app.engine.store import stored_sessions
+from roost.app.protocol import requests as q
+from roost.app.protocol.events import Attached, Page
+
+
+@handles
+async def open_session(peer: Peer, request: q.Open) -> str:
+    session = (await peer.host.open(request.launch, request.target, peer)).session.id
+    peer.held.add(session)
+    if peer.has_left:
+        await peer.release_all()
+    return session
+
+
+@handles
+async def list_sessions(peer: Peer, request: q.ListSessions) -> list[q.StoredSession]:
+    return await asyncio.to_thread(list, islice(stored_sessions(request.launch), request.limit))
+
+
+@handles
+async def attach(peer: Peer, request: q.Attach) -> None:
+    session = peer.host.driver(request.session).session
+    if not peer.has_left:
+        watcher = partial(peer.push, session.id)
+        session.live.watch(watcher, Attached(session.history.log.page()))
+        peer.on_leave.append(partial(session.live.watchers.remove, watcher))
+
+
+@handles
+async def load_older(peer: Peer, request: q.LoadOlder) -> Page:
+    return peer.host.driver(request.session).session.history.log.page(request.older)
+
+
+@handles
+async def submit(peer: Peer, request: q.Submit) -> int:
+    return await peer.host.driver(request.session).submit(request.text)
+
+
+@handles
+async def interrupt(peer: Peer, request: q.Interrupt) -> None:
+    peer.host.driver(request.session).interrupt()
+
+
+@handles
+async def respond(peer: Peer, request: q.Respond) -> None:
+    peer.host.driver(request.session).session.questions.answer(request.question, request.answer)
+
+
+@handles
+async def explain(peer: Peer, request: q.Explain) -> str:
+    return await explain_question(peer.host.driver(request.session).session)
+
+
+@handles
+async def configure(peer: Peer, request: q.Configure) -> None:
+    peer.host.driver(request.session).session.configure(request.model, request.effort, request.mode)
+
+
+@handles
+async def totals(peer: Peer, request: q.Totals) -> dict[str, q.ModelTotal]:
+    session = peer.host.driver(request.session).session
+    models = {name: session.world.client.resolve(name) for name in session.state.spend}
+    return {
+        name: q.ModelTotal(
+            spend.usage, spend.cost, models[name].context_window, models[name].max_output_tokens
+        )
+        for name, spend in session.state.spend.items()
+    }
+
+
+@handles
+async def close(peer: Peer, request: q.Close) -> None:
+    peer.held.discard(request.session)
+    await peer.host.release(request.session, peer, end=request.end)
+
+
+@handles
+async def ping(peer: Peer, request: q.Ping) -> None:
+    pass

@@ -1,0 +1,79 @@
+"""One client's connection, as the worker sees it."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+from msgspec import Raw
+
+from roost.app.config.errors import RoostError
+from roost.app.config.files import MIB
+from roost.app.daemon.host import Host
+from roost.app.protocol.requests import Request
+from roost.app.protocol.wire import Call, Push, Result, line, raw, union_of
+
+Handler = Callable[["Peer", Any], Awaitable[object]]
+H = TypeVar("H", bound=Handler)
+_MOST_UNSENT = 16 * MIB
+_handlers: dict[type, Handler] = {}
+_requests: msgspec.json.Decoder[Request[Any]] = msgspec.json.Decoder(union_of(Request))
+
+
+def handles(handler: H) -> H:
+    """Register a handler for the type of its `request` parameter."""
+    _handlers[get_type_hints(handler)["request"]] = handler
+    return handler
+
+
+class Peer:
+    def __init__(self, host: Host, writer: asyncio.StreamWriter) -> None:
+        self.host = host
+        self.held: set[str] = set()
+        self.on_leave: list[Callable[[], object]] = []
+        self.has_left = False
+        self._writer = writer
+
+    def push(self, session: str, event: Raw) -> None:
+        self._write(line(Push(session, event)))
+
+    def _write(self, data: bytes) -> None:
+        # A stalled terminal must not stall a session. Once it wakes, it reconnects and catches up.
+        if self._writer.transport.get_write_buffer_size() > _MOST_UNSENT:
+            self._writer.transport.abort()
+        if not self._writer.is_closing():
+            self._writer.write(data)
+
+    async def flush(self) -> None:
+        self._writer.transport.set_write_buffer_limits(0)
+        with suppress(ConnectionError, TimeoutError):
+            await asyncio.wait_for(self._writer.drain(), 2)
+
+    async def serve(self, reader: asyncio.StreamReader) -> None:
+        try:
+            with suppress(ConnectionError, ValueError):
+                while (data := await reader.readline()).endswith(b"\n"):
+                    self.host.in_background(self._answer(msgspec.json.decode(data, type=Call)))
+        finally:
+            self.has_left = True
+            self._writer.close()
+            for callback in self.on_leave:
+                callback()
+        await self.release_all()
+
+    async def release_all(self) -> None:
+        while self.held:
+            await self.host.release(self.held.pop(), self, end=False)
+
+    async def _answer(self, call: Call) -> None:
+        try:
+            request = _requests.decode(call.request)
+            result = Result(call.id, raw(await _handlers[type(request)](self, request)))
+        except (RoostError, msgspec.ValidationError) as error:
+            result = Result(call.id, raw(None), str(error))
+        except Exception as error:
+            logging.exception("A request failed")
+            result = Result(call.id, raw(None), f"Internal error: {error!r}")
+        self._write(line(result))

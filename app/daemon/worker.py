@@ -1,0 +1,140 @@
+"""The process that hosts every session. It is started holding the worker's lock."""
+
+import asyncio
+import gc
+import logging
+import os
+import resource
+import signal
+import time
+from contextlib import suppress
+
+import msgspec
+
+import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
+from roost.app.config.paths import Paths
+from roost.app.config.runtime import Runtime
+from roost.app.daemon.host import Host
+from roost.app.daemon.peer import Peer, handles
+from roost.app.daemon.program import begin_program
+from roost.app.daemon.supervision import Supervision
+from roost.app.model.client import load_sdk
+from roost.app.protocol.handshake import (
+    PROTOCOL,
+    Hello,
+    Welcome,
+    WorkerState,
+    is_same_user,
+    this_build,
+)
+from roost.app.protocol.requests import Supervise
+from roost.app.protocol.wire import LONGEST_LINE, line
+
+# It stays this long after its last use, so that the next start is warm.
+_IDLE_SECONDS = 3600
+_OPEN_FILES = 10_240
+
+
+class Worker:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._build = this_build()
+        self._host = Host()
+        self._supervision = Supervision(self._host, runtime)
+        self._peers: set[Peer] = set()
+        self._state: WorkerState = "ready"
+        self._finished = asyncio.Event()
+
+    async def run(self) -> None:
+        @handles
+        async def supervise(peer: Peer, request: Supervise) -> None:
+            await self._supervision.accept(peer, request)
+
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._begin_stopping)
+        self._runtime.socket.unlink(missing_ok=True)
+        await asyncio.start_unix_server(self._greet, self._runtime.socket, limit=LONGEST_LINE)
+        logging.info("Serving, version %s", self._build.version)
+        load_sdk().add_done_callback(lambda _: gc.freeze())
+        self._host.in_background(self._stop_when_unused())
+        await self._finished.wait()
+        self._runtime.socket.unlink(missing_ok=True)
+        await asyncio.gather(*(peer.flush() for peer in self._peers))
+        # Unwinding would cancel the turns and commands that the next worker is to take over.
+        os._exit(0)
+
+    async def _greet(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            hello = msgspec.json.decode(await reader.readline(), type=Hello)
+            if not is_same_user(writer.get_extra_info("socket")):
+                raise PermissionError
+        except (ValueError, OSError):
+            writer.close()
+            return
+        if hello.intent == "stop":
+            self._begin_stopping()
+        elif (
+            hello.intent == "use"
+            and self._state == "ready"
+            and hello.build.is_newer_than(self._build)
+        ):
+            self._state = "upgrading"
+            self._host.in_background(self._make_way_for(hello.build.python))
+        sessions = len(self._host.drivers)
+        writer.write(
+            line(
+                Welcome(
+                    PROTOCOL, self._build, self._state, os.getpid(), self._supervision.pid, sessions
+                )
+            )
+        )
+        self._peers.add(peer := Peer(self._host, writer))
+        try:
+            await peer.serve(reader)
+        finally:
+            self._peers.discard(peer)
+
+    def _begin_stopping(self) -> None:
+        if self._state != "stopping":
+            self._state = "stopping"
+            self._host.in_background(self._stop())
+
+    async def _stop(self) -> None:
+        logging.info("Stopping")
+        try:
+            await self._host.stop()
+            await self._supervision.retire(None)
+        finally:
+            self._finished.set()
+
+    async def _make_way_for(self, python: str) -> None:
+        logging.info("Making way for the newer build at %s", python)
+        # Print-mode runs cannot reconnect, so they finish here first.
+        while any(not driver.session.launch.interactive for driver in self._host.drivers.values()):
+            await asyncio.sleep(0.2)
+        await self._host.gate.drain()
+        if self._state == "upgrading":
+            await self._supervision.retire(python)
+            self._finished.set()
+
+    async def _stop_when_unused(self) -> None:
+        host = self._host
+        while host.drivers or (
+            time.monotonic() - host.last_unloaded < _IDLE_SECONDS and self._runtime.socket.exists()
+        ):
+            await asyncio.sleep(60)
+            host.unload_unused()
+        self._begin_stopping()
+
+
+def main() -> None:
+    begin_program("worker")
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (_OPEN_FILES if most < 0 else min(most, _OPEN_FILES), most)
+        )
+    asyncio.run(Worker(Runtime(Paths(os.environ))).run())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""The Textual application. It is only a client: sessions run in the worker."""
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+import roost.themes
+from roost.app.client.preflight import pick_session, prepare
+from roost.app.client.session import SessionClient
+from roost.app.client.transcript import Said
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.desktop.dialog_screen import DialogScreen
+from roost.app.desktop.session_screen import SessionScreen
+from roost.app.protocol.dialogs import Answer, Dialog
+from roost.app.protocol.requests import Target
+from roost.app.protocol.text import printable
+from roost.themes.palettes import PALETTES, palette_name
+from roost.widgets.theming import textual_theme
+
+_LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+
+
+class Desktop(App[None], inherit_bindings=False):
+    CSS_PATH = Path(roost.themes.__file__).with_name("roost.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    TITLE = "Roost"
+
+    def __init__(self, launch: Launch, target: Target, prompt: str | None = None) -> None:
+        super().__init__()
+        self.session = SessionClient(launch, self, self._show_wait)
+        self.failure: Exception | None = None
+        self._target = target
+        self._first_prompt = prompt
+        self._waiting = Static()
+        self._typed_early: list[events.Event] | None = []
+        for name, palette in PALETTES.items():
+            self.register_theme(textual_theme(name, palette))
+        self.theme = "dark"
+
+    def compose(self) -> ComposeResult:
+        yield self._waiting
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            for number in _LEAVING_SIGNALS:
+                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        self.run_worker(self._start())
+
+    async def on_unmount(self) -> None:
+        await self.session.leave(end=False)
+
+    async def on_event(self, event: events.Event) -> None:
+        is_typing = isinstance(event, (events.Key, events.Paste)) and not event.is_forwarded
+        if not is_typing or self._typed_early is None or len(self.screen_stack) > 1:
+            await super().on_event(event)
+        elif isinstance(event, events.Key) and event.key == "ctrl+c":
+            self.exit(return_code=130)
+        else:
+            self._typed_early.append(event)
+
+    async def _start(self) -> None:
+        try:
+            if not await self._open_session():
+                self.exit(return_code=1)
+                return
+        except (RoostError, OSError) as error:
+            self.failure = error
+            self.exit(return_code=1)
+            return
+        await self.push_screen(screen := SessionScreen(self.session))
+        if self._first_prompt:
+            screen.pane.submit(self._first_prompt)
+        typed, self._typed_early = self._typed_early or [], None
+        for event in typed:
+            screen.pane.prompt.post_message(event)
+
+    async def _open_session(self) -> bool:
+        if not (launch := await prepare(self.session.launch, self)):
+            return False
+        self.session.launch = launch
+        target = await pick_session(self.session) if self._target.resume == "" else self._target
+        if target:
+            await self.session.open(target)
+        return target is not None
+
+    def _show_wait(self) -> None:
+        if self.session.outage:
+            self._waiting.update(Content(self.session.outage))
+
+    async def ask(self, dialog: Dialog) -> Answer:
+        return await self.push_screen_wait(DialogScreen(dialog))
+
+    def use_theme(self, name: str) -> None:
+        self.theme = palette_name(name)
+
+    async def quit(self) -> None:
+        await self.session.leave(end=True)
+        self.exit()
+
+
+def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
+    desktop = Desktop(launch, target, prompt)
+    desktop.run()
+    if desktop.failure:
+        raise desktop.failure
+    session = desktop.session
+    if session.transcript.older or any(isinstance(entry, Said) for entry in session.transcript):
+        # The terminal may be gone.
+        with suppress(OSError):
+            print(printable(f"Resume with: roost -r {session.id}"), file=sys.stderr)
+    return desktop.return_code or 0

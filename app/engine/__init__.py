@@ -1,0 +1,1 @@
+"""One session: its log, its context and its turn loop."""

@@ -1,0 +1,104 @@
+"""A session's requests to the model, shown as they happen and charged to the session."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from roost.app.engine.calls import parse_call
+from roost.app.engine.session import Session
+from roost.app.model.receive import Observer
+from roost.app.model.request import Prompt
+from roost.app.model.stream import Reply, ReplyReader
+from roost.app.model.table import Model
+from roost.app.protocol.events import StreamKind
+from roost.app.protocol.records import Replied, Spent
+from roost.app.tools.errors import ToolError
+
+_USELESS = ("refusal", "schema_enforcement_failed")
+
+
+class _Charging(Observer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def discarded(self, reply: Reply) -> None:
+        if reply.spend.usage.sent:
+            self._session.record(Spent(reply.model.id, reply.spend), even_if_unsaved=True)
+
+    def waiting(self, reason: str) -> None:
+        live = self._session.live
+        live.doing(live.activity, self._session.mask(reason))
+
+    def warned(self, text: str) -> None:
+        self._session.notice("warning", text)
+
+
+class _Showing(_Charging):
+    reader: ReplyReader | None = None
+
+    def began(self, reader: ReplyReader) -> None:
+        self.reader = reader
+
+    def streamed(self, block: int, kind: StreamKind, text: str) -> None:
+        self._session.live.stream(block, kind, text)
+
+    def calling(self, tool: str) -> None:
+        self._session.live.doing(f"Preparing {tool}")
+
+    def discarded(self, reply: Reply) -> None:
+        self.reader = None
+        self._session.live.end_stream(discard=True)
+        super().discarded(reply)
+
+
+async def next_reply(session: Session) -> Reply:
+    """Ask for the conversation's next reply and record it. If interrupted, keep what arrived."""
+    observer, began = _Showing(session), time.monotonic()
+
+    def keep(reply: Reply) -> None:
+        if not reply.content or reply.stop_reason in _USELESS:
+            observer.discarded(reply)
+            return
+        seconds = round(time.monotonic() - began, 3)
+        session.record(
+            Replied(
+                reply.model.id,
+                reply.content,
+                reply.stop_reason,
+                reply.spend,
+                seconds,
+                _subjects(session, reply),
+            )
+        )
+        session.live.end_stream(discard=False)
+
+    async with session.gate.work():
+        session.live.doing("Waiting for the model")
+        prompt = session.context.prompt(session.configured.effort)
+        try:
+            reply = await session.world.client.complete(prompt, session.world.model, observer)
+        except asyncio.CancelledError:
+            if observer.reader:
+                keep(observer.reader.reply(keep_unfinished_text=True))
+            raise
+        keep(reply)
+    return reply
+
+
+async def ask_aside(session: Session, prompt: Prompt, model: Model) -> Reply:
+    """A request that is no part of the conversation."""
+    observer = _Charging(session)
+    reply = await session.world.client.complete(prompt, model, observer)
+    observer.discarded(reply)
+    return reply
+
+
+def _subjects(session: Session, reply: Reply) -> dict[str, str]:
+    subjects = {}
+    for block in reply.content:
+        if block["type"] == "tool_use":
+            with suppress(ToolError):
+                subjects[block["id"]] = parse_call(block["name"], block["input"]).subject(
+                    session.world
+                )
+    return subjects

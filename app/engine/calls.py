@@ -1,0 +1,151 @@
+"""Running the tool calls of one reply."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from roost.app.config.env import number
+from roost.app.config.errors import RoostError
+from roost.app.engine.approval import Approval, approve
+from roost.app.engine.briefing import remind_of_folder
+from roost.app.engine.log import LogError
+from roost.app.engine.session import Session
+from roost.app.engine.state import PendingCall
+from roost.app.protocol.records import CallEnded, CallStarted, Queued
+from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.errors import ToolError
+from roost.app.tools.registry import TOOLS
+from roost.app.tools.result import Result
+
+_OUTCOME_UNKNOWN = (
+    "Roost stopped while this call was running, so its outcome is unknown. "
+    "Check what it did before you repeat it."
+)
+
+
+def parse_call(name: str, arguments: dict[str, Any]) -> Tool:
+    if name not in TOOLS:
+        raise ToolError(f"There is no tool named {name}.")
+    try:
+        return msgspec.convert(arguments, TOOLS[name], strict=False)
+    except msgspec.ValidationError as error:
+        raise ToolError(f"Invalid input for {name}: {error}") from None
+
+
+async def run_calls(session: Session) -> bool:
+    """False if the user refused a call and so ended the turn.
+
+    Calls are approved in order. Neighbours that only read run together; any other runs alone.
+    """
+    most = number(session.world.settings.env, "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY", 10)
+    running: list[asyncio.Task[None]] = []
+
+    async def finish_running() -> None:
+        await asyncio.gather(*running)
+        running.clear()
+
+    try:
+        for call in list(session.state.calls.values()):
+            try:
+                tool = parse_call(call.tool, call.input)
+                if not tool.read_only or len(running) >= most:
+                    await finish_running()
+                approval = Approval() if call.has_started else await approve(session, call, tool)
+            except (ToolError, OSError) as error:
+                session.record(CallEnded(call.id, "failed", _in_words(error)))
+                continue
+            if approval.comment:
+                session.record(Queued(approval.comment))
+            if approval.refusal:
+                session.record(CallEnded(call.id, "denied", approval.refusal, approval.summary))
+            else:
+                running.append(asyncio.create_task(_execute(session, call, tool)))
+            if approval.ends_turn or not tool.read_only:
+                await finish_running()
+            if approval.ends_turn:
+                return False
+        await finish_running()
+        return True
+    finally:
+        for task in running:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+async def _execute(session: Session, call: PendingCall, tool: Tool) -> None:
+    invocation = Invocation(
+        call.id, session.world, lambda tail: session.live.show_output(call.id, session.mask(tail))
+    )
+    async with AsyncExitStack() as stack:
+        await session.gate.admit()
+        if not tool.outlives_worker:
+            await stack.enter_async_context(session.gate.work())
+        work = tool.rejoin if call.has_started else tool.run
+        session.record(CallStarted(call.id))
+        session.live.doing(f"Running {call.tool}")
+        task = asyncio.create_task(_conclude(session, call, work(invocation)))
+        try:
+            await asyncio.shield(task)
+        except asyncio.CancelledError:
+            # A file write is left to finish, so that the log says what really happened.
+            if tool.read_only or tool.outlives_worker:
+                task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+            raise
+
+
+async def _conclude(session: Session, call: PendingCall, work: Awaitable[Result | None]) -> None:
+    try:
+        result = await work
+    except LogError:
+        raise
+    except Exception as error:
+        if not isinstance(error, (RoostError, OSError)):
+            logging.exception("%s failed", call.tool)
+        result = Result(_in_words(error), failed=True)
+    session.live.outputs.pop(call.id, None)
+    if result is None:
+        session.record(CallEnded(call.id, "unknown", _OUTCOME_UNKNOWN, "outcome unknown"))
+        return
+    attachments = [
+        await asyncio.to_thread(session.history.blobs.store, a) for a in result.attachments
+    ]
+    session.record(
+        CallEnded(
+            call.id,
+            "failed" if result.failed else "done",
+            result.text,
+            result.summary,
+            attachments,
+            result.diff,
+            result.seen,
+            result.directory,
+        )
+    )
+    if result.seen:
+        await remind_of_folder(session, Path(result.seen.path))
+
+
+def end_unfinished_calls(session: Session) -> None:
+    """Every call needs a result before the conversation can go on."""
+    for call in list(session.state.calls.values()):
+        output = session.live.outputs.pop(call.id, "").strip()
+        if call.has_started:
+            text = "Interrupted while running; it may have partly taken effect."
+            ended = CallEnded(call.id, "interrupted", f"{text}\n{output}".strip(), "interrupted")
+        else:
+            ended = CallEnded(call.id, "interrupted", "Not run: the turn ended first.", "not run")
+        session.record(ended, even_if_unsaved=True)
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) if isinstance(error, RoostError) else f"Internal error: {error!r}"

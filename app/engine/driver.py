@@ -1,0 +1,121 @@
+"""Starting, interrupting and resuming a session's turns."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from roost.app.config.errors import RoostError
+from roost.app.engine.briefing import warn_of_frozen_flags
+from roost.app.engine.calls import end_unfinished_calls
+from roost.app.engine.log import LogError
+from roost.app.engine.session import Session
+from roost.app.engine.turn import Turn, deliver_queue
+from roost.app.model.failures import ModelError
+from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded
+
+# Past this, the project has moved on, and carrying on unasked would be a surprise.
+_RESUMABLE_SECONDS = 3600
+
+
+class Driver:
+    def __init__(self, session: Session, on_idle: Callable[[], None]) -> None:
+        self.session = session
+        self._on_idle = on_idle
+        self._turns: asyncio.Task[None] | None = None
+        self._turn: asyncio.Task[TurnEnded] | None = None
+        self._is_ending = False
+
+    @property
+    def is_busy(self) -> bool:
+        return self._turns is not None or bool(self.session.world.jobs)
+
+    def resume(self, *, by_user: bool) -> None:
+        """Carry on from a log that has just been loaded."""
+        session, state = self.session, self.session.state
+        is_stale = by_user and time.time() - state.last_record > _RESUMABLE_SECONDS
+        if lines := session.history.log.damaged_lines:
+            session.notice(
+                "warning",
+                f"Part of this session's log is damaged and was skipped (line {', '.join(map(str, lines[:10]))} "
+                f"of {session.history.log.path}). Everything else is here.",
+            )
+        if by_user and not session.history.is_new:
+            session.record(SessionReopened())
+            warn_of_frozen_flags(session)
+        if state.turn_began and is_stale:
+            self.end_turn(TurnEnded("interrupted", "Roost stopped during this turn."))
+        elif state.turn_began:
+            session.notice("info", "Roost restarted during this turn, and is carrying on.")
+            self._start()
+
+    async def submit(self, text: str) -> int:
+        session = self.session
+        if not text.strip():
+            raise RoostError("The prompt is empty.")
+        if self._turns:
+            record = session.record(Queued(text)).id
+        else:
+            deliver_queue(session)
+            record = session.record(Prompted(text)).id
+            self._start()
+        await session.history.log.sync()
+        return record
+
+    def interrupt(self) -> None:
+        # A second cancellation would cut short the clean-up that the first began.
+        if self._turn and not self._turn.cancelling():
+            self._turn.cancel()
+
+    async def end(self) -> None:
+        self._is_ending = True
+        self.interrupt()
+        if self._turns:
+            await self._turns
+        await self.session.world.jobs.end_all()
+        self.session.history.close()
+
+    def end_turn(self, ending: TurnEnded) -> None:
+        self.session.live.end_stream(discard=True)
+        end_unfinished_calls(self.session)
+        self.session.record(ending, even_if_unsaved=True)
+
+    def _start(self) -> None:
+        self._turn = asyncio.create_task(self._take_turn())
+        self._turns = asyncio.create_task(self._see_through())
+
+    async def _take_turn(self) -> TurnEnded:
+        session = self.session
+        session.live.doing("Starting")
+        await session.history.log.sync()
+        session.world.reload_settings()
+        session.world.client.refresh()
+        return await Turn(session).run()
+
+    async def _see_through(self) -> None:
+        """Record how the turn ended, whatever happened, then start on any queued prompts."""
+        assert self._turn
+        try:
+            ending = await self._turn
+        except asyncio.CancelledError:
+            ending = TurnEnded("interrupted")
+        except RoostError as error:
+            ending = TurnEnded(
+                "failed", str(error), error.status if isinstance(error, ModelError) else None
+            )
+        except Exception as error:
+            logging.exception("Session %s failed", self.session.id)
+            ending = TurnEnded(
+                "failed",
+                f"Internal error: {error!r}. Details are in {self.session.world.paths.daemon_log}.",
+            )
+        self.end_turn(ending)
+        with suppress(LogError):
+            await self.session.history.log.sync()
+            if self.session.state.queued_prompts and not self._is_ending:
+                deliver_queue(self.session)
+                self._start()
+                return
+        self._turn = self._turns = None
+        self._on_idle()

@@ -1,0 +1,33 @@
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+
+class Gate:
+    """Lets a worker stop at a point from which the logs are all that its successor needs."""
+
+    def __init__(self) -> None:
+        self.is_closed = False
+        self._inside = 0
+        self._is_empty = asyncio.Event()
+
+    async def admit(self) -> None:
+        if self.is_closed:
+            await asyncio.Future[None]()
+
+    @asynccontextmanager
+    async def work(self) -> AsyncIterator[None]:
+        """A step that would be lost if the worker exited in the middle of it."""
+        await self.admit()
+        self._inside += 1
+        try:
+            yield
+        finally:
+            self._inside -= 1
+            if self.is_closed and not self._inside:
+                self._is_empty.set()
+
+    async def drain(self) -> None:
+        self.is_closed = True
+        if self._inside:
+            await self._is_empty.wait()

@@ -1,0 +1,53 @@
+"""Questions for the user. They are logged, any client may answer, and the first answer wins."""
+
+import asyncio
+from collections.abc import Callable
+
+from roost.app.config.errors import RoostError
+from roost.app.protocol.dialogs import Answer, Dialog
+from roost.app.protocol.events import Question
+from roost.app.protocol.records import Answered, Asked, Record
+
+
+class Questions:
+    def __init__(self, record: Callable[[Record], Record]) -> None:
+        self.current: Question | None = None
+        self._record = record
+        self._answer: asyncio.Future[Answer | None] | None = None
+        self._is_moot: Callable[[], bool] = bool
+
+    async def ask(
+        self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = bool
+    ) -> Answer | None:
+        """None if something changed so that the question no longer needs an answer."""
+        asked = self._record(Asked(dialog, call))
+        assert isinstance(asked, Asked)
+        self.current, self._is_moot = Question(asked.id, asked.dialog, call), is_moot
+        self._answer = asyncio.get_running_loop().create_future()
+        try:
+            return await self._answer
+        finally:
+            self.current = self._answer = None
+
+    def answer(self, question: int, answer: Answer) -> None:
+        if not (
+            self.current
+            and self.current.id == question
+            and self._answer
+            and not self._answer.done()
+        ):
+            raise RoostError("That question has already been answered.")
+        dialog = self.current.dialog
+        if answer.choice not in (dialog.dismissal, *(choice.id for choice in dialog.choices)):
+            raise RoostError(f"{answer.choice!r} is not one of the choices.")
+        self._record(Answered(question, answer))
+        self._settle(answer)
+
+    def reconsider(self) -> None:
+        if self._answer and not self._answer.done() and self._is_moot():
+            self._settle(None)
+
+    def _settle(self, answer: Answer | None) -> None:
+        assert self._answer
+        self._answer.set_result(answer)
+        self.current = None

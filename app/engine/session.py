@@ -1,0 +1,122 @@
+"""A loaded session: its log, the folds of that log, and who is watching."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Effort, Launch, Mode
+from roost.app.engine.gate import Gate
+from roost.app.engine.history import History
+from roost.app.engine.live import Live
+from roost.app.engine.log import LogError
+from roost.app.engine.questions import Questions
+from roost.app.engine.world import World
+from roost.app.protocol import records as r
+from roost.app.protocol.events import Status
+from roost.app.protocol.usage import Spend
+from roost.app.tools.shell.jobs import Jobs
+from roost.app.tools.workspace import MASK
+
+R = TypeVar("R", bound=r.Record)
+
+
+class Session:
+    def __init__(self, history: History, launch: Launch, gate: Gate) -> None:
+        self.id = history.log.path.stem
+        self.history = history
+        self.state, self.context = history.state, history.context
+        if self.state.started:
+            launch = msgspec.structs.replace(launch, directory=self.state.started.directory)
+        if not Path(launch.directory).is_dir():
+            raise RoostError(f"This session's folder, {launch.directory}, no longer exists.")
+        self.launch = launch
+        self.gate = gate
+        self.live = Live(self.status)
+        self.questions = Questions(self.record)
+        self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
+        self.world.jobs = Jobs(history.folder / "shell", launch.umask, self._announce)
+        if not self.state.started:
+            self.record(
+                r.SessionStarted(r.LOG_VERSION, self.id, launch.directory, launch.interactive)
+            )
+        if not self.state.configured:
+            values = self.world.settings.values
+            mode = values.permissions.default_mode
+            model = self.world.client.resolve(self.world.client.default_model())
+            self.record(
+                r.Configured(model.id, "default" if mode == "manual" else mode, values.effort_level)
+            )
+
+    @property
+    def configured(self) -> r.Configured:
+        assert self.state.configured
+        return self.state.configured
+
+    def record(self, record: R, *, even_if_unsaved: bool = False) -> R:
+        """Make a fact part of the session: log it, fold it in and tell the watchers."""
+        if not isinstance(record, r.Replied):
+            record = self._masked(record)
+        try:
+            self.live.publish(self.history.log.append(record))
+        except LogError:
+            if not even_if_unsaved:
+                raise
+            self.live.publish(record)
+        self.history.apply(record)
+        return record
+
+    def mask(self, text: str) -> str:
+        return text.replace(secret, MASK) if (secret := self.world.secret) else text
+
+    def _masked(self, record: R) -> R:
+        if (secret := self.world.secret) and secret.encode() in (
+            data := msgspec.json.encode(record)
+        ):
+            return msgspec.json.decode(
+                data.replace(secret.encode(), MASK.encode()), type=type(record)
+            )
+        return record
+
+    def notice(self, level: r.Level, text: str) -> None:
+        self.record(r.Noticed(level, text), even_if_unsaved=True)
+
+    def _announce(self, text: str) -> None:
+        self.notice("info", text)
+        self.record(r.Queued(text, is_reminder=True), even_if_unsaved=True)
+
+    def configure(
+        self, model: str | None = None, effort: Effort | None = None, mode: Mode | None = None
+    ) -> None:
+        now, client = self.configured, self.world.client
+        if model:
+            self.world.reload_settings()
+            client.refresh()
+            model = client.resolve(client.default_model() if model == "default" else model).id
+        wanted = (model or now.model, mode or now.mode, effort or now.effort)
+        if wanted != (now.model, now.mode, now.effort):
+            self.record(r.Configured(*wanted))
+            self.questions.reconsider()
+        if effort and (usable := self.world.model.nearest_effort(effort)) != effort:
+            instead = f"so it uses {usable}" if usable else "or any other level"
+            self.live.advise(
+                f"{self.configured.model} does not take the effort {effort}, {instead}."
+            )
+
+    def status(self) -> Status:
+        model, is_working = self.world.model, self.state.turn_began is not None
+        return Status(
+            self.launch.directory,
+            model.id,
+            model.nearest_effort(self.configured.effort),
+            self.configured.mode,
+            self.context.tokens,
+            model.context_window,
+            sum(self.state.spend.values(), Spend()).cost,
+            self.state.turn_began,
+            self.live.activity * is_working,
+            self.live.delay * is_working,
+            self.questions.current,
+            self.state.queued_prompts,
+        )

@@ -1,0 +1,93 @@
+"""The fold of the log that says what a session is doing, so a new worker can carry on."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from roost.app.protocol import records as r
+from roost.app.protocol.usage import Spend
+
+
+@dataclass
+class PendingCall:
+    id: str
+    tool: str
+    input: dict[str, Any]
+    has_started: bool = False
+
+
+@dataclass
+class State:
+    started: r.SessionStarted | None = None
+    configured: r.Configured | None = None
+    has_prompt: bool = False
+    turn_began: float | None = None
+    turn_prompts: list[str] = field(default_factory=list)
+    replies_in_turn: int = 0
+    calls: dict[str, PendingCall] = field(default_factory=dict)
+    queue: dict[int, r.Queued] = field(default_factory=dict)
+    grants: tuple[r.Grant, ...] = ()
+    seen: dict[str, r.Seen] = field(default_factory=dict)
+    memory_files: set[str] = field(default_factory=set)
+    shell_directory: str | None = None
+    spend: dict[str, Spend] = field(default_factory=dict)
+    last_request: float = 0
+    last_record: float = 0
+
+    @property
+    def queued_prompts(self) -> tuple[str, ...]:
+        return tuple(queued.text for queued in self.queue.values() if not queued.is_reminder)
+
+    def apply(self, record: r.Record) -> None:
+        self.last_record = record.time
+        match record:
+            case r.SessionStarted():
+                self.started = record
+            case r.SessionReopened():
+                self.grants = ()
+            case r.Configured():
+                self.configured = record
+            case r.Granted():
+                self.grants += (record.grant,)
+            case r.Queued():
+                self.queue[record.id] = record
+            case r.Prompted():
+                self.has_prompt = True
+                self.turn_began = self.turn_began or record.time
+                self.turn_prompts.append(record.text)
+                self.queue.pop(record.queued, None)
+                self.calls = {}
+            case r.Reminded():
+                self.queue.pop(record.queued, None)
+                self.memory_files.update(record.memory_files)
+            case r.PrefixFixed():
+                self.memory_files = set(record.memory_files)
+                self.last_request = record.time
+            case r.Replied():
+                self._charge(record.model, record.spend)
+                self.replies_in_turn += 1
+                self.last_request = record.time
+                uses = (block for block in record.content if block["type"] == "tool_use")
+                self.calls = {
+                    use["id"]: PendingCall(use["id"], use["name"], use["input"]) for use in uses
+                }
+            case r.Spent():
+                self._charge(record.model, record.spend)
+            case r.CallStarted() if record.call in self.calls:
+                self.calls[record.call].has_started = True
+            case r.CallEnded():
+                self.calls.pop(record.call, None)
+                self.shell_directory = record.directory or self.shell_directory
+                if record.seen:
+                    self.seen[record.seen.path] = record.seen
+            case r.Compacted():
+                self.seen = {}
+            case r.TurnEnded():
+                self.turn_began, self.turn_prompts, self.replies_in_turn, self.calls = (
+                    None,
+                    [],
+                    0,
+                    {},
+                )
+
+    def _charge(self, model: str, spend: Spend) -> None:
+        self.spend[model] = self.spend.get(model, Spend()) + spend

@@ -1,0 +1,119 @@
+"""The turn loop. Each step is chosen from the log alone, so any worker can take the next one."""
+
+from collections import Counter
+
+from roost.app.engine.asking import next_reply
+from roost.app.engine.briefing import brief
+from roost.app.engine.calls import run_calls
+from roost.app.engine.compaction import compact, is_nearly_full
+from roost.app.engine.session import Session
+from roost.app.model.failures import Kind, ModelError
+from roost.app.model.stream import CUT_OFF, Reply
+from roost.app.protocol.records import Prompted, Reminded, ThinkingDropped, TurnEnded
+
+_MOST_CONTINUATIONS = 3
+_CONTINUE = (
+    "Your last reply was cut off, and any unfinished tool call in it was not run. Continue from "
+    "where it stopped. If you were writing a large file, write it in smaller parts."
+)
+
+
+def deliver_queue(session: Session) -> None:
+    for queued in list(session.state.queue.values()):
+        session.record((Reminded if queued.is_reminder else Prompted)(queued.text, queued.id))
+
+
+class Turn:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._setbacks = Counter[object]()
+        """How often each thing has gone wrong since the last good reply."""
+
+    async def run(self) -> TurnEnded:
+        session, state = self._session, self._session.state
+        while True:
+            if state.calls and not await run_calls(session):
+                return TurnEnded("declined")
+            if not session.context.awaits_reply:
+                return TurnEnded("done")
+            most = session.launch.flags.max_turns
+            if most is not None and state.replies_in_turn >= most:
+                return TurnEnded("max_turns", f"Reached the limit of {most} turns (--max-turns).")
+            if (reply := await self._request()) and (ending := await self._after(reply)):
+                return ending
+
+    def _may_retry(self, setback: object, times: int = 1) -> bool:
+        self._setbacks[setback] += 1
+        return self._setbacks[setback] <= times
+
+    async def _request(self) -> Reply | None:
+        """None if the conversation had to be mended first."""
+        session, context = self._session, self._session.context
+        session.world.reload_settings()
+        deliver_queue(session)
+        await brief(session)
+        if is_nearly_full(session) and context.has_past:
+            await compact(session)
+            return None
+        # Some local servers would silently drop the start of the conversation.
+        if session.world.client.endpoint.local and context.tokens > (
+            window := session.world.model.context_window
+        ):
+            message = f"This needs about {context.tokens:,} tokens, but the model's context holds {window:,}."
+            raise ModelError(Kind.FATAL, message)
+        try:
+            return await next_reply(session)
+        except ModelError as error:
+            if error.kind is Kind.STALE_THINKING and self._may_retry(error.kind):
+                session.record(ThinkingDropped())
+            elif error.kind is Kind.TOO_LONG and context.has_past and self._may_retry(error.kind):
+                await compact(session)
+            else:
+                raise
+            return None
+
+    async def _after(self, reply: Reply) -> TurnEnded | None:
+        """Act on the reply's stop reason. None lets the loop go on."""
+        session, reason = self._session, reply.stop_reason
+        if reason in ("end_turn", "stop_sequence", "tool_use"):
+            self._setbacks.clear()
+            return (
+                None
+                if reply.content
+                else TurnEnded("done", "The model ended its turn without a reply.")
+            )
+        if reason == "refusal":
+            why = ": ".join(filter(None, map(reply.stop_details.get, ("category", "explanation"))))
+            advice = "Reword the request, or try another model with /model."
+            return TurnEnded(
+                "failed", f"{reply.model.id} refused to answer{f' ({why})' * bool(why)}. {advice}"
+            )
+        if reason == "schema_enforcement_failed":
+            return (
+                None
+                if self._may_retry(reason)
+                else TurnEnded("failed", "The model twice gave a malformed tool call.")
+            )
+        if reason == "pause_turn":
+            return (
+                None
+                if self._may_retry(reason, 20)
+                else TurnEnded("failed", "The server kept pausing the turn.")
+            )
+        if reason not in ("max_tokens", "model_context_window_exceeded", CUT_OFF):
+            return TurnEnded("failed", f"The server stopped the reply early ({reason}).")
+        if session.state.calls:
+            self._setbacks.clear()
+        elif not self._may_retry(CUT_OFF, _MOST_CONTINUATIONS):
+            return TurnEnded(
+                "failed",
+                f"The reply was cut off {_MOST_CONTINUATIONS + 1} times in a row ({reason}).",
+            )
+        cause = reply.problem or (
+            "Part of it was malformed." if reason == CUT_OFF else "It ran out of room."
+        )
+        session.notice("warning", f"The reply is incomplete. {cause} Asking for the rest.")
+        if reason == "model_context_window_exceeded" and not session.state.calls:
+            await compact(session)
+        session.record(Reminded(_CONTINUE))
+        return None

@@ -1,0 +1,150 @@
+"""A session's own settings, environment and permissions. It is the `Workspace` that tools get."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from roost.app.config.errors import RoostError
+from roost.app.config.files import BrokenFile
+from roost.app.config.launch import Launch
+from roost.app.config.settings import RuleText, Settings, SettingsFiles
+from roost.app.engine.state import State
+from roost.app.model.client import ModelClient
+from roost.app.model.table import Model
+from roost.app.permissions.effects import Reads
+from roost.app.permissions.policy import Policy
+from roost.app.permissions.rules import parse_rules
+from roost.app.protocol.records import Seen
+from roost.app.protocol.text import counted
+from roost.app.tools.registry import TOOLS
+from roost.app.tools.shell.jobs import Jobs
+
+# Placeholder keys for local servers are ordinary words, and masking those would garble text.
+_SHORTEST_SECRET = 12
+
+
+class World:
+    jobs: Jobs
+
+    def __init__(
+        self,
+        launch: Launch,
+        session_id: str,
+        folder: Path,
+        state: State,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.launch = launch
+        self.paths = launch.paths
+        self.root = Path(launch.directory)
+        self.umask = launch.umask
+        self.files = SettingsFiles(launch)
+        self.settings: Settings = self.files.current()
+        self.client = ModelClient(launch, lambda: self.settings)
+        self._session_id = session_id
+        self._folder = folder
+        self._state = state
+        self._warn = warn
+        self._policy: tuple[object, Policy] | None = None
+        for name in launch.flags.tools or ():
+            if name not in TOOLS:
+                raise RoostError(
+                    f"--tools: there is no tool {name!r}. Choose from {', '.join(TOOLS)}."
+                )
+        self._report_settings()
+
+    def reload_settings(self) -> None:
+        try:
+            settings = self.files.current()
+        except BrokenFile as error:
+            self._warn(f"{error}. The settings from before this edit stay in force.")
+            return
+        if settings is not self.settings:
+            self.settings = settings
+            self._report_settings()
+
+    def _report_settings(self) -> None:
+        for warning in (*self.settings.warnings, *parse_rules(self.settings.rules)[1]):
+            self._warn(warning)
+        for source, key, value in self.settings.withheld:
+            what = (
+                counted(len(value), f"{key} entry", f"{key} entries")
+                if isinstance(value, list)
+                else key
+            )
+            self._warn(
+                f"Ignoring {what} from {source}: this workspace has not been trusted. "
+                "To trust it, run `roost trust` there."
+            )
+
+    @property
+    def model(self) -> Model:
+        assert self._state.configured
+        return self.client.resolve(self._state.configured.model)
+
+    @property
+    def secret(self) -> str | None:
+        secret = self.client.secret
+        return secret if secret and len(secret) >= _SHORTEST_SECRET else None
+
+    @property
+    def directory(self) -> Path:
+        last = self._state.shell_directory
+        return Path(last) if last and Path(last).is_dir() else self.root
+
+    @property
+    def env(self) -> dict[str, str]:
+        env = {
+            name: value for name, value in self.settings.env.items() if not name.startswith("OTEL_")
+        }
+        if not self.settings.values.expose_credential_to_shell:
+            env.pop(self.client.endpoint.source, None)
+        return env | {
+            "PWD": str(self.directory),
+            "CLAUDECODE": "1",
+            "CLAUDE_CODE_SESSION_ID": self._session_id,
+            "AI_AGENT": "roost",
+            "GIT_TERMINAL_PROMPT": "0",
+        }
+
+    @property
+    def policy(self) -> Policy:
+        assert self._state.configured
+        mode, grants = self._state.configured.mode, self._state.grants
+        if not self._policy or self._policy[0] != (self.settings, mode, grants):
+            granted = (
+                RuleText("allow", rule, "this session") for grant in grants for rule in grant.rules
+            )
+            added = self.settings.values.permissions.additional_directories
+            policy = Policy(
+                mode,
+                parse_rules([*self.settings.rules, *granted])[0],
+                working_folders=[
+                    self.root,
+                    *(self.paths.expand(d, self.root).resolve() for d in added),
+                ],
+                readable_folders=[self._folder, *(Path(g.read_in) for g in grants if g.read_in)],
+                unprotected_folders=[Path(g.edit_in) for g in grants if g.edit_in],
+                paths=self.paths,
+            )
+            self._policy = (self.settings, mode, grants), policy
+        return self._policy[1]
+
+    def offered_tools(self) -> list[str]:
+        chosen, policy = self.launch.flags.tools, self.policy
+        return [
+            name
+            for name in TOOLS
+            if (chosen is None or name in chosen) and not policy.denial_of(name)
+        ]
+
+    def seen(self, path: Path) -> Seen | None:
+        return self._state.seen.get(str(path))
+
+    def can_read_unasked(self, path: Path) -> bool:
+        return (
+            "Read" in self.offered_tools()
+            and self.policy.decide("Read", Reads.at(path)).behavior == "allow"
+        )
+
+    def is_working_folder(self, path: Path) -> bool:
+        return any(path.is_relative_to(folder) for folder in self.policy.working_folders)

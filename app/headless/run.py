@@ -1,0 +1,71 @@
+"""Print mode: send one prompt, wait for its turn to end, and print the result."""
+
+import signal
+import sys
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.headless.outcome import Outcome
+from roost.app.protocol import records as r
+from roost.app.protocol import requests as q
+from roost.app.protocol.events import Advised, Status
+from roost.app.protocol.link import Link
+from roost.app.protocol.text import printable
+from roost.app.protocol.wire import Disconnected
+
+OutputFormat = Literal["text", "json"]
+
+
+def run_print(
+    link: Link, launch: Launch, target: q.Target, prompt: str, output: OutputFormat
+) -> int:
+    outcome = Outcome(link.request(q.Open(launch, target)))
+    link.request(q.Attach(outcome.session))
+    totals: dict[str, q.ModelTotal] = {}
+    try:
+        _follow(link, outcome, link.request(q.Submit(outcome.session, prompt)))
+        with suppress(RoostError):
+            totals = link.request(q.Totals(outcome.session))
+            link.request(q.Close(outcome.session))
+    except Disconnected as error:
+        outcome.ending = r.TurnEnded("failed", f"{error} Resume with: roost -r {outcome.session}")
+    if output == "json":
+        sys.stdout.buffer.write(msgspec.json.encode(outcome.as_result(totals)) + b"\n")
+    elif outcome.error:
+        _warn(outcome.error)
+    else:
+        text = printable(outcome.answer) if sys.stdout.isatty() else outcome.answer
+        sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.buffer.flush()
+    return 1 if outcome.error else 0
+
+
+def _follow(link: Link, outcome: Outcome, prompt: int) -> None:
+    signal.signal(signal.SIGINT, lambda *_: link.send(q.Interrupt(outcome.session)))
+    is_ours, delay = False, ""
+    while not outcome.ending:
+        _, event = link.receive()
+        match event:
+            case r.Prompted():
+                is_ours |= prompt in (event.id, event.queued)
+            case Advised() | r.Noticed():
+                _warn(event.text)
+            case Status() if event.delay != delay:
+                if delay := event.delay:
+                    _warn(delay)
+            case r.Asked():
+                _warn(
+                    f"Waiting for an answer to “{event.dialog.title}”. Run: roost -r {outcome.session}"
+                )
+            case r.CallEnded(outcome="denied") if is_ours:
+                _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
+        if is_ours and isinstance(event, r.Record):
+            outcome.apply(event)
+
+
+def _warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)

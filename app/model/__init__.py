@@ -1,0 +1,1 @@
+"""The Messages API: models, requests, streams and retries."""

@@ -1,0 +1,172 @@
+"""One session's way to the model: credentials, models, and requests that retry in plain sight."""
+
+import asyncio
+import importlib
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from roost.app.config.credentials import ANTHROPIC_URL, SAVED, Endpoint, find_endpoint
+from roost.app.config.env import switch
+from roost.app.config.launch import Launch
+from roost.app.config.schema import ModelFacts, Price
+from roost.app.config.settings import Settings
+from roost.app.model.catalogue import Catalogue
+from roost.app.model.failures import Kind, ModelError
+from roost.app.model.key_helper import run_key_helper
+from roost.app.model.receive import Observer, receive
+from roost.app.model.request import Prompt, encode_request
+from roost.app.model.retry import Retries
+from roost.app.model.route import Route, custom_headers, route_to
+from roost.app.model.stream import Reply, ReplyReader
+from roost.app.model.table import Model, ModelTable
+
+_LARGEST_REQUEST = 32_000_000
+_OLD_API_VERSION = "2023-06-01"
+_FAST_BETA = "fast-mode-2026-02-01"
+
+
+@cache
+def load_sdk() -> Future[object]:
+    """Import the SDK on a thread, so that the worker serves meanwhile."""
+    return ThreadPoolExecutor(1).submit(importlib.import_module, "roost.app.model.sdk")
+
+
+class ModelClient:
+    def __init__(self, launch: Launch, settings: Callable[[], Settings]) -> None:
+        self._launch = launch
+        self._settings = settings
+        self._helper_key: str | None = None
+        self._route: Route | None = None
+        self._old_version = False
+        self._fast_refused = False
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Pick up a new login or changed settings."""
+        settings = self._settings()
+        self.endpoint: Endpoint = find_endpoint(settings, self._launch.paths)
+        self._catalogue = Catalogue(self._launch.paths, self.endpoint.url)
+        overrides = dict(settings.values.models)
+        if (local := self.endpoint.local) and local.model and (window := local.context_window):
+            facts = ModelFacts(window, min(window // 4, 16_000), Price(0, 0, 0))
+            overrides.setdefault(local.model, facts)
+        self._table = ModelTable(settings.env, self._catalogue.models(), overrides)
+
+    @property
+    def secret(self) -> str | None:
+        return self.endpoint.secret or self._helper_key
+
+    def resolve(self, name: str) -> Model:
+        return self._table.resolve(name)
+
+    def default_model(self) -> str:
+        settings, local = self._settings(), self.endpoint.local
+        named = settings.env.get("ANTHROPIC_MODEL") or (local and local.model)
+        return named or settings.values.model or "opus"
+
+    def small_model(self, otherwise: Model) -> Model:
+        """For side requests. Only Anthropic's own API is sure to have Haiku."""
+        pinned = "ANTHROPIC_DEFAULT_HAIKU_MODEL" in self._settings().env
+        return self.resolve("haiku") if pinned or self.endpoint.url == ANTHROPIC_URL else otherwise
+
+    async def update_catalogue(self) -> None:
+        discover = switch(self._settings().env, "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY")
+        if (discover or self.endpoint.url == ANTHROPIC_URL) and self._catalogue.is_stale:
+            # The built-in table serves meanwhile, and a real request reports any real fault.
+            with suppress(ModelError, OSError):
+                route = await self._connect()
+                from roost.app.model.sdk import list_models
+
+                self._catalogue.store(await list_models(route, self._headers(fast=False)))
+
+    async def complete(self, prompt: Prompt, model: Model, observer: Observer) -> Reply:
+        settings = self._settings()
+        retries, mended = Retries(settings.env), set[Kind]()
+        named = self._launch.flags.fallback_model or settings.values.fallback_model
+        fallbacks = [named] if isinstance(named, str) else list(named)
+        while True:
+            reader = ReplyReader(model, observer.streamed, observer.calling)
+            observer.began(reader)
+            try:
+                await self._stream(prompt, model, reader, observer)
+                return reader.reply()
+            except ModelError as failure:
+                error = failure
+            if (partial := reader.reply()).content and not prompt.is_aside:
+                return replace(partial, problem=str(error))
+            observer.discarded(partial)
+            if error.kind not in mended and self._mend(error.kind):
+                mended.add(error.kind)
+            elif error.kind is Kind.OVERLOADED and fallbacks:
+                busy, model = model, self.resolve(fallbacks.pop(0))
+                observer.warned(f"{busy.id} is overloaded, so {model.id} takes this request.")
+            elif (delay := retries.delay_after(error)) is not None:
+                observer.waiting(f"{error} Trying again in {delay:.1f} s ({retries}).")
+                await asyncio.sleep(delay)
+            else:
+                raise self._with_advice(error)
+
+    def _mend(self, kind: Kind) -> bool:
+        """Change what the server objected to, if that is ours to change."""
+        if kind is Kind.UNAUTHORIZED and self.endpoint.helper:
+            self._helper_key = None
+        elif kind is Kind.VERSION_REFUSED:
+            self._old_version = True
+        elif kind is Kind.SPEED_REFUSED:
+            self._fast_refused = True
+        else:
+            return False
+        return True
+
+    def _with_advice(self, error: ModelError) -> ModelError:
+        source = self.endpoint.source
+        if error.kind is Kind.UNAUTHORIZED:
+            fix = (
+                "Run /login to replace it."
+                if source == SAVED
+                else "Correct it and start Roost again."
+            )
+            advice = f"The server refused {source}. {fix}"
+        elif error.status == 404:
+            advice = "Check the server's URL and the model's name (/model or --model)."
+        else:
+            return error
+        return ModelError(error.kind, f"{error}\n{advice}", error.status)
+
+    async def _connect(self) -> Route:
+        env, endpoint = self._settings().env, self.endpoint
+        if endpoint.helper and not self._helper_key:
+            self._helper_key = await run_key_helper(endpoint.helper, self._launch.directory, env)
+        route = route_to(endpoint.url, self.secret, endpoint.source != "ANTHROPIC_AUTH_TOKEN", env)
+        if route != self._route:
+            await asyncio.shield(asyncio.wrap_future(load_sdk()))
+            from roost.app.model.sdk import client_for
+
+            await asyncio.to_thread(client_for, route)
+            self._route = route
+        return route
+
+    def _headers(self, *, fast: bool) -> dict[str, str]:
+        env = self._settings().env
+        headers = {"anthropic-version": _OLD_API_VERSION} if self._old_version else {}
+        betas = [*env.get("ANTHROPIC_BETAS", "").split(","), *self._launch.flags.betas]
+        betas = [beta.strip() for beta in (*betas, _FAST_BETA if fast else "") if beta.strip()]
+        if betas and not switch(env, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"):
+            headers["anthropic-beta"] = ",".join(dict.fromkeys(betas))
+        return headers | custom_headers(env)
+
+    async def _stream(
+        self, prompt: Prompt, model: Model, reader: ReplyReader, observer: Observer
+    ) -> None:
+        settings = self._settings()
+        fast = settings.values.fast_mode and not self._fast_refused and not prompt.is_aside
+        body = encode_request(prompt, model, settings.env, fast=fast)
+        if len(body) > _LARGEST_REQUEST:
+            raise ModelError(Kind.TOO_LONG, "The request is over the API's limit of 32 MB.")
+        route = await self._connect()
+        from roost.app.model.sdk import stream
+
+        await receive(stream(route, body, self._headers(fast=fast)), reader, observer)

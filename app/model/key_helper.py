@@ -1,0 +1,34 @@
+"""The `apiKeyHelper` setting: a command that prints the key."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Mapping
+from subprocess import DEVNULL, PIPE
+
+from roost.app.model.failures import Kind, ModelError
+
+_TIME_LIMIT = 30
+
+
+async def run_key_helper(command: str, directory: str, env: Mapping[str, str]) -> str:
+    process = await asyncio.create_subprocess_shell(
+        command,
+        stdin=DEVNULL,
+        stdout=PIPE,
+        stderr=PIPE,
+        cwd=directory,
+        env=env,
+        start_new_session=True,
+    )
+    try:
+        key, complaint = await asyncio.wait_for(process.communicate(), _TIME_LIMIT)
+    except TimeoutError:
+        raise ModelError(Kind.FATAL, f"apiKeyHelper gave no key in {_TIME_LIMIT} s.") from None
+    finally:
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode or not key.strip():
+        cause = complaint.decode(errors="replace").strip()[-400:] or "it printed nothing"
+        raise ModelError(Kind.FATAL, f"apiKeyHelper failed (exit {process.returncode}): {cause}")
+    return key.decode(errors="replace").strip()

@@ -1,0 +1,83 @@
+"""Taking a response off the network, cheaply and under the user's eyes."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from roost.app.model.failures import Kind, ModelError
+from roost.app.model.stream import Reply, ReplyReader
+from roost.app.protocol.events import StreamKind
+
+_SILENCE_WARNING_SECONDS = 20
+_DELTAS_BEFORE_PACING = 30
+_PACE_SECONDS = 0.033
+
+
+class Observer:
+    """Sees a request as it happens."""
+
+    def began(self, reader: ReplyReader) -> None:
+        """An attempt starts. If it is cancelled, `reader` has what arrived."""
+
+    def streamed(self, block: int, kind: StreamKind, text: str) -> None:
+        pass
+
+    def calling(self, tool: str) -> None:
+        pass
+
+    def discarded(self, reply: Reply) -> None:
+        """An attempt failed. It may still have been billed."""
+
+    def waiting(self, reason: str) -> None:
+        """Why nothing is arriving; empty once something is."""
+
+    def warned(self, text: str) -> None:
+        pass
+
+
+async def receive(
+    chunks: AsyncGenerator[bytes, None], reader: ReplyReader, observer: Observer
+) -> None:
+    with _Silence(observer) as silence:
+        async with aclosing(chunks):
+            async for chunk in chunks:
+                ran_dry = silence.broken() > 0.001
+                reader.feed(chunk)
+                # Waking for each token costs more than parsing it, so let a frame's worth gather.
+                if ran_dry and reader.deltas > _DELTAS_BEFORE_PACING and not reader.is_complete:
+                    await asyncio.sleep(_PACE_SECONDS)
+                silence.since = time.monotonic()
+    if not reader.is_complete:
+        raise ModelError(Kind.TRANSIENT, "The server ended the stream in mid-reply.")
+
+
+class _Silence:
+    """Tells the observer when the server has been quiet for a worrying time."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+        self._is_reported = True
+        self.since = time.monotonic()
+
+    def __enter__(self) -> "_Silence":
+        self._check()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+
+    def broken(self) -> float:
+        """Something arrived. Gives how long the wait was."""
+        if self._is_reported:
+            self._is_reported = False
+            self._observer.waiting("")
+        return time.monotonic() - self.since
+
+    def _check(self) -> None:
+        quiet = time.monotonic() - self.since
+        if quiet >= _SILENCE_WARNING_SECONDS:
+            self._is_reported = True
+            self._observer.waiting(f"The server has sent nothing for {quiet:.0f} s.")
+        wait = _SILENCE_WARNING_SECONDS - quiet % _SILENCE_WARNING_SECONDS
+        self._timer: asyncio.TimerHandle = asyncio.get_running_loop().call_later(wait, self._check)

@@ -1,0 +1,87 @@
+"""The body of a Messages request."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct
+
+from roost.app.config.env import number, switch
+from roost.app.config.launch import Effort
+from roost.app.model.table import Model
+from roost.app.protocol.wire import raw
+
+_USUAL_MAX_TOKENS = 64_000
+_LEAST_THINKING = 1024
+
+
+class Message(Struct):
+    role: Literal["user", "assistant"]
+    content: list[Raw]
+    """Encoded once, so a request costs a copy of the history rather than a walk of it."""
+
+
+class Prompt(Struct, frozen=True):
+    system: Sequence[str]
+    messages: Sequence[Message]
+    tools: Raw | None = None
+    effort: Effort | None = None
+    output_schema: dict[str, Any] | None = None
+    is_aside: bool = False
+    """A one-off request, for which caching would be money lost."""
+
+    @classmethod
+    def aside(cls, system: str, text: str, schema: dict[str, Any] | None = None) -> "Prompt":
+        message = Message("user", [raw({"type": "text", "text": text})])
+        return cls([system], [message], effort="low", output_schema=schema, is_aside=True)
+
+
+def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast: bool) -> bytes:
+    wanted = number(env, "CLAUDE_CODE_MAX_OUTPUT_TOKENS", _USUAL_MAX_TOKENS)
+    max_tokens = min(wanted, model.max_output_tokens)
+    system: list[dict[str, Any]] = [{"type": "text", "text": text} for text in prompt.system]
+    messages = list(prompt.messages)
+    if not prompt.is_aside and not switch(env, "DISABLE_PROMPT_CACHING"):
+        mark = {"type": "ephemeral"}
+        if switch(env, "ENABLE_PROMPT_CACHING_1H"):
+            mark["ttl"] = "1h"
+        if system:
+            system[0]["cache_control"] = mark
+        _mark_for_caching(messages, mark)
+    output = {
+        "effort": model.nearest_effort(prompt.effort),
+        "format": prompt.output_schema and {"type": "json_schema", "schema": prompt.output_schema},
+    }
+    body = {
+        "model": model.id,
+        "max_tokens": max_tokens,
+        "stream": True,
+        "speed": fast and "fast",
+        "thinking": _thinking(model, max_tokens, prompt.is_aside),
+        "output_config": {key: value for key, value in output.items() if value},
+        "tools": prompt.tools,
+        "system": system,
+        "messages": messages,
+    }
+    return msgspec.json.encode({key: value for key, value in body.items() if value})
+
+
+def _thinking(model: Model, max_tokens: int, is_aside: bool) -> dict[str, Any] | None:
+    if model.thinking == "adaptive":
+        # Without "summarized", both the thinking and the narration between calls come back empty.
+        return {"type": "adaptive", "display": "summarized"}
+    if model.thinking == "budget" and not is_aside and max_tokens // 2 >= _LEAST_THINKING:
+        return {"type": "enabled", "budget_tokens": max_tokens // 2}
+    return None
+
+
+def _mark_for_caching(messages: list[Message], mark: dict[str, str]) -> None:
+    """Mark where this request ends and where the last one did.
+
+    A mark finds a cached prefix only within 20 blocks, and one turn can add more than that.
+    """
+    suffix = b',"cache_control":' + msgspec.json.encode(mark) + b"}"
+    for index in range(len(messages))[-4:]:
+        if (message := messages[index]).role == "user":
+            *rest, last = message.content
+            messages[index] = Message("user", [*rest, Raw(bytes(last)[:-1] + suffix)])

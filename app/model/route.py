@@ -1,0 +1,62 @@
+"""How to reach a server, worked out from a session's environment rather than the process's."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from roost.app.config.env import number, switch
+from roost.app.config.errors import RoostError
+
+
+class Route(NamedTuple):
+    """Sessions with equal routes share a connection pool."""
+
+    url: str
+    secret: str | None
+    is_api_key: bool
+    proxy: str | None
+    ca_file: str | None
+    ca_folder: str | None
+    extra_ca_file: str | None
+    read_timeout: float | None
+
+
+def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, str]) -> Route:
+    if secret and not (secret.isascii() and secret.isprintable()):
+        raise RoostError("The API key holds a character that no key has. Copy it again.")
+    timeout = number(env, "CLAUDE_STREAM_IDLE_TIMEOUT_MS", number(env, "API_TIMEOUT_MS", 300_000))
+    return Route(
+        url,
+        secret,
+        is_api_key,
+        _proxy_for(url, env),
+        env.get("SSL_CERT_FILE"),
+        env.get("SSL_CERT_DIR"),
+        env.get("NODE_EXTRA_CA_CERTS"),
+        timeout / 1000 if switch(env, "CLAUDE_ENABLE_STREAM_WATCHDOG", True) else None,
+    )
+
+
+def custom_headers(env: Mapping[str, str]) -> dict[str, str]:
+    lines = (line.partition(":") for line in env.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines())
+    return {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
+
+
+def _proxy_for(url: str, env: Mapping[str, str]) -> str | None:
+    def variable(name: str) -> str:
+        return env.get(name) or env.get(name.upper(), "")
+
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise RoostError(f"{url!r} is not an http or https URL. Check ANTHROPIC_BASE_URL.")
+    direct = ["localhost", "127.0.0.1", "::1", *variable("no_proxy").replace(",", " ").split()]
+    for host in direct:
+        suffix = "." + host.lstrip("*.").lower()
+        if (
+            host == "*"
+            or f".{parts.hostname}".endswith(suffix)
+            or f".{parts.netloc}".endswith(suffix)
+        ):
+            return None
+    proxy = variable(f"{parts.scheme}_proxy")
+    return (proxy if "://" in proxy else f"http://{proxy}") if proxy else None

@@ -1,0 +1,111 @@
+"""Every call to the Anthropic SDK. Importing it takes over a second; see `client.load_sdk`."""
+
+import ssl
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import anthropic
+import httpx2
+
+from roost.app.model.failures import Kind, ModelError, api_failure
+from roost.app.model.route import Route
+
+
+@lru_cache(maxsize=64)
+def client_for(route: Route) -> anthropic.AsyncAnthropic:
+    """Slow the first time, because it reads the system's certificates."""
+    is_secure = "https://" in f"{route.url} {route.proxy}"
+    http = anthropic.DefaultAsyncHttpxClient(
+        trust_env=False,
+        follow_redirects=False,
+        proxy=route.proxy,
+        verify=_certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+    )
+    return anthropic.AsyncAnthropic(
+        # Given no credential, the SDK would look for one on disk.
+        auth_token=route.secret or "none",
+        default_headers={"x-api-key": route.secret} if route.secret and route.is_api_key else {},
+        base_url=route.url,
+        http_client=http,
+        timeout=httpx2.Timeout(route.read_timeout, connect=10),
+        max_retries=0,
+        open_telemetry=False,
+    )
+
+
+def _certificates(route: Route) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=route.ca_file, capath=route.ca_folder)
+        if route.extra_ca_file:
+            context.load_verify_locations(route.extra_ca_file)
+    except OSError as error:
+        message = f"Cannot load the certificates in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS: {error}"
+        raise ModelError(Kind.FATAL, message) from None
+    return context
+
+
+async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
+    """The raw events of a reply. The SDK's own parsing costs five times the CPU."""
+    with _translated_errors(route):
+        response = await client_for(route).post(
+            "/v1/messages",
+            cast_to=httpx2.Response,
+            content=body,
+            options={"headers": {"content-type": "application/json", **headers}},
+            stream=True,
+        )
+        response = response if isinstance(response, httpx2.Response) else response.response
+        try:
+            if "event-stream" not in (kind := response.headers.get("content-type", "nothing")):
+                message = f"{route.url} answered with {kind}, not a Messages stream. Check the URL."
+                raise ModelError(Kind.FATAL, message)
+            async for chunk in response.aiter_bytes():
+                yield chunk
+        finally:
+            await response.aclose()
+
+
+async def list_models(route: Route, headers: dict[str, str]) -> list[dict[str, Any]]:
+    with _translated_errors(route):
+        page = await client_for(route).models.list(limit=1000, timeout=3, extra_headers=headers)
+    return [model.to_dict(mode="json", warnings=False) for model in page.data]
+
+
+@contextmanager
+def _translated_errors(route: Route) -> Iterator[None]:
+    server = httpx2.URL(route.url).netloc.decode()
+    try:
+        yield
+    except anthropic.APIStatusError as error:
+        raise api_failure(error.body, error.status_code, error.response.headers) from None
+    except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+        causes = list(_causes(error))
+        if refusal := next(
+            (c for c in causes if isinstance(c, ssl.SSLCertVerificationError)), None
+        ):
+            advice = "To trust a private authority, name its file in NODE_EXTRA_CA_CERTS."
+            message = f"The certificate of {server} was refused: {refusal.verify_message}. {advice}"
+            raise ModelError(Kind.FATAL, message) from None
+        if any(isinstance(cause, httpx2.ReadTimeout) for cause in causes):
+            message = f"{server} sent nothing for {route.read_timeout:g} s."
+        elif isinstance(error, anthropic.APIConnectionError):
+            message = f"Cannot reach {server}: {_in_words(causes)}."
+        else:
+            message = f"The connection to {server} broke in mid-reply."
+        raise ModelError(Kind.TRANSIENT, message) from None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _in_words(causes: list[BaseException]) -> str:
+    if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+        return "connection refused"
+    if any(isinstance(cause, httpx2.TimeoutException) for cause in causes):
+        return "timed out"
+    return next(str(cause) for cause in reversed(causes) if str(cause)).rstrip(".")

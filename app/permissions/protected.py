@@ -1,0 +1,38 @@
+"""Files that get to run code or change what Roost allows, so writing one always asks."""
+
+from itertools import pairwise
+from pathlib import Path
+
+from roost.app.config.paths import Paths
+
+CONFIG_FOLDERS = (".roost", ".claude")
+_FOLDERS = {".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn"}
+_FILES = {
+    *(".gitconfig", ".gitmodules", ".profile", ".envrc", ".ripgreprc"),
+    *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout"),
+    *(".zshrc", ".zprofile", ".zshenv", ".zlogin", ".zlogout"),
+    *(".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp.cjs", ".pnp.loader.mjs", ".pnpmfile.cjs"),
+    *("bunfig.toml", ".bunfig.toml", ".bazelrc", ".bazelversion", ".bazeliskrc"),
+    *(
+        ".pre-commit-config.yaml",
+        "lefthook.yml",
+        "lefthook.yaml",
+        ".lefthook.yml",
+        ".lefthook.yaml",
+    ),
+    *("gradle-wrapper.properties", "maven-wrapper.properties", ".devcontainer.json"),
+    *("pyrightconfig.json", ".mcp.json", ".claude.json"),
+}
+
+
+def is_protected(path: Path, paths: Paths) -> bool:
+    # Case is folded because macOS and WSL file systems ignore it.
+    parts = [part.casefold() for part in path.parts]
+    if parts[-1] in _FILES or path.is_relative_to(paths.roost) or path.is_relative_to(paths.claude):
+        return True
+    return any(
+        part in _FOLDERS
+        or (part in CONFIG_FOLDERS and following != "worktrees")
+        or (part, following) == (".config", "git")
+        for part, following in pairwise([*parts, ""])
+    )

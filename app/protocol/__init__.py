@@ -1,0 +1,1 @@
+"""Requests, events and dialogs: all that clients and the worker share."""

@@ -1,0 +1,72 @@
+"""Dialogs are data, so that any front end can ask them and a late client can answer."""
+
+from msgspec import Struct
+
+
+class Prose(Struct, frozen=True, tag="prose"):
+    text: str
+
+
+class Code(Struct, frozen=True, tag="code"):
+    text: str
+    language: str = ""
+
+
+class Hunk(Struct, frozen=True):
+    old_start: int
+    new_start: int
+    lines: tuple[str, ...]
+    """Each starts with a space, `+` or `-`."""
+
+
+class Diff(Struct, frozen=True, tag="diff"):
+    path: str
+    hunks: tuple[Hunk, ...]
+
+    def count(self, sign: str) -> int:
+        return sum(line[0] == sign for hunk in self.hunks for line in hunk.lines)
+
+
+class Table(Struct, frozen=True, tag="table"):
+    """Terms and what they mean."""
+
+    title: str
+    rows: tuple[tuple[str, str], ...]
+
+
+Body = Prose | Code | Diff | Table
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    name: str
+    label: str
+    value: str = ""
+    secret: bool = False
+
+
+class Choice(Struct, frozen=True, omit_defaults=True):
+    id: str
+    label: str
+    action: str | None = None
+    """A keymap action that picks this choice directly."""
+    takes_comment: bool = False
+    fields: tuple[Field, ...] = ()
+
+
+class Dialog(Struct, frozen=True, omit_defaults=True):
+    title: str
+    body: tuple[Body, ...]
+    choices: tuple[Choice, ...]
+    dismissal: str
+    """The choice that Esc stands for. It need not be listed."""
+    reason: str = ""
+    problem: str = ""
+    """What was wrong with the last answer."""
+    selected: int = 0
+    explainable: bool = False
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    choice: str
+    comment: str = ""
+    values: dict[str, str] = {}

@@ -1,0 +1,108 @@
+"""Events that are never logged, and the decoder for all events."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Raw, Struct
+
+from roost.app.config.launch import Effort, Launch, Mode
+from roost.app.protocol.dialogs import Dialog
+from roost.app.protocol.records import Event, Level
+from roost.app.protocol.wire import union_of
+
+StreamKind = Literal["text", "thinking"]
+
+
+class Question(Struct, frozen=True):
+    id: int
+    dialog: Dialog
+    call: str | None
+
+
+class Status(Event, tag="status"):
+    """All that a screen shows of a session apart from its transcript."""
+
+    directory: str
+    model: str
+    effort: Effort | None
+    mode: Mode
+    context_tokens: int
+    context_window: int
+    cost: float | None
+    working_since: float | None = None
+    activity: str = ""
+    delay: str = ""
+    """Why nothing is arriving from the model."""
+    question: Question | None = None
+    queue: tuple[str, ...] = ()
+
+
+class Streamed(Event, tag="stream.delta"):
+    """More of the reply in flight. `Replied` or `StreamDiscarded` takes its place."""
+
+    block: int
+    kind: StreamKind
+    text: str
+
+
+class StreamDiscarded(Event, tag="stream.discarded"):
+    pass
+
+
+class OutputShown(Event, tag="call.output"):
+    """The latest output of a running call."""
+
+    call: str
+    tail: str
+
+
+class Advised(Event, tag="advice"):
+    """A notice about the present, such as a retry or a bad setting, that is not history."""
+
+    level: Level
+    text: str
+
+
+class Page(Struct):
+    records: list[Raw]
+    older: int
+    """How many records come before these."""
+
+
+class Attached(Event, tag="attached"):
+    """The first event that a client gets. Events in progress and a `Status` follow."""
+
+    page: Page
+
+
+class Stopped(Event, tag="stopped"):
+    """The session was unloaded on purpose, so clients should not bring it back unasked."""
+
+
+class Hosted(Event, tag="supervisor.hosted"):
+    """Tells the supervisor what a new worker would need; None once it is not needed."""
+
+    launch: Launch | None
+
+
+class Suspected(Event, tag="supervisor.suspected"):
+    """This session is resuming by itself, so a crash now is its doing. No session: none is."""
+
+
+class Retiring(Event, tag="supervisor.retiring"):
+    """The worker is exiting on purpose. `successor` is the Python of a newer build."""
+
+    successor: str | None = None
+
+
+_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(union_of(Event))
+
+
+def decode_event(data: Raw | bytes) -> Event | None:
+    """None for a kind of event that only a later version knows."""
+    try:
+        return _decoder.decode(data)
+    except msgspec.ValidationError as error:
+        if str(error).endswith("`$.type`"):
+            return None
+        raise

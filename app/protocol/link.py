@@ -1,0 +1,94 @@
+"""A blocking connection to a worker, for programs that should not pay for asyncio."""
+
+import socket
+from collections import deque
+from typing import TypeVar, cast
+
+import msgspec
+
+from roost.app.config.errors import RoostError
+from roost.app.config.runtime import Runtime
+from roost.app.protocol.events import decode_event
+from roost.app.protocol.handshake import PROTOCOL, Hello, Intent, Welcome, is_same_user, this_build
+from roost.app.protocol.records import Event
+from roost.app.protocol.requests import Request
+from roost.app.protocol.wire import Call, Disconnected, Push, Result, frames, line, raw
+
+T = TypeVar("T")
+_HANDSHAKE_SECONDS = 10
+
+
+class Link:
+    def __init__(self, connection: socket.socket, intent: Intent = "use") -> None:
+        self.socket = connection
+        self._buffer = bytearray()
+        self._pushes: deque[Push] = deque()
+        self._calls = 0
+        connection.settimeout(_HANDSHAKE_SECONDS)
+        self._write(line(Hello(PROTOCOL, this_build(), intent)))
+        self.welcome = msgspec.json.decode(self._read_line(), type=Welcome)
+        connection.settimeout(None)
+
+    @classmethod
+    def dial(cls, runtime: Runtime, intent: Intent = "use") -> "Link | None":
+        """None if no worker is listening. Raises TimeoutError if one is, but hangs."""
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            connection.connect(str(runtime.socket))
+            if not is_same_user(connection):
+                raise RoostError(f"{runtime.socket} belongs to another user.")
+            return cls(connection, intent)
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, (FileNotFoundError, ConnectionError, Disconnected)):
+                return None
+            raise
+
+    @property
+    def is_usable(self) -> bool:
+        return self.welcome.state == "ready" and self.welcome.protocol == PROTOCOL
+
+    def send(self, request: Request[T]) -> int:
+        """Make a request without waiting for its result."""
+        self._calls += 1
+        self._write(line(Call(self._calls, raw(request))))
+        return self._calls
+
+    def request(self, request: Request[T]) -> T:
+        call = self.send(request)
+        while True:
+            match frames.decode(self._read_line()):
+                case Push() as push:
+                    self._pushes.append(push)
+                case Result() as result if result.id == call:
+                    return cast(T, result.unwrap(request.result_type()))
+
+    def receive(self) -> tuple[str, Event | None]:
+        """The next event and its session. The result of a `send` arrives as None."""
+        frame = self._pushes.popleft() if self._pushes else frames.decode(self._read_line())
+        return (frame.session, decode_event(frame.event)) if isinstance(frame, Push) else ("", None)
+
+    def close(self) -> None:
+        self.socket.close()
+
+    def _write(self, data: bytes) -> None:
+        try:
+            self.socket.sendall(data)
+        except ConnectionError:
+            raise Disconnected from None
+
+    def _read_line(self) -> bytes:
+        # Not `makefile`, whose buffer is undefined after a timeout.
+        searched = 0
+        while (end := self._buffer.find(b"\n", searched)) < 0:
+            searched = len(self._buffer)
+            try:
+                data = self.socket.recv(1 << 18)
+            except ConnectionError:
+                data = b""
+            if not data:
+                raise Disconnected
+            self._buffer += data
+        data = bytes(self._buffer[:end])
+        del self._buffer[: end + 1]
+        return data

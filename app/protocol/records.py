@@ -1,0 +1,163 @@
+"""The facts in a session's log. The model's context and the screen are both folds of them."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from roost.app.config.files import Stamp
+from roost.app.config.launch import Effort, Mode
+from roost.app.protocol.dialogs import Answer, Dialog, Diff
+from roost.app.protocol.usage import Spend
+
+LOG_VERSION = 1
+Block = dict[str, Any]
+"""A content block of the Messages API."""
+Level = Literal["info", "warning", "error"]
+CallOutcome = Literal["done", "failed", "denied", "interrupted", "unknown"]
+TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns"]
+
+
+class Event(Struct, omit_defaults=True):
+    """Something that happened in a session."""
+
+
+class Record(Event, kw_only=True):
+    """An event that is logged. `parent` is the record it follows, so a log can branch."""
+
+    id: int = 0
+    parent: int = 0
+    time: float = 0
+
+
+class SessionStarted(Record, tag="session.started"):
+    version: int
+    session: str
+    directory: str
+    interactive: bool
+
+
+class SessionReopened(Record, tag="session.reopened"):
+    """A user resumed the session, which ends what they had granted for the last sitting."""
+
+
+class Configured(Record, tag="session.configured"):
+    model: str
+    mode: Mode
+    effort: Effort | None = None
+
+
+class PrefixFixed(Record, tag="context.prefix"):
+    """What every request starts with until compaction. Thinking signatures cover all of it."""
+
+    system: list[str]
+    tools: list[dict[str, Any]]
+    briefing: list[str]
+    memory_files: list[str]
+
+
+class Queued(Record, tag="prompt.queued"):
+    """Text that arrived in mid-turn and joins the conversation before the next request."""
+
+    text: str
+    is_reminder: bool = False
+
+
+class Prompted(Record, tag="prompt.sent"):
+    text: str
+    queued: int = 0
+
+
+class Reminded(Record, tag="context.reminder"):
+    """Roost told the model something."""
+
+    text: str
+    queued: int = 0
+    memory_files: list[str] = []
+
+
+class ThinkingDropped(Record, tag="context.thinking_dropped"):
+    """The signatures so far no longer match the history, so that thinking is never sent again."""
+
+
+class Compacted(Record, tag="context.compacted"):
+    summary: str
+
+
+class Replied(Record, tag="model.replied"):
+    model: str
+    content: list[Block]
+    stop_reason: str
+    spend: Spend
+    seconds: float
+    subjects: dict[str, str] = {}
+    """For each tool call, the file or command that it is about."""
+
+
+class Spent(Record, tag="model.spent"):
+    """Tokens that bought no part of the conversation: a side request or a discarded reply."""
+
+    model: str
+    spend: Spend
+
+
+class Asked(Record, tag="question.asked"):
+    dialog: Dialog
+    call: str | None = None
+
+
+class Answered(Record, tag="question.answered"):
+    question: int
+    answer: Answer
+
+
+class Grant(Struct, frozen=True, omit_defaults=True):
+    rules: tuple[str, ...] = ()
+    read_in: str | None = None
+    edit_in: str | None = None
+
+
+class Granted(Record, tag="permission.granted"):
+    grant: Grant
+
+
+class CallStarted(Record, tag="call.started"):
+    """Written after approval and before any effect: a call with this record never runs twice."""
+
+    call: str
+
+
+class Seen(Struct, frozen=True, omit_defaults=True):
+    """How much the model knows of a file, and of which version."""
+
+    path: str
+    stamp: Stamp
+    whole: bool = False
+    """Every line, so the file may be overwritten."""
+    editable: bool = True
+    lines_from_top: int = 0
+    view: tuple[int, int] | None = None
+    """The offset and limit of the last Read."""
+
+
+class CallEnded(Record, tag="call.ended"):
+    call: str
+    outcome: CallOutcome
+    text: str
+    """What the model is told."""
+    summary: str = ""
+    attachments: list[Block] = []
+    diff: Diff | None = None
+    seen: Seen | None = None
+    directory: str | None = None
+    """The shell's new working directory."""
+
+
+class Noticed(Record, tag="notice"):
+    level: Level
+    text: str
+
+
+class TurnEnded(Record, tag="turn.ended"):
+    outcome: TurnOutcome
+    message: str = ""
+    http_status: int | None = None

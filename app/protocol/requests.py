@@ -1,0 +1,118 @@
+"""What a client can ask of the worker. The type argument is the result's type."""
+
+from typing import Any, Generic, TypeVar, get_args
+
+from msgspec import Struct
+
+from roost.app.config.launch import Effort, Launch, Mode
+from roost.app.protocol.dialogs import Answer
+from roost.app.protocol.events import Page
+from roost.app.protocol.usage import Usage
+
+T = TypeVar("T")
+
+
+class Request(Struct, Generic[T], omit_defaults=True):
+    @classmethod
+    def result_type(cls) -> Any:
+        return get_args(cls.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    """Which session to open. By default, a new one."""
+
+    new_id: str | None = None
+    latest: bool = False
+    resume: str | None = None
+    """A session id or the path of a log."""
+    reconnect: bool = False
+    """This client had the session open, so its flags are already in force."""
+
+
+class StoredSession(Struct, frozen=True):
+    id: str
+    first_prompt: str
+    updated: float
+
+
+class ModelTotal(Struct, frozen=True):
+    usage: Usage
+    cost: float | None
+    context_window: int
+    max_output: int
+
+
+class Open(Request[str], tag="open"):
+    """Load a session, keep it loaded for this client, and give its id."""
+
+    launch: Launch
+    target: Target
+
+
+class ListSessions(Request[list[StoredSession]], tag="list"):
+    launch: Launch
+    limit: int
+
+
+class Attach(Request[None], tag="attach"):
+    session: str
+
+
+class LoadOlder(Request[Page], tag="older"):
+    session: str
+    older: int
+
+
+class Submit(Request[int], tag="submit"):
+    """Send a prompt. Its record is on disk when the result, that record's id, arrives."""
+
+    session: str
+    text: str
+
+
+class Interrupt(Request[None], tag="interrupt"):
+    session: str
+
+
+class Respond(Request[None], tag="respond"):
+    session: str
+    question: int
+    answer: Answer
+
+
+class Explain(Request[str], tag="explain"):
+    """Have a model describe the command that is waiting for approval."""
+
+    session: str
+
+
+class Configure(Request[None], tag="configure"):
+    session: str
+    model: str | None = None
+    effort: Effort | None = None
+    mode: Mode | None = None
+
+
+class Totals(Request[dict[str, ModelTotal]], tag="totals"):
+    session: str
+
+
+class Close(Request[None], tag="close"):
+    """Let go of a session. If no other client has it open, a print-mode session ends."""
+
+    session: str
+    end: bool = False
+    """End its turn and commands even if it is interactive."""
+
+
+class Supervise(Request[None], tag="supervise"):
+    """Become the worker's supervisor, and hand it the sessions of the worker before it."""
+
+    pid: int
+    sessions: dict[str, Launch]
+    one_at_a_time: bool = False
+    culprit: str | None = None
+
+
+class Ping(Request[None], tag="ping"):
+    pass

@@ -1,0 +1,54 @@
+"""A tool is its arguments. Its docstring and annotations are what the model sees."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+from roost.app.model.structured import schema_of
+from roost.app.permissions.effects import Effect
+from roost.app.protocol.dialogs import Body
+from roost.app.tools.result import Result
+from roost.app.tools.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Invocation:
+    id: str
+    workspace: Workspace
+    show_output: Callable[[str], None]
+
+
+class Tool(Struct, frozen=True, forbid_unknown_fields=True):
+    read_only: ClassVar[bool] = False
+    """It may run beside other such calls, and be abandoned at any point."""
+    outlives_worker: ClassVar[bool] = False
+    """Its work goes on in another process, and `rejoin` can pick it up."""
+
+    def subject(self, workspace: Workspace) -> str:
+        """The file or command that the call is about."""
+        raise NotImplementedError
+
+    def effect(self, workspace: Workspace) -> Effect:
+        raise NotImplementedError
+
+    async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
+        """The title and body of the permission question. Raises if the call cannot work."""
+        return f"Read {self.subject(workspace)}?", ()
+
+    async def run(self, call: Invocation) -> Result:
+        raise NotImplementedError
+
+    async def rejoin(self, call: Invocation) -> Result | None:
+        """Finish a call that an earlier worker started. None if its outcome cannot be known."""
+        return await self.run(call) if self.read_only else None
+
+
+@cache
+def definition(tool: type[Tool]) -> dict[str, Any]:
+    description = re.sub(r"\n(?![\n-])\s*", " ", inspect.getdoc(tool) or "").replace("\n ", "\n")
+    return {"name": tool.__name__, "description": description, "input_schema": schema_of(tool)}

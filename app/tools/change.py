@@ -1,0 +1,83 @@
+"""What Edit and Write share: plan a change, show it, plan it again and save it."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from roost.app.config.env import switch
+from roost.app.config.files import make_folders, replace_file, stamp
+from roost.app.permissions.effects import Writes
+from roost.app.protocol.dialogs import Body, Diff
+from roost.app.protocol.records import Seen
+from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.diffs import diff_of
+from roost.app.tools.errors import ToolError
+from roost.app.tools.result import Result
+from roost.app.tools.textfile import TextFile
+from roost.app.tools.workspace import MASK, Workspace, display, locate
+
+
+@dataclass(frozen=True)
+class Plan:
+    text: str
+    report: str
+    known_whole: bool
+    """Whether the model knows every line of the file afterwards."""
+
+
+class FileChange(Tool, frozen=True):
+    file_path: str
+
+    def plan(self, file: TextFile, seen: Seen | None, may_skip_reading: bool) -> Plan:
+        raise NotImplementedError
+
+    def subject(self, workspace: Workspace) -> str:
+        return display(workspace, self.file_path)
+
+    def effect(self, workspace: Workspace) -> Writes:
+        return Writes.at(locate(workspace, self.file_path))
+
+    async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
+        _, file, _, diff = await self._prepare(workspace)
+        return f"{'Edit' if file.stamp else 'Create'} {diff.path}?", (diff,)
+
+    async def run(self, call: Invocation) -> Result:
+        # Planned afresh: the file may have changed while the question waited.
+        path, file, plan, diff = await self._prepare(call.workspace)
+        umask = call.workspace.umask
+
+        def save() -> Seen | None:
+            make_folders(path.parent, 0o777 & ~umask)
+            if stamp(path) != file.stamp:
+                raise ToolError(f"{path} is being changed by something else. Read it again.")
+            replace_file(path, file.encode(plan.text), 0o666 & ~umask)
+            saved = stamp(path)
+            return saved and Seen(str(path), saved, plan.known_whole)
+
+        return Result(plan.report, diff=diff, seen=await asyncio.to_thread(save))
+
+    async def _prepare(self, workspace: Workspace) -> tuple[Path, TextFile, Plan, Diff]:
+        path, name = self.effect(workspace).target, self.subject(workspace)
+        seen, secret = workspace.seen(path), workspace.secret
+        may_skip_reading = workspace.can_read_unasked(path)
+        if not seen and workspace.model.must_read_to_edit:
+            may_skip_reading = False
+        perforce = switch(workspace.env, "CLAUDE_CODE_PERFORCE_MODE")
+
+        def prepare() -> tuple[Path, TextFile, Plan, Diff]:
+            file = TextFile.load(path)
+            # Replacing a file needs no right to write to it, so the check is ours to make.
+            if file.stamp and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+                advice = (
+                    f"Run `p4 edit {name}` first."
+                    if perforce
+                    else "Ask the user before changing that."
+                )
+                raise ToolError(f"{name} is read-only. {advice}")
+            plan = self.plan(file, seen, may_skip_reading)
+            if secret and secret in file.text and plan.text.count(MASK) > file.text.count(MASK):
+                raise ToolError(f"{MASK} stands for a real key in {name}. Edit around that value.")
+            return path, file, plan, diff_of(name, file.text, plan.text)
+
+        return await asyncio.to_thread(prepare)

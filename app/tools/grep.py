@@ -1,0 +1,128 @@
+import asyncio
+import shutil
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, field
+
+from roost.app.permissions.effects import Reads
+from roost.app.protocol.text import counted
+from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.errors import ToolError
+from roost.app.tools.isolated.runner import run_isolated
+from roost.app.tools.result import Result
+from roost.app.tools.ripgrep import ripgrep
+from roost.app.tools.search import MOST_OUTPUT, OutputMode, Search
+from roost.app.tools.workspace import Workspace, display, locate
+
+Count = Annotated[int, Meta(ge=0)]
+_MOST_CHARACTERS = 30_000
+
+
+class Grep(Tool, frozen=True):
+    """Search file contents with a ripgrep regular expression.
+
+    Git-ignored files are skipped unless path names one. output_mode gives the matching paths
+    (default), the matching lines (content) or a count per file. -i ignores case. For content:
+    -n numbers lines (default), -o keeps only the matched text, and -A, -B and -C add lines
+    after, before and around. Page with head_limit (default 250; 0 for all) and offset.
+    """
+
+    read_only: ClassVar[bool] = True
+
+    pattern: str
+    path: Annotated[str, Meta(description="File or folder; default: the current one")] | None = None
+    glob: Annotated[str, Meta(description="Only files like this: *.{ts,tsx}")] | None = None
+    type: Annotated[str, Meta(description="Only this ripgrep file type: py, js, rust")] | None = (
+        None
+    )
+    output_mode: OutputMode = "files_with_matches"
+    ignore_case: bool = field(default=False, name="-i")
+    line_numbers: bool = field(default=True, name="-n")
+    only_matching: bool = field(default=False, name="-o")
+    after: Count | None = field(default=None, name="-A")
+    before: Count | None = field(default=None, name="-B")
+    around: Count | None = field(default=None, name="-C")
+    context: Count | None = None
+    head_limit: Count = 250
+    offset: Count = 0
+    multiline: Annotated[bool, Meta(description="Let a match span lines")] = False
+
+    def subject(self, workspace: Workspace) -> str:
+        return f"{self.pattern} in {display(workspace, self.path)}" if self.path else self.pattern
+
+    def effect(self, workspace: Workspace) -> Reads:
+        return Reads.at(locate(workspace, self.path or "."))
+
+    async def preview(self, workspace: Workspace) -> tuple[str, tuple[()]]:
+        return f"Search for {self.subject(workspace)}?", ()
+
+    async def run(self, call: Invocation) -> Result:
+        workspace = call.workspace
+        search, env = self._search(workspace), workspace.env
+        if not (search.root.is_dir() or search.root.is_file()):
+            raise ToolError(f"{search.root} is not a file or a directory.")
+        if program := shutil.which("rg", path=env.get("PATH")):
+            output = await ripgrep(program, search, env)
+        else:
+            output = await run_isolated("scan", search, returns=bytes)
+        return await asyncio.to_thread(self._page, output, f"{workspace.directory}/")
+
+    def _search(self, workspace: Workspace) -> Search:
+        if "\0" in f"{self.pattern}{self.glob}{self.type}":
+            raise ToolError("The input holds a null byte. Remove it.")
+        is_content = self.output_mode == "content"
+        around = self.around or self.context or 0
+        return Search(
+            self.pattern,
+            self.effect(workspace).target,
+            self.output_mode,
+            tuple((self.glob or "").split()),
+            self.type,
+            self.ignore_case,
+            line_numbers=is_content and self.line_numbers,
+            only_matching=is_content and self.only_matching,
+            multiline=self.multiline,
+            before=(self.before or around) * is_content,
+            after=(self.after or around) * is_content,
+        )
+
+    def _page(self, output: bytes, directory: str) -> Result:
+        entries = _entries(output.decode(errors="replace"), self.output_mode)
+        if not entries:
+            return Result("No matches.", "no matches")
+        shown, room = [], _MOST_CHARACTERS
+        for entry in entries[self.offset :][: self.head_limit or None]:
+            shown.append(entry.removeprefix(directory).replace("\0", ":", 1))
+            if (room := room - len(shown[-1])) < 0:
+                break
+        summary = counted(len(entries), "line" if self.output_mode == "content" else "file")
+        notes = []
+        if not shown:
+            notes.append(f"No entries at this offset; there are {len(entries):,} in all.")
+        elif (following := self.offset + len(shown)) < len(entries):
+            notes.append(f"{len(entries) - following:,} more. Continue with offset {following}.")
+        if self.output_mode == "count":
+            total = sum(int(entry.rpartition("\0")[2]) for entry in entries if "\0" in entry)
+            summary = f"{counted(total, 'match', 'matches')} in {summary}"
+            notes.append(f"Total: {summary}.")
+        if len(output) >= MOST_OUTPUT:
+            notes.append("The search stopped early because there were too many results.")
+        return Result("\n\n".join(filter(None, ["\n".join(shown), " ".join(notes)])), summary)
+
+
+def _entries(output: str, mode: OutputMode) -> list[str]:
+    """In order of path: ripgrep's own order changes between runs, which would break paging."""
+    if mode == "files_with_matches":
+        return sorted(output.split("\0")[:-1])
+    by_file: dict[str, list[str]] = {}
+    path, has_gap, has_gaps = "", False, False
+    for line in output.split("\n")[:-1]:
+        if line == "--":
+            has_gap = has_gaps = True
+            continue
+        path = line.partition("\0")[0]
+        lines = by_file.setdefault(path, [])
+        lines += ["--"] * (has_gap and bool(lines)) + [line.removesuffix("\r")]
+        has_gap = False
+    entries = [line for path in sorted(by_file) for line in ["--"] * has_gaps + by_file[path]]
+    return entries[has_gaps:]

@@ -1,0 +1,1 @@
+"""Work on untrusted input, which runs in a child process with a time limit."""

@@ -1,0 +1,18 @@
+"""How a call ends."""
+
+from dataclasses import dataclass, field
+
+from roost.app.protocol.dialogs import Diff
+from roost.app.protocol.records import Block, Seen
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    summary: str = ""
+    """A few words for the call's line on the screen."""
+    failed: bool = False
+    attachments: list[Block] = field(default_factory=list)
+    diff: Diff | None = None
+    seen: Seen | None = None
+    directory: str | None = None

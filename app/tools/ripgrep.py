@@ -1,0 +1,55 @@
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+
+from roost.app.tools.errors import ToolError
+from roost.app.tools.isolated.runner import TIME_LIMIT
+from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Search
+
+
+async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> bytes:
+    options = {
+        "--files-with-matches": search.mode == "files_with_matches",
+        "--count": search.mode == "count",
+        "--line-number": search.line_numbers,
+        "--ignore-case": search.ignore_case,
+        "--only-matching": search.only_matching,
+        "--multiline": search.multiline,
+        "--multiline-dotall": search.multiline,
+        f"--before-context={search.before}": search.before,
+        f"--after-context={search.after}": search.after,
+        f"--type={search.file_type}": search.file_type,
+    }
+    child = await asyncio.create_subprocess_exec(
+        program,
+        *("--no-config", "--hidden", "--with-filename", "--no-heading", "--no-messages", "--null"),
+        *(f"--max-columns={LONGEST_LINE}", "--max-columns-preview"),
+        *(option for option, is_on in options.items() if is_on),
+        *(f"--glob={glob}" for glob in (*search.globs, "!.git/")),
+        *(f"--regexp={search.pattern}", "--", search.root),
+        stdin=DEVNULL,
+        stdout=PIPE,
+        stderr=PIPE,
+        cwd=search.folder,
+        env=env,
+        start_new_session=True,
+    )
+    assert child.stdout and child.stderr
+    try:
+        async with asyncio.timeout(TIME_LIMIT):
+            try:
+                return await child.stdout.readexactly(MOST_OUTPUT)
+            except asyncio.IncompleteReadError as end:
+                output = end.partial
+            complaint = (await child.stderr.read()).decode(errors="replace").strip()
+            if await child.wait() == 2 and complaint and not output:
+                raise ToolError(complaint)
+            return output
+    except TimeoutError:
+        raise ToolError(f"Stopped after {TIME_LIMIT} s. Search a narrower path.") from None
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError):
+                child.kill()
+            await child.communicate()

@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+OutputMode = Literal["files_with_matches", "content", "count"]
+LONGEST_LINE = 500
+MOST_OUTPUT = 16 << 20
+
+
+@dataclass(frozen=True)
+class Search:
+    """What ripgrep, or its stand-in, is asked. Both answer with lines in ripgrep's format."""
+
+    pattern: str
+    root: Path
+    mode: OutputMode
+    globs: tuple[str, ...]
+    file_type: str | None
+    ignore_case: bool
+    line_numbers: bool
+    only_matching: bool
+    multiline: bool
+    before: int
+    after: int
+
+    @property
+    def folder(self) -> Path:
+        """Where to search from, which is what globs are relative to."""
+        return self.root if self.root.is_dir() else self.root.parent

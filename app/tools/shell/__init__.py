@@ -1,0 +1,1 @@
+"""Shell commands as jobs that outlive a crash of the worker."""

@@ -1,0 +1,168 @@
+"""One command under its wrapper. All its state is in files, so any worker can take it over."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from roost.app.config.files import MIB, make_private_folder
+from roost.app.tools.shell.processes import ProcessTree
+
+OUTPUT_KEPT = 64 * MIB
+OUTPUT_LIMIT = 5_000_000_000
+# $1 is the job's folder and $2 the shell. The wrapper waits for a line on stdin, so that nothing
+# runs until its pid is on disk. `cat` dies at the file size limit; `head` then counts what is
+# thrown away, and if there is still more after that, the whole process group is ended.
+_WRAPPER = """
+read go || exit
+exec </dev/null
+{ "$2" -c "$3" "$2" "$1"; echo $? >"$1/status"; } 2>&1 | {
+  (ulimit -c 0; ulimit -f "$4"; exec cat -u >"$1/output") && exit
+  head -c "$5" >/dev/null
+  [ "$(head -c 1 | wc -c)" -eq 0 ] || { : >"$1/flooded"; kill -s KILL 0; }
+}
+"""
+
+
+class Job:
+    def __init__(
+        self, folder: Path, process: ProcessTree, child: "subprocess.Popen[bytes] | None"
+    ) -> None:
+        self.folder = folder
+        self.output = folder / "output"
+        self.id = folder.name
+        self._process = process
+        self._child = child
+        self._exited = asyncio.Event()
+        if child and child.stdout:
+            # Only the wrapper holds this pipe, so it becomes readable exactly when that exits.
+            asyncio.get_running_loop().add_reader(child.stdout, self._reap)
+
+    @classmethod
+    def start(
+        cls,
+        folder: Path,
+        command: str,
+        shell: str,
+        script: str,
+        directory: Path,
+        env: Mapping[str, str],
+        umask: int,
+    ) -> "Job":
+        """Run `script` in `shell`. It gets the folder as $1, and finds `command` there."""
+        make_private_folder(folder)
+        (folder / "command").write_text(command, "utf-8")
+        limits = (str(OUTPUT_KEPT // 512), str(OUTPUT_LIMIT - OUTPUT_KEPT))
+        child = subprocess.Popen(
+            ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, shell, script, *limits],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=directory,
+            env=env,
+            umask=umask,
+            start_new_session=True,
+        )
+        assert child.stdin
+        with child.stdin:
+            process = ProcessTree.of(child.pid)
+            (folder / "process").write_bytes(msgspec.json.encode(process))
+            child.stdin.write(b"\n")
+        return cls(folder, process, child)
+
+    @classmethod
+    def adopt(cls, folder: Path) -> "Job | None":
+        try:
+            return cls(
+                folder,
+                msgspec.json.decode((folder / "process").read_bytes(), type=ProcessTree),
+                None,
+            )
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def age(self) -> float:
+        return time.time() - self._process.created
+
+    @property
+    def status(self) -> int | None:
+        text = self.note("status")
+        return int(text) if text else None
+
+    @property
+    def size(self) -> int:
+        try:
+            return self.output.stat().st_size
+        except FileNotFoundError:
+            return 0
+
+    @property
+    def is_running(self) -> bool:
+        return not self._exited.is_set() if self._child else self._process.has_leader()
+
+    def note(self, name: str) -> str | None:
+        """One of the small files in the job's folder."""
+        try:
+            return (self.folder / name).read_text("utf-8", "replace").removesuffix("\n")
+        except FileNotFoundError:
+            return None
+
+    def read(self, start: int, length: int) -> str:
+        with suppress(FileNotFoundError), self.output.open("rb") as file:
+            file.seek(max(start, 0))
+            return file.read(length).decode(errors="replace")
+        return ""
+
+    async def wait(self, seconds: float | None, on_tick: Callable[[], None] | None = None) -> bool:
+        """Whether the command ended in time. What it put in the background may still run."""
+        deadline = None if seconds is None else time.monotonic() + seconds
+        had_ended = False
+        while self.is_running:
+            # A child that keeps the pipe open keeps the wrapper alive. The tick since the status
+            # appeared has let the command's own output through.
+            if had_ended:
+                return True
+            had_ended = self.status is not None
+            if not had_ended and deadline is not None and time.monotonic() >= deadline:
+                return False
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._exited.wait(), 0.1 if on_tick else 1)
+            if on_tick and self.is_running:
+                on_tick()
+        return True
+
+    def has_processes(self) -> bool:
+        if self._child and not self.is_running:
+            # The usual case, and much cheaper than listing every process.
+            try:
+                os.killpg(self.pid, 0)
+            except OSError:
+                return False
+        return bool(self._process.members())
+
+    async def kill(self) -> None:
+        await asyncio.to_thread(self._process.kill)
+
+    def release(self, *, keep_output: bool) -> None:
+        if keep_output:
+            (self.folder / "process").unlink(missing_ok=True)
+        else:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _reap(self) -> None:
+        assert self._child and self._child.stdout
+        asyncio.get_running_loop().remove_reader(self._child.stdout)
+        self._child.stdout.close()
+        self._child.wait()
+        self._exited.set()

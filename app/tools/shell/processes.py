@@ -1,0 +1,67 @@
+"""Finding and ending the processes that a command started, and never anyone else's."""
+
+import os
+import signal
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+from msgspec import Struct
+
+from roost.app.config.runtime import machine_key
+
+_GRACE_SECONDS = 2
+
+
+class ProcessTree(Struct, frozen=True):
+    """A session leader. Pids are reused, so its machine and start time are part of its name."""
+
+    machine: str
+    pid: int
+    created: float
+
+    @classmethod
+    def of(cls, pid: int) -> "ProcessTree":
+        return cls(machine_key(), pid, psutil.Process(pid).create_time())
+
+    def has_leader(self) -> bool:
+        try:
+            return self._is_leader(leader := psutil.Process(self.pid)) and bool(_living([leader]))
+        except psutil.Error:
+            return False
+
+    def members(self) -> set[psutil.Process]:
+        """Everything in the leader's session, and their descendants that have left it."""
+        found: set[psutil.Process] = set()
+        for pid in psutil.pids() if self.machine == machine_key() else ():
+            with suppress(OSError, psutil.Error):
+                if os.getsid(pid) != self.pid or (process := psutil.Process(pid)) in found:
+                    continue
+                if pid == self.pid and not self._is_leader(process):
+                    return set()
+                found |= {process, *process.children(recursive=True)}
+        return _living(found)
+
+    def kill(self) -> None:
+        members: set[psutil.Process] = set()
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            members |= self.members()
+            for process in members:
+                with suppress(psutil.Error):
+                    process.send_signal(number)
+            deadline = time.monotonic() + _GRACE_SECONDS
+            while (members := _living(members)) and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+    def _is_leader(self, process: psutil.Process) -> bool:
+        return self.machine == machine_key() and abs(process.create_time() - self.created) < 2
+
+
+def _living(processes: Iterable[psutil.Process]) -> set[psutil.Process]:
+    living = set()
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.add(process)
+    return living

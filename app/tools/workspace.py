@@ -1,0 +1,53 @@
+"""A session's world, as its tools see it."""
+
+from pathlib import Path
+from typing import Protocol
+
+from roost.app.config.paths import Paths
+from roost.app.model.table import Model
+from roost.app.protocol.records import Seen
+from roost.app.tools.errors import ToolError
+from roost.app.tools.shell.jobs import Jobs
+
+MASK = "[credential hidden by Roost]"
+
+
+class Workspace(Protocol):
+    paths: Paths
+    root: Path
+    """Where the session was started."""
+    umask: int
+    jobs: Jobs
+
+    @property
+    def directory(self) -> Path:
+        """The shell's current directory."""
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The environment for child processes."""
+
+    @property
+    def model(self) -> Model: ...
+
+    @property
+    def secret(self) -> str | None:
+        """The credential that tool output shows as `MASK`."""
+
+    def seen(self, path: Path) -> Seen | None: ...
+
+    def can_read_unasked(self, path: Path) -> bool: ...
+
+    def is_working_folder(self, path: Path) -> bool: ...
+
+
+def locate(workspace: Workspace, path: str) -> Path:
+    if "\0" in path:
+        raise ToolError("The path holds a null byte. Remove it.")
+    return workspace.paths.expand(path, workspace.directory)
+
+
+def display(workspace: Workspace, path: str) -> str:
+    return workspace.paths.shorten(
+        workspace.paths.expand(path, workspace.directory), workspace.root
+    )

@@ -1,0 +1,1 @@
+"""Actions and their default keys."""

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from hypothesis import settings
+from pytest_textual_snapshot import SVGImageExtension
+
+from tests.kit.fake_model import FakeModel
+from tests.kit.machine import Machine
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SVGImageExtension.file_extension = "svg"
+SVGImageExtension.dirname = classmethod(
+    lambda cls, *, test_location: os.path.join(
+        os.path.dirname(os.path.dirname(__file__)), "snapshots"
+    )
+)
+
+
+@pytest.fixture(autouse=True)
+def nothing_of_the_developers(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "CLAUDE_", "ROOST_", "GIT_", "NO_COLOR")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def model():
+    with FakeModel() as model:
+        yield model
+    assert model.rejections == [], "The API would have refused a request."
+
+
+@pytest.fixture
+def machine(tmp_path, model):
+    """Nothing is running yet, so Roost starts its real background service."""
+    machine = Machine(tmp_path, model)
+    yield machine
+    machine.shut_down()
+
+
+@pytest.fixture
+def roost(machine):
+    """The engine is already running."""
+    with machine.shared_engine():
+        yield machine
+
+
+@pytest.fixture
+def repo(machine):
+    return machine.repo
+
+
+@pytest.fixture
+def home(machine):
+    return machine.home

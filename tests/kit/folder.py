@@ -1,0 +1,33 @@
+import json
+import subprocess
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, content):
+        """Text, bytes, or anything else as JSON."""
+        if not isinstance(content, (str, bytes)):
+            content = json.dumps(content)
+        (path := self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def git(self, *arguments):
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+        done = subprocess.run(
+            ["git", *identity, *arguments],
+            cwd=self.path,
+            check=True,
+            capture_output=True,
+            text=True,
+        )
+        return done.stdout

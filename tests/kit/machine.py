@@ -1,0 +1,146 @@
+"""A user's machine: a throw-away home, a project, and the ways to run Roost there."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from pathlib import Path
+
+from roost.app.cli.arguments import flags_of, parse_arguments, target_of
+from roost.app.config.launch import Launch
+from roost.app.config.paths import Paths
+from roost.app.config.runtime import Runtime
+from roost.app.config.trust import TRUSTED, record_decision
+from roost.app.daemon.embedded import serve_unsupervised
+from roost.app.daemon.host import Host
+from roost.app.desktop.app import Desktop
+from roost.app.protocol.link import Link
+from roost.app.protocol.wire import LONGEST_LINE
+from tests.kit.folder import Folder
+from tests.kit.script import call, say
+from tests.kit.story import Story
+from tests.kit.terminal import Terminal
+
+KEY = "sk-ant-dummy-key-for-tests"
+
+
+class Machine:
+    def __init__(self, root, model):
+        self.model = model
+        self.home = Folder(root.resolve() / "home")
+        self.repo = Folder(self.home / "project")
+        self.repo.git("init", "--quiet", "--initial-branch=main")
+        self.directory = self.repo.path
+        self.command = [str(Path(sys.executable).with_name("roost"))]
+        self.env = {
+            "HOME": str(self.home.path),
+            "PATH": os.environ["PATH"],
+            "SHELL": shutil.which("bash"),
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+            "COLORTERM": "truecolor",
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": model.url,
+        }
+        self.paths = Paths(self.env)
+        self.runtime = Runtime(self.paths)
+        record_decision(self.paths, self.repo.path, TRUSTED, True)
+
+    def distrust(self):
+        self.paths.state.unlink()
+
+    def start(self, *arguments, **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [*self.command, *arguments]
+        return subprocess.Popen(
+            command, cwd=self.directory, env=self.env, text=True, **pipes | options
+        )
+
+    def run(self, *arguments, stdin="", **options):
+        with self.start(*arguments, stdin=subprocess.PIPE, **options) as process:
+            output, errors = process.communicate(stdin)
+        assert "Traceback" not in errors, errors
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+    def result(self, *arguments):
+        return json.loads(self.run("-p", "go", "--output-format", "json", *arguments).stdout)
+
+    def perform(self, *steps, flags=("--allowedTools", "Bash,Edit")):
+        """Have the model take these steps in print mode, and give the results that it got."""
+        self.model.will(*steps, say("Done."))
+        done = self.run("-p", "go", *flags)
+        assert (done.returncode, done.stdout) == (0, "Done.\n"), done.stderr
+        return self.model.last.results
+
+    def use(self, tool, /, **arguments):
+        """The text that one call gives the model. An error's starts with `error: `."""
+        (result,) = self.perform(call(tool, **arguments))
+        return "error: " * result.get("is_error", False) + result["content"]
+
+    def desktop(self, *arguments):
+        options = parse_arguments(list(arguments))
+        launch = Launch.of(self.directory, self.env, flags_of(options), interactive=True)
+        return Desktop(launch, target_of(options), options.prompt)
+
+    @asynccontextmanager
+    async def open(self, *arguments, size=(100, 40)):
+        """The desktop in this process. Leaving the block is like closing the terminal."""
+        async with self.desktop(*arguments).run_test(size=size) as pilot:
+            yield Story(pilot)
+
+    def terminal(self, *arguments, size=(100, 40), **options):
+        """The real program on a real pty."""
+        return Terminal([*self.command, *arguments], self.directory, self.env, size, **options)
+
+    @property
+    def logs(self):
+        return sorted(self.paths.projects.glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
+
+    @property
+    def service(self):
+        """What the worker says of itself, or None if none answers."""
+        if link := Link.dial(self.runtime, "status"):
+            link.close()
+        return link and link.welcome
+
+    @contextmanager
+    def shared_engine(self):
+        """Serve this home from a thread, which spares each test the SDK's import in a new worker."""
+        self.runtime.prepare()
+        self.host, loop = Host(), asyncio.new_event_loop()
+        thread = threading.Thread(target=loop.run_forever, daemon=True)
+        thread.start()
+
+        def run(coroutine):
+            return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+        async def stop():
+            server.close()
+            await self.host.stop()
+            for task in (others := asyncio.all_tasks() - {asyncio.current_task()}):
+                task.cancel()
+            await asyncio.gather(*others, return_exceptions=True)
+
+        serve = partial(serve_unsupervised, self.host)
+        server = run(asyncio.start_unix_server(serve, self.runtime.socket, limit=LONGEST_LINE))
+        try:
+            yield
+        finally:
+            run(stop())
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+    def shut_down(self):
+        if any(
+            map(self.runtime.holder_of, (self.runtime.supervisor_lock, self.runtime.worker_lock))
+        ):
+            subprocess.run(
+                [*self.command, "daemon", "stop"], env=self.env, check=True, capture_output=True
+            )
+        shutil.rmtree(self.runtime.folder, ignore_errors=True)

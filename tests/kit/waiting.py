@@ -1,0 +1,39 @@
+import asyncio
+import os
+import shutil
+import time
+
+import psutil
+import pytest
+
+PATIENCE = 20
+
+
+def eventually(condition, describe=lambda: "", patience=PATIENCE):
+    """Wait until `condition` gives something true, and return that."""
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting. {describe()}"
+        time.sleep(0.01)
+    return result
+
+
+async def until(condition, describe=lambda: ""):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting. {describe()}"
+        await asyncio.sleep(0.02)
+    return result
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def needs(program):
+    """Users without a system package skip the test; CI must have it."""
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

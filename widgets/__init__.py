@@ -1,0 +1,1 @@
+"""Textual widgets. They draw view state and know nothing of the worker."""

@@ -1,0 +1,251 @@
+"""Any dialog: a title, a body that scrolls, numbered choices and their fields."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Input, Label, Static
+
+from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field
+from roost.app.protocol.text import printable, revealed
+from roost.keymaps.actions import key_for
+from roost.widgets.keys import bindings
+from roost.widgets.render.bodies import body_parts
+from roost.widgets.render.parts import Part
+from roost.widgets.row_view import RowView, Scroller
+
+_COMMENT = Field("comment", "Comment")
+
+
+class _Body:
+    sections = range(1)
+
+    def __init__(self, dialog: Dialog) -> None:
+        self._parts = list(body_parts(dialog.body))
+
+    def parts(self, section: int) -> Sequence[Part]:
+        return self._parts
+
+
+class _ChoiceRow(Static):
+    ALLOW_SELECT = False
+
+
+class _FieldRow(Horizontal):
+    def __init__(self, field: Field) -> None:
+        super().__init__(classes="field")
+        self.field = field
+        self.input = Input(field.value, password=field.secret, select_on_focus=False)
+        self.input.cursor_blink = False
+
+    def compose(self) -> ComposeResult:
+        yield Label(Content(self.field.label))
+        yield self.input
+
+
+class DialogView(Widget, can_focus=True):
+    BINDINGS = bindings("Confirmation")
+    FOCUS_ON_CLICK = False
+
+    class Answered(Message):
+        def __init__(self, view: "DialogView", answer: Answer) -> None:
+            super().__init__()
+            self.view = view
+            self.answer = answer
+
+    class Acted(Message):
+        """A key that no choice takes, which whoever showed the dialog may act on."""
+
+        def __init__(self, action: str) -> None:
+            super().__init__()
+            self.action = action
+
+    def __init__(self, dialog: Dialog, spare_rows: int) -> None:
+        """`spare_rows` is how much of the screen's height to leave to other things."""
+        super().__init__()
+        self.dialog = dialog
+        self.body = Scroller(_Body(dialog))
+        self._spare_rows = spare_rows
+        self._selected = dialog.selected
+        self._is_commenting = False
+        self._rows = [_ChoiceRow() for _ in dialog.choices]
+        self._fields = [
+            [_FieldRow(field) for field in choice.fields or (_COMMENT,) * choice.takes_comment]
+            for choice in dialog.choices
+        ]
+        self._more = Static(classes="reason")
+        self._explanation = Static()
+        self._hints = Static(classes="hints")
+        self._hint_text = ""
+
+    def compose(self) -> ComposeResult:
+        dialog = self.dialog
+        yield Static(Content(revealed(dialog.title)), classes="title")
+        if dialog.body:
+            yield self.body
+        yield self._more
+        if dialog.reason:
+            yield Static(Content(revealed(dialog.reason)), classes="reason")
+        yield self._explanation
+        with Vertical(classes="choices"):
+            for row, fields in zip(self._rows, self._fields, strict=True):
+                yield row
+                yield from fields
+        if dialog.problem:
+            yield Static(Content(printable(dialog.problem)), classes="problem")
+        yield self._hints
+
+    def on_mount(self) -> None:
+        self._more.display = self._explanation.display = False
+        self.body.styles.height = 1
+        self.body.view.viewport.top = self.body.view.viewport.start
+        self._draw()
+
+    def take_focus(self) -> None:
+        fields = self._open_fields()
+        self.screen.set_focus(fields[0].input if fields else self)
+
+    def explain(self, text: str | None) -> None:
+        self._explanation.display = text is not None
+        self._explanation.update(Content(printable(text or "")))
+
+    @property
+    def is_explained(self) -> bool:
+        return self._explanation.display
+
+    def on_resize(self) -> None:
+        self.fit()
+
+    def on_row_view_scrolled(self, message: RowView.Scrolled) -> None:
+        message.stop()
+        self.fit()
+
+    def fit(self) -> None:
+        """Give the body the rows that it needs and the screen can spare, and say if it has more."""
+        viewport = self.body.view.viewport
+        if not viewport.width:
+            return
+        others = self.outer_size.height - self.body.size.height - self._more.outer_size.height
+        room = max(self.screen.size.height - self._spare_rows - others, 2)
+        needed = sum(1 for _ in islice(viewport.forwards(viewport.start), room + 1))
+        self._more.display = needed > room
+        self.body.styles.height = room - 1 if needed > room else needed
+        below, above = key_for("scroll:pageDown"), key_for("scroll:pageUp")
+        more = (
+            f"↓ There is more: {below}" if viewport.has_more(1) else f"↑ That is the end: {above}"
+        )
+        self._more.update(
+            Content.styled(more, "$roost-warning" * viewport.has_more(1)), layout=False
+        )
+
+    @property
+    def _choice(self) -> Choice:
+        return self.dialog.choices[self._selected]
+
+    def _open_fields(self) -> list[_FieldRow]:
+        return self._fields[self._selected] if self._choice.fields or self._is_commenting else []
+
+    def _draw(self) -> None:
+        for index, (row, choice) in enumerate(zip(self._rows, self.dialog.choices, strict=True)):
+            is_selected = index == self._selected
+            text = f"{'❯' if is_selected else ' '} {index + 1}. {revealed(choice.label)}"
+            row.update(Content.styled(text, "bold $roost-accent" if is_selected else "$roost-text"))
+            for field in self._fields[index]:
+                field.display = field in self._open_fields()
+        hints = {
+            "confirm:accept": "choose",
+            "confirm:nextField": "next field" * (len(self._choice.fields) > 1)
+            or "comment" * self._choice.takes_comment,
+            "confirm:toggleExplanation": "explain" * self.dialog.explainable,
+            "confirm:dismiss": "no" if self.dialog.dismissal == "no" else "cancel",
+        }
+        self._hint_text = "   ".join(
+            f"{key_for(action)} {verb}" for action, verb in hints.items() if verb
+        )
+        self.watch_disabled(self.disabled)
+
+    def watch_disabled(self, disabled: bool) -> None:
+        super().watch_disabled(disabled)
+        self._hints.update(Content("Pause typing to answer." if disabled else self._hint_text))
+
+    def _select(self, index: int, *, comment: bool = False) -> None:
+        self._selected, self._is_commenting = index % len(self._rows), comment
+        self._draw()
+        self.take_focus()
+
+    def _take(self, index: int) -> None:
+        """Answer with a choice, or open its fields if it needs them filled."""
+        if self.dialog.choices[index].fields and index != self._selected:
+            self._select(index)
+            return
+        self._selected = index
+        values = {row.field.name: row.input.value for row in self._open_fields()}
+        self.post_message(
+            self.Answered(self, Answer(self._choice.id, values.pop(_COMMENT.name, ""), values))
+        )
+
+    def _take_action(self, action: str) -> None:
+        for index, choice in enumerate(self.dialog.choices):
+            if choice.action == action:
+                self._take(index)
+                return
+        self.post_message(self.Acted(action))
+
+    def on_key(self, event: events.Key) -> None:
+        if self.has_focus and event.key in map(str, range(1, len(self._rows) + 1)):
+            event.stop()
+            self._take(int(event.key) - 1)
+
+    def on_click(self, event: events.Click) -> None:
+        # One click may only have been meant to focus the window, so it takes two to answer.
+        if event.widget in self._rows:
+            self._select(self._rows.index(event.widget))
+            if event.chain > 1 and not self._choice.fields:
+                self._take(self._selected)
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        if message.input is self._open_fields()[-1].input:
+            self._take(self._selected)
+        else:
+            self.action_confirm_next_field()
+
+    def action_confirm_accept(self) -> None:
+        self._take(self._selected)
+
+    def action_confirm_previous(self) -> None:
+        self._select(self._selected - 1)
+
+    def action_confirm_next(self) -> None:
+        self._select(self._selected + 1)
+
+    def action_confirm_yes(self) -> None:
+        self._take_action("confirm:yes")
+
+    def action_confirm_no(self) -> None:
+        self._take_action("confirm:no")
+
+    def action_confirm_dismiss(self) -> None:
+        self.post_message(self.Answered(self, Answer(self.dialog.dismissal)))
+
+    def action_confirm_next_field(self, step: int = 1) -> None:
+        if self._choice.fields:
+            inputs = [row.input for row in self._open_fields()]
+            focused = next((index for index, field in enumerate(inputs) if field.has_focus), -step)
+            self.screen.set_focus(inputs[(focused + step) % len(inputs)])
+        elif self._choice.takes_comment:
+            self._select(self._selected, comment=not self._is_commenting)
+
+    def action_confirm_cycle_mode(self) -> None:
+        if self._open_fields():
+            self.action_confirm_next_field(-1)
+        else:
+            self._take_action("confirm:cycleMode")
+
+    def action_confirm_toggle_explanation(self) -> None:
+        if self.dialog.explainable:
+            self.post_message(self.Acted("confirm:toggleExplanation"))

@@ -1,0 +1,26 @@
+from rich.segment import Segment
+from textual.strip import Strip
+from textual.widget import Widget
+
+from roost.widgets.render.parts import Span, styled
+from roost.widgets.render.rows import style, truncate, width_of
+from roost.widgets.theming import palette_of
+
+
+class LineWidget(Widget):
+    """One row with text at each end. Changing it never causes a layout pass."""
+
+    ALLOW_SELECT = False
+    _content: tuple[tuple[Span, ...], tuple[Span, ...]] = ((), ())
+
+    def show(self, left: tuple[Span, ...], right: tuple[Span, ...] = ()) -> None:
+        if (left, right) != self._content:
+            self._content = left, right
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        palette, width = palette_of(self), self.size.width
+        right = truncate(styled(self._content[1], palette), width * 2 // 3)
+        left = truncate(styled(self._content[0], palette), width - width_of(right) - bool(right))
+        segments = [*left, Segment(" " * (width - width_of(left) - width_of(right))), *right]
+        return Strip(Segment.apply_style(segments, style(palette.text, palette.background)))

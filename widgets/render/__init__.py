@@ -1,0 +1,1 @@
+"""Pure functions from text to styled rows."""

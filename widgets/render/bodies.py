@@ -1,0 +1,31 @@
+"""How the body of a dialog is drawn. The user may be about to approve it, so nothing is hidden."""
+
+from collections.abc import Iterator
+
+from roost.app.protocol.dialogs import Body, Code, Diff, Prose, Table
+from roost.app.protocol.text import revealed
+from roost.widgets.render.diff import diff_parts
+from roost.widgets.render.parts import Gap, Listing, Part, Text, chunks
+
+_TERM_WIDTH = 17
+
+
+def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
+    for index, section in enumerate(body):
+        if index and not isinstance(section, Code) and not isinstance(body[index - 1], Code):
+            yield Gap()
+        match section:
+            case Prose():
+                yield from (Text((chunk, "text")) for chunk in chunks(revealed(section.text)))
+            case Code():
+                yield from (
+                    Listing(chunk, section.language) for chunk in chunks(revealed(section.text))
+                )
+            case Diff(hunks=()):
+                yield Text(("No lines change.", "muted"))
+            case Diff():
+                yield from diff_parts(section, is_for_approval=True)
+            case Table():
+                yield Text((section.title, "text bold"))
+                for term, meaning in section.rows:
+                    yield Text((meaning, "text"), (term.ljust(_TERM_WIDTH), "accent"))

@@ -1,0 +1,77 @@
+"""Diffs: syntax colours over soft red and green, with the changed words stronger."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich.segment import Segment
+
+from roost.app.protocol.dialogs import Diff, Hunk
+from roost.app.protocol.text import common_ends, revealed
+from roost.themes.palettes import Palette
+from roost.widgets.render.rows import Row, clean, divide, indent, split_lines, style, tint, wrap
+from roost.widgets.render.syntax import highlight
+
+_LINES_PER_PART = 100
+_TOKEN = re.compile(r"\w+|.")
+
+
+class DiffPart(NamedTuple):
+    path: str
+    hunk: Hunk
+    digits: int
+    follows_gap: bool
+    is_for_approval: bool
+
+    def rows(self, width: int, palette: Palette) -> list[Row]:
+        show = revealed if self.is_for_approval else clean
+        signs = "".join(line[0] for line in self.hunk.lines)
+        texts = [show(line[1:]) for line in self.hunk.lines]
+        lines = split_lines(highlight("\n".join(texts), palette, path=self.path))
+        changed = dict(_changed_spans(signs, texts))
+        looks = {
+            "+": (palette.success, palette.added, palette.added_word),
+            "-": (palette.error, palette.removed, palette.removed_word),
+            " ": (palette.muted, palette.background, palette.background),
+        }
+        rows = [Row([Segment("⋮".rjust(self.digits + 1), style(palette.muted))])] * self.follows_gap
+        old, new = self.hunk.old_start, self.hunk.new_start
+        for index, (sign, line) in enumerate(zip(signs, lines, strict=True)):
+            colour, wash, strong = looks[sign]
+            if index in changed:
+                before, middle, after = divide(line, (*changed[index], len(texts[index])))
+                line = [*before, *Segment.apply_style(middle, post_style=style(on=strong)), *after]
+            gutter = Segment(
+                f" {old if sign == '-' else new:>{self.digits}} {sign} ", style(colour)
+            )
+            wrapped = wrap(line, width - gutter.cell_length, at_words=False)
+            rows += tint(indent(wrapped, gutter), width, wash)
+            old, new = old + (sign != "+"), new + (sign != "-")
+        return rows
+
+
+def diff_parts(diff: Diff, *, is_for_approval: bool = False) -> Iterator[DiffPart]:
+    """In parts small enough that only those on screen need rendering."""
+    last = max((max(h.old_start, h.new_start) + len(h.lines) for h in diff.hunks), default=0)
+    for hunk in diff.hunks:
+        old, new = hunk.old_start, hunk.new_start
+        for start in range(0, len(hunk.lines), _LINES_PER_PART):
+            lines = hunk.lines[start : start + _LINES_PER_PART]
+            follows_gap = start == 0 and hunk is not diff.hunks[0]
+            yield DiffPart(
+                diff.path, Hunk(old, new, lines), len(str(last)), follows_gap, is_for_approval
+            )
+            old += sum(line[0] != "+" for line in lines)
+            new += sum(line[0] != "-" for line in lines)
+
+
+def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
+    """For lines that replace each other one for one, the characters that differ."""
+    for run in re.finditer(r"(-+)(\++)", signs):
+        if len(run[1]) != len(run[2]):
+            continue
+        for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
+            words = [_TOKEN.findall(texts[index]) for index in pair]
+            start, end = common_ends(*words)
+            for index, line in zip(pair, words, strict=True) if start or end else ():
+                yield index, (len("".join(line[:start])), len("".join(line[: len(line) - end])))

@@ -1,0 +1,134 @@
+"""A row of styled text, and wrapping text into rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+
+from roost.app.protocol.text import printable
+
+_WORD = re.compile(r"\S+\s*|\s+")
+
+
+class Row(NamedTuple):
+    segments: list[Segment]
+    margin: int = 0
+    """How many cells at its start are decoration, which copying leaves out."""
+    continues: bool = False
+    """It is the wrapped rest of the row above, so copying joins the two."""
+
+
+BLANK = Row([])
+
+
+@cache
+def style(colour: str | None = None, on: str | None = None, attributes: str = "") -> Style:
+    return Style(color=colour, bgcolor=on, **dict.fromkeys(attributes.split(), True))  # type: ignore[arg-type]
+
+
+def clean(text: str) -> str:
+    """All text from outside passes through here on its way to the screen."""
+    return printable(text).expandtabs(4)
+
+
+def width_of(segments: Iterable[Segment]) -> int:
+    return sum(segment.cell_length for segment in segments)
+
+
+def wrap(segments: Iterable[Segment], width: int, *, at_words: bool = True) -> list[Row]:
+    rows = []
+    for line in split_lines(segments):
+        text = "".join(segment.text for segment in line)
+        if cell_len(text) <= width:
+            rows.append(Row(line))
+            continue
+        cuts = (
+            _word_cuts(text, width)
+            if at_words
+            else accumulate(map(len, chop_cells(text, max(width, 2))))
+        )
+        rows += (Row(part, continues=index > 0) for index, part in enumerate(divide(line, cuts)))
+    return rows
+
+
+def split_lines(segments: Iterable[Segment]) -> list[list[Segment]]:
+    lines: list[list[Segment]] = [[]]
+    for text, text_style, _ in segments:
+        for index, part in enumerate(text.split("\n")):
+            if index:
+                lines.append([])
+            if part:
+                lines[-1].append(Segment(part, text_style))
+    return lines
+
+
+def divide(segments: list[Segment], cuts: Iterable[int]) -> Iterator[list[Segment]]:
+    """The segments up to each cut, which is counted in characters."""
+    rest, position = segments[::-1], 0
+    for cut in cuts:
+        part = []
+        while rest and position < cut:
+            text, text_style, _ = rest.pop()
+            if len(text) > (room := cut - position):
+                rest.append(Segment(text[room:], text_style))
+            part.append(Segment(text[:room], text_style))
+            position += len(part[-1].text)
+        yield part
+
+
+def _word_cuts(text: str, width: int) -> Iterator[int]:
+    used = 0
+    for word in _WORD.finditer(text):
+        start, visible = word.start(), word[0].rstrip()
+        if used and used + cell_len(visible) > width:
+            yield start
+            used = 0
+        if cell_len(visible) > width:
+            for chunk in chop_cells(visible, max(width, 2))[:-1]:
+                yield (start := start + len(chunk))
+        used += cell_len(text[start : word.end()])
+    yield len(text)
+
+
+def indent(
+    rows: list[Row], first: Segment, rest: Segment | None = None, *, is_text: bool = False
+) -> list[Row]:
+    """Put `first` before the first row and `rest` before the others. With `is_text`, it is copied."""
+    size = first.cell_length
+    rest = rest or Segment(" " * size)
+    return [
+        Row(
+            [rest if index else first, *row.segments],
+            0 if is_text and not (row.continues or row.margin) else row.margin + size,
+            row.continues,
+        )
+        for index, row in enumerate(rows)
+    ]
+
+
+def tint(rows: list[Row], width: int, colour: str) -> list[Row]:
+    """Lay the rows on a band of colour."""
+    band = style(on=colour)
+    return [
+        row._replace(
+            segments=[
+                *Segment.apply_style(row.segments, band),
+                Segment(" " * (width - width_of(row.segments)), band),
+            ]
+        )
+        for row in rows
+    ]
+
+
+def truncate(segments: list[Segment], width: int) -> list[Segment]:
+    if width_of(segments) <= width:
+        return segments
+    return [
+        *Segment.adjust_line_length(segments, max(width - 1, 0)),
+        Segment("…", segments[-1].style),
+    ]

@@ -1,0 +1,74 @@
+"""Syntax highlighting in the palette's colours."""
+
+from functools import cache, lru_cache
+from pathlib import PurePath
+from typing import Any
+
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
+from pygments.token import Token
+from pygments.util import ClassNotFound
+from rich.segment import Segment
+from rich.style import Style
+
+from roost.themes.palettes import Palette
+from roost.widgets.render.rows import style
+
+# Lexers are slow on minified text, and colour would not help there.
+_LONGEST_HIGHLIGHTED = 20_000
+_COLOUR_OF = {
+    Token.Keyword: "keyword",
+    Token.Operator.Word: "keyword",
+    Token.String: "string",
+    Token.Number: "number",
+    Token.Keyword.Constant: "number",
+    Token.Name.Attribute: "number",
+    Token.Name.Function: "function",
+    Token.Name.Class: "function",
+    Token.Name.Tag: "function",
+    Token.Name.Builtin: "accent",
+    Token.Name.Decorator: "accent",
+    Token.Keyword.Type: "accent",
+    Token.Comment: "muted",
+    Token.Generic.Inserted: "success",
+    Token.Generic.Deleted: "error",
+    Token.Generic.Heading: "function",
+    Token.Generic.Subheading: "function",
+}
+
+
+def highlight(code: str, palette: Palette, *, language: str = "", path: str = "") -> list[Segment]:
+    lexer = _lexer(language.lower(), PurePath(path).name)
+    if lexer and len(code) <= _LONGEST_HIGHLIGHTED:
+        runs: list[Segment] = []
+        for kind, text in lexer.get_tokens(code):
+            colour = _style_of(kind, palette)
+            if runs and runs[-1].style is colour:
+                text = runs.pop().text + text
+            runs.append(Segment(text, colour))
+        # Lexers want a final newline, and some alter text. What is shown must be what was given.
+        if runs and not code.endswith("\n"):
+            runs[-1] = Segment(runs[-1].text.removesuffix("\n"), runs[-1].style)
+        if "".join(run.text for run in runs) == code:
+            return runs
+    return [Segment(code)]
+
+
+@lru_cache(maxsize=256)
+def _lexer(language: str, file_name: str) -> Lexer | None:
+    try:
+        found = (
+            find_lexer_class_by_name(language)
+            if language
+            else file_name and find_lexer_class_for_filename(file_name)
+        )
+    except ClassNotFound:
+        return None
+    return found(stripnl=False) if found else None
+
+
+@cache
+def _style_of(kind: Any, palette: Palette) -> Style | None:
+    while kind and kind not in _COLOUR_OF:
+        kind = kind.parent
+    return style(getattr(palette, _COLOUR_OF[kind])) if kind else None

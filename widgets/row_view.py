@@ -1,0 +1,161 @@
+"""Drawing a viewport. It is a plain widget of fixed size, because layout passes are what cost."""
+
+from rich.segment import Segment
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from roost.themes.palettes import PALETTES
+from roost.widgets.render.rows import style
+from roost.widgets.selection import Point, Selection
+from roost.widgets.theming import palette_of
+from roost.widgets.viewport import Document, Drawn, Place, Viewport
+
+_WHEEL_ROWS = 3
+
+
+class ScrollMark(Widget):
+    ALLOW_SELECT = False
+    _thumb = range(0)
+
+    def show(self, thumb: range) -> None:
+        if thumb != self._thumb:
+            self._thumb = thumb
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        palette = palette_of(self)
+        return Strip(
+            [Segment("▐" if y in self._thumb else " ", style(palette.border, palette.background))],
+            1,
+        )
+
+
+class RowView(Widget):
+    ALLOW_SELECT = False
+
+    class Scrolled(Message):
+        pass
+
+    class Clicked(Message):
+        def __init__(self, place: Place) -> None:
+            super().__init__()
+            self.place = place
+
+    class Selected(Message):
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def __init__(self, document: Document, inset: int) -> None:
+        super().__init__()
+        self.viewport = Viewport(document, PALETTES["dark"], inset)
+        self.mark = ScrollMark()
+        self.selection: Selection | None = None
+        self._shown: list[tuple[Place, Drawn]] = []
+        self._is_dragging = False
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
+
+    def on_resize(self) -> None:
+        self.selection = None
+        self.redraw()
+        self.post_message(self.Scrolled())
+
+    def redraw(self) -> None:
+        """Repaint the rows that have changed."""
+        viewport = self.viewport
+        viewport.palette, (viewport.width, viewport.height) = palette_of(self), self.size
+        before, self._shown = self._shown, viewport.visible() if viewport.width else []
+        for y in range(max(len(before), len(self._shown))):
+            if before[y : y + 1] != self._shown[y : y + 1]:
+                self.refresh(Region(0, y, viewport.width, 1))
+        self.mark.show(self._thumb())
+
+    def _thumb(self) -> range:
+        viewport, height = self.viewport, self.viewport.height
+        if (
+            viewport.top is None
+            or not self._shown
+            or not (viewport.has_more(1) or viewport.has_more(-1))
+        ):
+            return range(0)
+        start = min(round(viewport.progress(self._shown[0][0]) * height), height - 1)
+        return range(start, max(round(viewport.progress(self._shown[-1][0]) * height), start + 1))
+
+    def render_line(self, y: int) -> Strip:
+        palette = self.viewport.palette
+        if y >= len(self._shown):
+            return Strip.blank(self.size.width, style(on=palette.background))
+        place, drawn = self._shown[y]
+        return (
+            self.selection.paint(place, drawn.strip, style(on=palette.selection))
+            if self.selection
+            else drawn.strip
+        )
+
+    def scroll_by(self, rows: int) -> None:
+        self.viewport.scroll(rows)
+        self.scroll_to_place(self.viewport.top)
+
+    def scroll_pages(self, direction: int) -> None:
+        self.scroll_by(direction * max(self.size.height - 2, 1))
+
+    def scroll_to_place(self, place: Place | None) -> None:
+        self.viewport.top = place
+        self.redraw()
+        self.post_message(self.Scrolled())
+
+    def clear_selection(self) -> None:
+        if self.selection:
+            self.selection = None
+            self.refresh()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_by(-_WHEEL_ROWS)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_by(_WHEEL_ROWS)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.clear_selection()
+        if event.button == 1 and event.y < len(self._shown):
+            self.selection = Selection(self._point(event), self._point(event))
+            self._is_dragging = True
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._is_dragging and self.selection:
+            if not 0 < event.y < self.size.height - 1:
+                self.scroll_by(1 if event.y > 0 else -1)
+            self.selection.head = self._point(event)
+            self.refresh()
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        was_dragging, self._is_dragging = self._is_dragging, False
+        self.release_mouse()
+        if was_dragging and (selection := self.selection):
+            if selection.anchor == selection.head:
+                self.selection = None
+                self.post_message(self.Clicked(selection.anchor.place))
+            elif text := selection.text(self.viewport):
+                self.post_message(self.Selected(text))
+
+    def _point(self, event: events.MouseEvent) -> Point:
+        return Point(self._shown[max(min(event.y, len(self._shown) - 1), 0)][0], max(event.x, 0))
+
+
+class Scroller(Widget):
+    """A row view with its scroll mark beside it."""
+
+    def __init__(self, document: Document, inset: int = 0) -> None:
+        super().__init__()
+        self.view = RowView(document, inset)
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+        yield self.view.mark

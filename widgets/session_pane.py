@@ -1,0 +1,212 @@
+"""One session: its transcript, what it is doing, its question and the prompt."""
+
+import time
+from collections.abc import Awaitable
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Label, Static, TextArea
+
+from roost.app.client.commands import enter
+from roost.app.client.history import History
+from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
+from roost.app.protocol import requests as q
+from roost.app.protocol.text import printable
+from roost.widgets.activity import ActivityLine
+from roost.widgets.dialog import DialogView
+from roost.widgets.keys import bindings
+from roost.widgets.prompt import Prompt
+from roost.widgets.question_slot import QuestionSlot
+from roost.widgets.row_view import RowView
+from roost.widgets.transcript import TranscriptView
+
+# Every frame of a scrolling reply repaints the whole pane, so this sets most of the CPU cost.
+_FRAME_SECONDS = 1 / 15
+
+
+class SessionPane(Widget):
+    BINDINGS = bindings("Scroll", priority=True)
+
+    class Synced(Message):
+        pass
+
+    def __init__(self, session: SessionClient) -> None:
+        super().__init__()
+        self.session = session
+        self.prompt = Prompt()
+        self.transcript = TranscriptView(session)
+        self.slot = QuestionSlot(self.prompt)
+        self._activity = ActivityLine()
+        self._delay, self._queue = Static(id="delay"), Static(id="queue")
+        self._composer = Horizontal(Label(">"), self.prompt, id="composer")
+        self._history = History()
+        self._next_frame = 0.0
+        self._is_frame_due = False
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self.transcript,
+            self._activity,
+            self._delay,
+            self._queue,
+            self.slot,
+            self._composer,
+        )
+
+    def on_mount(self) -> None:
+        self.session.on_change = self._schedule_frame
+        self._sync()
+
+    def on_unmount(self) -> None:
+        self.session.on_change = lambda: None
+
+    def _schedule_frame(self) -> None:
+        if not self._is_frame_due:
+            self._is_frame_due = True
+            self.set_timer(max(self._next_frame - time.monotonic(), 0.001), self._sync)
+
+    def _sync(self) -> None:
+        self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
+        session, status = self.session, self.session.status
+        self.transcript.sync()
+        self.slot.show(status.question)
+        self._tuck_prompt()
+        _set_text(self._delay, session.outage or status.delay)
+        _set_text(
+            self._queue,
+            "\n".join(f"queued: {' '.join(text[:200].split())}" for text in status.queue),
+        )
+        self.on_row_view_scrolled()
+        self.post_message(self.Synced())
+
+    def _tuck_prompt(self) -> None:
+        is_asking = self.slot.question is not None
+        self._composer.set_class(is_asking and not self.prompt.text, "-tucked")
+        self._activity.display = not is_asking
+
+    def act(self, work: Awaitable[object]) -> None:
+        """Do something that talks to the worker, without holding up the keys."""
+
+        async def report_failure() -> None:
+            try:
+                await work
+            except (RoostError, OSError) as error:
+                self.session.note("error", str(error))
+
+        self.run_worker(report_failure())
+
+    def interrupt(self) -> None:
+        if self.session.is_working:
+            self.act(self.session.request(q.Interrupt(self.session.id)))
+
+    def submit(self, text: str) -> None:
+        async def send() -> None:
+            try:
+                await enter(self.session, text)
+            except (RoostError, OSError):
+                self.prompt.replace_all("\n".join(filter(None, (text, self.prompt.text))))
+                raise
+
+        self._history.reset()
+        self.action_scroll_bottom()
+        self.act(send())
+
+    def on_prompt_acted(self, message: Prompt.Acted) -> None:
+        match message.action:
+            case "chat:submit":
+                self.submit(message.text)
+            case "chat:cancel":
+                self.interrupt()
+            case "chat:cycleMode":
+                self.act(self.session.cycle_mode())
+            case "history:previous" | "history:next":
+                direction = 1 if message.action == "history:next" else -1
+                if (
+                    text := self._history.step(self.session.transcript, self.prompt.text, direction)
+                ) is not None:
+                    self.prompt.replace_all(text)
+
+    def on_text_area_changed(self, _: TextArea.Changed) -> None:
+        self.transcript.view.clear_selection()
+        self._tuck_prompt()
+
+    def on_dialog_view_answered(self, message: DialogView.Answered) -> None:
+        if (
+            message.view is self.slot.view
+            and not message.view.disabled
+            and (question := self.slot.question)
+        ):
+            self.slot.disarm()
+            self.act(self._respond(q.Respond(self.session.id, question.id, message.answer)))
+
+    async def _respond(self, request: q.Respond) -> None:
+        try:
+            await self.session.request(request)
+        except RoostError:
+            self.slot.arm_soon()
+            raise
+
+    def on_dialog_view_acted(self, message: DialogView.Acted) -> None:
+        if message.action == "confirm:cycleMode":
+            self.act(self.session.cycle_mode())
+        elif message.action == "confirm:toggleExplanation" and (view := self.slot.view):
+            self.act(self._toggle_explanation(view))
+
+    async def _toggle_explanation(self, view: DialogView) -> None:
+        if view.is_explained:
+            view.explain(None)
+            return
+        view.explain("Asking a model…")
+        try:
+            explanation = await self.session.request(q.Explain(self.session.id))
+        except RoostError as error:
+            explanation = str(error)
+        if view.is_attached and view.is_explained:
+            view.explain(explanation)
+
+    def on_row_view_scrolled(self) -> None:
+        self._activity.sync(self.session.status, is_following=self.transcript.is_following)
+        if self.transcript.needs_older and not self.session.outage:
+            self.act(self.session.load_older())
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        # A click on the draft must not leave the question out of the keyboard's reach.
+        if event.widget is self.prompt and self.slot.view and not self.slot.view.disabled:
+            self.slot.disarm()
+            self.slot.arm_soon()
+
+    def _scrolled_view(self, direction: int) -> RowView:
+        """A question's body while it has more to show that way, and then the transcript."""
+        if (dialog := self.slot.view) and dialog.body.view.viewport.has_more(direction):
+            return dialog.body.view
+        return self.transcript.view
+
+    def action_scroll_page_up(self) -> None:
+        self._scrolled_view(-1).scroll_pages(-1)
+
+    def action_scroll_page_down(self) -> None:
+        self._scrolled_view(1).scroll_pages(1)
+
+    def action_scroll_top(self) -> None:
+        async def go() -> None:
+            while self.session.transcript.older:
+                await self.session.load_older()
+            self.transcript.view.viewport.top = self.transcript.view.viewport.start
+            self.transcript.view.scroll_by(0)
+
+        self.act(go())
+
+    def action_scroll_bottom(self) -> None:
+        self.transcript.view.scroll_to_place(None)
+
+
+def _set_text(line: Static, text: str) -> None:
+    """Updating a Static lays the screen out again, so do it only for a real change."""
+    line.display = bool(text)
+    if str(line.content) != printable(text):
+        line.update(Content(printable(text)))
