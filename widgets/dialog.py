@@ -110,6 +110,9 @@ class DialogView(Widget, can_focus=True):
         fields = self._open_fields()
         self.screen.set_focus(fields[0].input if fields else self)
 
+    def wait_for_pause(self) -> None:
+        self._hints.update(Content("Your keys still go to the prompt. Pause typing to answer."))
+
     def explain(self, text: str | None) -> None:
         self._explanation.display = text is not None
         self._explanation.update(Content(printable(text or "")))
@@ -171,7 +174,7 @@ class DialogView(Widget, can_focus=True):
 
     def watch_disabled(self, disabled: bool) -> None:
         super().watch_disabled(disabled)
-        self._hints.update(Content("Pause typing to answer." if disabled else self._hint_text))
+        self._hints.update(Content("" if disabled else self._hint_text))
 
     def _select(self, index: int, *, comment: bool = False) -> None:
         self._selected, self._is_commenting = index % len(self._rows), comment

@@ -2,8 +2,8 @@
 
 import time
 
+from textual.containers import VerticalGroup
 from textual.timer import Timer
-from textual.widget import Widget
 
 from roost.app.protocol.events import Question
 from roost.widgets.dialog import DialogView
@@ -16,9 +16,7 @@ _PAUSE_SECONDS = 0.6
 _PAUSE_SECONDS_IN_DRAFT = 1.5
 
 
-class QuestionSlot(Widget):
-    DEFAULT_CSS = "QuestionSlot { height: auto; }"
-
+class QuestionSlot(VerticalGroup):
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
         self.question: Question | None = None
@@ -56,9 +54,13 @@ class QuestionSlot(Widget):
         self._timer = self.set_timer(seconds, self._arm_if_typing_has_paused)
 
     def _arm_if_typing_has_paused(self) -> None:
+        if not self.view:
+            return
         pause = _PAUSE_SECONDS_IN_DRAFT if self._prompt.text else _PAUSE_SECONDS
         if (remaining := self._prompt.last_key + pause - time.monotonic()) > 0:
+            if self._prompt.text:
+                self.view.wait_for_pause()
             self._check_in(remaining)
-        elif self.view:
+        else:
             self.view.disabled = False
             self.view.take_focus()

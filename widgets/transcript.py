@@ -40,7 +40,7 @@ class _Conversation:
             transcript[section - 1] if section > transcript.first else None,
         )
         is_open = self.opened.get(entry, self.is_all_open or None)
-        version = (version_of(entry), is_open, id(previous))
+        version = (version_of(entry), is_open, previous and version_of(previous))
         if entry not in self._parts or self._parts[entry][0] != version:
             self._parts[entry] = version, list(entry_parts(entry, previous, is_open))
         return self._parts[entry][1]

@@ -11,7 +11,8 @@ def model_label(status: Status) -> str:
 
 
 def context_label(status: Status) -> str:
-    return f"{status.context_tokens / status.context_window:.0%} context"
+    share = status.context_tokens / status.context_window
+    return "<1% context" if 0 < share < 0.01 else f"{share:.0%} context"
 
 
 def cost_label(status: Status) -> str:

@@ -49,7 +49,9 @@ def version_of(entry: Entry) -> object:
 def entry_parts(entry: Entry, previous: Entry | None, is_open: bool | None) -> Iterator[Part]:
     """`is_open` is None unless the user has folded or unfolded the entry."""
     is_prose = isinstance(entry, Reply) and entry.kind == "text"
-    if not is_prose and not (isinstance(entry, Call) and previous and is_foldable(previous)):
+    # A run of one-line calls stays together.
+    is_in_run = isinstance(entry, Call) and previous and is_foldable(previous)
+    if not is_prose and not (is_in_run and not _opens_itself(previous)):
         yield Gap()
     match entry:
         case Said():
@@ -80,13 +82,17 @@ def _thinking(thought: Reply, is_open: bool) -> Iterator[Part]:
     yield Line((("▸ Thinking  ", "muted"), (gist.strip("*# "), "muted italic")))
 
 
+def _opens_itself(entry: Entry | None) -> bool:
+    """Edits, failures and running commands show a glimpse without being asked."""
+    if not isinstance(entry, Call):
+        return False
+    ended = entry.ended
+    return bool(ended.diff or ended.outcome in ("failed", "unknown") if ended else entry.output)
+
+
 def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
     ended = call.ended
-    # Edits, failures and running commands show a glimpse without being asked.
-    opens_itself = bool(
-        ended.diff or ended.outcome in ("failed", "unknown") if ended else call.output
-    )
-    shows_body = opens_itself if is_open is None else is_open
+    shows_body = _opens_itself(call) if is_open is None else is_open
     first_line, more, _ = call.subject.strip().partition("\n")
     title = (
         ("▾ " if shows_body else "▸ ", "muted"),
@@ -102,11 +108,15 @@ def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
         yield from _diff(ended.diff, is_whole=bool(is_open))
         return
     lines = (ended.text if ended else call.output).strip("\n").split("\n")
+    if ended and lines[0].lower() == ended.summary:
+        del lines[0]
     if not is_open and (hidden := len(lines) - _GLIMPSE_LINES) > 0:
         lines = lines[hidden:]
         if ended:
             yield Line((("  │ ", "border"), (f"… {counted(hidden, 'more line')}", "muted italic")))
-    for chunk in chunks("\n".join(line if is_open else line[:300] for line in lines)):
+    for chunk in (
+        chunks("\n".join(line if is_open else line[:300] for line in lines)) if lines else ()
+    ):
         yield Text((chunk, "muted"), ("  │ ", "border"), repeats_sign=True)
 
 
