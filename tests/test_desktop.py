@@ -50,7 +50,8 @@ async def test_the_first_answer_wins_when_two_terminals_share_a_session(roost, m
 
 async def test_escape_keeps_the_text_that_had_arrived(roost, model):
     model.will(
-        reply(text("So far so good"), use("Bash", command="touch x"), hold_at="touch"), say("OK.")
+        reply(text("So far so good"), use("Bash", command="touch x"), hold_at="partial_json"),
+        say("OK."),
     )
     async with roost.open("go") as me:
         await me.see("So far so good", "Preparing Bash")
@@ -232,7 +233,7 @@ async def test_the_theme_is_remembered(roost, home):
 async def test_help_lists_keys_and_commands(roost):
     async with roost.open(size=(100, 50)) as me:
         await me.ready()
-        await me.type("?")
+        await me.press("?")
         await me.see("Interrupt the turn", "/model [name]")
         await me.press("escape")
         await me.stop_seeing("/model [name]")

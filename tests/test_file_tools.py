@@ -90,7 +90,7 @@ def test_images_are_known_by_their_bytes_and_shrunk(roost, model, repo):
     assert attachment(noise)[0] == "image/jpeg"
     assert broken["is_error"] and "damaged" in broken["content"]
     assert roost.logs[0].stat().st_size < 50_000
-    assert roost.perform(flags=("-c",))[1] == noise
+    assert roost.perform(flags=("-c",))[1]["content"] == noise["content"]
 
 
 def test_a_long_pdf_is_read_by_pages(roost, repo):

@@ -83,7 +83,7 @@ def test_a_full_disk_is_named_and_no_call_runs_unrecorded(roost, model, repo, mo
     def write_until_full(descriptor, data):
         if b'"call.started"' in bytes(data):
             return write(descriptor, data[:20])
-        if bytes(data).startswith(b'ed"'):
+        if bytes(data).startswith(b'd","call"'):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         return write(descriptor, data)
 

@@ -2,6 +2,7 @@ import json
 import socket
 import ssl
 import subprocess
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -42,7 +43,7 @@ def test_each_request_extends_the_last_even_across_a_resume(roost, model, repo):
     )
 
     bodies = [without_marks(request.body) for request in model.requests]
-    for earlier, later in zip(bodies, bodies[1:], strict=False):
+    for earlier, later in pairwise(bodies):
         assert later | {"messages": later["messages"][: len(earlier["messages"])]} == earlier
     assert bodies[-1]["messages"][1]["content"][1:3] == [hidden, unknown]
     marked = ["cache_control" in message["content"][-1] for message in model.last.body["messages"]]
@@ -305,10 +306,15 @@ def test_a_bad_stop_ends_the_turn_and_leaves_a_history_that_works(
     assert not (repo / "count").exists() and b'"Sure"' not in model.last.data
 
 
+def test_blank_text_is_never_sent_back(roost, model):
+    roost.perform(reply(text("   "), use("Glob", pattern="*")))
+    assert [b["type"] for b in model.last.body["messages"][1]["content"]] == [
+        "thinking",
+        "tool_use",
+    ]
+
+
 def test_a_paused_turn_is_sent_back(roost, model):
-    roost.perform(
-        reply(text("Wait"), use("Glob", pattern="*")), reply(text("   "), use("Glob", pattern="*"))
-    )
     model.will(say("Searching. ", stop="pause_turn"), say("Found."))
     assert roost.result()["result"] == "Searching. Found."
     assert model.last.body["messages"][-1]["role"] == "assistant"
@@ -338,7 +344,7 @@ def test_a_stale_signature_drops_the_thinking_for_good(roost, model):
     [
         fail(400, message="prompt is too long: 1200000 tokens"),
         fail(400, "exceed_context_size_error", "too big"),
-        say("Half", stop="model_context_window_exceeded"),
+        reply(TOUCH, stop="model_context_window_exceeded"),
         reply(use("Glob", pattern="*"), usage={"input_tokens": 990_000}),
     ],
 )
@@ -379,7 +385,7 @@ def test_any_chunking_of_a_stream_gives_the_same_reply(words, cuts, newline):
         f"data: {json.dumps(e, ensure_ascii=False)}{newline * 2}" for e in events
     ).encode()
     reader, bounds = ReplyReader(Model("any"), lambda *_: None, print), [0, *sorted(cuts), None]
-    for start, end in zip(bounds, bounds[1:], strict=False):
+    for start, end in pairwise(bounds):
         reader.feed(data[start:end])
     assert (reader.reply().text, reader.reply().stop_reason) == (words, "end_turn")
 

@@ -1,6 +1,7 @@
 """Any dialog: a title, a body that scrolls, numbered choices and their fields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 
 from textual import events
@@ -33,7 +34,12 @@ class _Body:
 
 
 class _ChoiceRow(Static):
-    ALLOW_SELECT = False
+    def __init__(self, on_clicks: Callable[[int], None]) -> None:
+        super().__init__()
+        self._on_clicks = on_clicks
+
+    def on_click(self, event: events.Click) -> None:
+        self._on_clicks(event.chain)
 
 
 class _FieldRow(Horizontal):
@@ -73,7 +79,7 @@ class DialogView(Widget, can_focus=True):
         self._spare_rows = spare_rows
         self._selected = dialog.selected
         self._is_commenting = False
-        self._rows = [_ChoiceRow() for _ in dialog.choices]
+        self._rows = [_ChoiceRow(partial(self._click, n)) for n in range(len(dialog.choices))]
         self._fields = [
             [_FieldRow(field) for field in choice.fields or (_COMMENT,) * choice.takes_comment]
             for choice in dialog.choices
@@ -204,12 +210,11 @@ class DialogView(Widget, can_focus=True):
             event.stop()
             self._take(int(event.key) - 1)
 
-    def on_click(self, event: events.Click) -> None:
+    def _click(self, index: int, clicks: int) -> None:
         # One click may only have been meant to focus the window, so it takes two to answer.
-        if event.widget in self._rows:
-            self._select(self._rows.index(event.widget))
-            if event.chain > 1 and not self._choice.fields:
-                self._take(self._selected)
+        self._select(index)
+        if clicks > 1 and not self._choice.fields:
+            self._take(index)
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         if message.input is self._open_fields()[-1].input:

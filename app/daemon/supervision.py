@@ -8,6 +8,7 @@ from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer
+from roost.app.model.client import load_sdk
 from roost.app.protocol.events import Hosted, Retiring, Suspected
 from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Supervise, Target
@@ -38,6 +39,8 @@ class Supervision:
         if not request.one_at_a_time:
             await asyncio.gather(*(self._restore(*entry) for entry in request.sessions.items()))
             return
+        # Otherwise a session would spend its probation waiting for the import.
+        await asyncio.wrap_future(load_sdk())
         for session, launch in request.sessions.items():
             self._tell(session, Suspected())
             await peer.flush()

@@ -36,8 +36,7 @@ class Driver:
         session, state = self.session, self.session.state
         is_stale = by_user and time.time() - state.last_record > _RESUMABLE_SECONDS
         if lines := session.history.log.damaged_lines:
-            session.notice(
-                "warning",
+            session.live.advise(
                 f"Part of this session's log is damaged and was skipped (line {', '.join(map(str, lines[:10]))} "
                 f"of {session.history.log.path}). Everything else is here.",
             )

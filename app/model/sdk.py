@@ -90,10 +90,10 @@ def _translated_errors(route: Route) -> Iterator[None]:
             raise ModelError(Kind.FATAL, message) from None
         if any(isinstance(cause, httpx2.ReadTimeout) for cause in causes):
             message = f"{server} sent nothing for {route.read_timeout:g} s."
-        elif isinstance(error, anthropic.APIConnectionError):
-            message = f"Cannot reach {server}: {_in_words(causes)}."
+        elif any(isinstance(c, (httpx2.RemoteProtocolError, httpx2.ReadError)) for c in causes):
+            message = f"The connection to {server} broke."
         else:
-            message = f"The connection to {server} broke in mid-reply."
+            message = f"Cannot reach {server}: {_in_words(causes)}."
         raise ModelError(Kind.TRANSIENT, message) from None
 
 

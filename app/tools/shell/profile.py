@@ -15,7 +15,7 @@ _CAPTURE = {
             case $name in _[!_]*) ;; *) declare -f "$name" ;; esac
         done
         echo shopt -s expand_aliases; alias -p""",
-    "zsh": "functions -- ${(k)functions:#_[^_]*}; alias -L",
+    "zsh": "echo unalias -a; functions -- ${(k)functions:#_[^_]*}; alias -L",
 }
 # An alias with -i would ask a question that nobody can answer, and then do nothing.
 _RUN = """[ -s {profile} ] && . {profile} >/dev/null 2>&1
