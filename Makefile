@@ -27,7 +27,7 @@ check: .venv/.dev
 	.venv/bin/lint-imports
 
 snapshots: .venv/.dev  # Accept the screens as they are now
-	.venv/bin/pytest tests/test_snapshots.py --snapshot-update
+	.venv/bin/pytest tests/test_snapshots.py tests/test_docs.py --snapshot-update
 
 bench: .venv/.dev
 	.venv/bin/python -m benchmarks $(ARGS)

@@ -18,6 +18,10 @@ SVGImageExtension.dirname = classmethod(
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--roost-command", help="an installed `roost` for test_install.py to run")
+
+
 @pytest.fixture(autouse=True)
 def nothing_of_the_developers(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))

@@ -1,9 +1,11 @@
 """Every colour on the screen. Each field is also a variable in the stylesheet."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 
-class Palette(NamedTuple):
+# Compared by identity, because a palette is part of every key in the drawing caches.
+@dataclass(frozen=True, eq=False)
+class Palette:
     is_dark: bool
     background: str
     surface: str

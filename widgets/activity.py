@@ -21,6 +21,8 @@ class ActivityLine(LineWidget):
 
     def sync(self, status: Status, *, is_following: bool) -> None:
         self._status, self._is_following = status, is_following
+        # While news keeps coming, the animation rides on its frames rather than causing more.
+        self._ticker.reset()
         self._draw()
 
     def _draw(self) -> None:

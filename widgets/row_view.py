@@ -1,5 +1,7 @@
 """Drawing a viewport. It is a plain widget of fixed size, because layout passes are what cost."""
 
+from itertools import zip_longest
+
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
@@ -58,6 +60,10 @@ class RowView(Widget):
         self._shown: list[tuple[Place, Drawn]] = []
         self._is_dragging = False
 
+    @property
+    def first_shown(self) -> Place | None:
+        return self._shown[0][0] if self._shown else None
+
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
@@ -71,9 +77,9 @@ class RowView(Widget):
         viewport = self.viewport
         viewport.palette, (viewport.width, viewport.height) = palette_of(self), self.size
         before, self._shown = self._shown, viewport.visible() if viewport.width else []
-        for y in range(max(len(before), len(self._shown))):
-            if before[y : y + 1] != self._shown[y : y + 1]:
-                self.refresh(Region(0, y, viewport.width, 1))
+        changed = [y for y, (old, new) in enumerate(zip_longest(before, self._shown)) if old != new]
+        if changed:
+            self.refresh(Region(0, changed[0], viewport.width, changed[-1] - changed[0] + 1))
         self.mark.show(self._thumb())
 
     def _thumb(self) -> range:
@@ -86,6 +92,15 @@ class RowView(Widget):
             return range(0)
         start = min(round(viewport.progress(self._shown[0][0]) * height), height - 1)
         return range(start, max(round(viewport.progress(self._shown[-1][0]) * height), start + 1))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual would build a new strip for each row that moved. Ours keep their encoded form.
+        strips = [self.render_line(y) for y in crop.line_range]
+        if self.app.no_color:
+            background = self.background_colors[1]
+            for line_filter in self.get_line_filters():
+                strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return [strip.crop(crop.x, crop.right) for strip in strips]
 
     def render_line(self, y: int) -> Strip:
         palette = self.viewport.palette
@@ -151,6 +166,8 @@ class RowView(Widget):
 
 class Scroller(Widget):
     """A row view with its scroll mark beside it."""
+
+    BLANK = True
 
     def __init__(self, document: Document, inset: int = 0) -> None:
         super().__init__()

@@ -1,5 +1,6 @@
 """One session: its transcript, what it is doing, its question and the prompt."""
 
+import asyncio
 import time
 from collections.abc import Awaitable
 
@@ -25,7 +26,7 @@ from roost.widgets.question_slot import QuestionSlot
 from roost.widgets.row_view import RowView
 from roost.widgets.transcript import TranscriptView
 
-# Every frame of a scrolling reply repaints the whole pane, so this sets most of the CPU cost.
+# A frame repaints the whole pane, so a burst of events must not cause one each.
 _FRAME_SECONDS = 1 / 15
 
 
@@ -68,7 +69,9 @@ class SessionPane(Widget):
     def _schedule_frame(self) -> None:
         if not self._is_frame_due:
             self._is_frame_due = True
-            self.set_timer(max(self._next_frame - time.monotonic(), 0.001), self._sync)
+            asyncio.get_running_loop().call_later(
+                self._next_frame - time.monotonic(), self.call_next, self._sync
+            )
 
     def _sync(self) -> None:
         self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS

@@ -13,7 +13,7 @@ def palette_of(node: DOMNode) -> Palette:
 def textual_theme(name: str, palette: Palette) -> Theme:
     colours = {
         f"roost-{key.replace('_', '-')}": v
-        for key, v in palette._asdict().items()
+        for key, v in vars(palette).items()
         if isinstance(v, str)
     }
     return Theme(

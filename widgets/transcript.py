@@ -70,8 +70,8 @@ class TranscriptView(Scroller):
     @property
     def needs_older(self) -> bool:
         """Whether the view is near the start of what has been loaded, and there is more."""
-        transcript, rows = self._document.transcript, self.view.viewport.visible()
-        return bool(transcript.older and rows and rows[0][0].section < transcript.first + 5)
+        transcript, top = self._document.transcript, self.view.first_shown
+        return bool(transcript.older and top and top.section < transcript.first + 5)
 
     def sync(self) -> None:
         document = self._document
@@ -93,7 +93,7 @@ class TranscriptView(Scroller):
             return
         # Hold the view still, so that the line that was clicked stays under the pointer.
         self.view.viewport.top = min(
-            self.view.viewport.visible()[0][0], message.place._replace(part=1, row=0)
+            self.view.first_shown or message.place, message.place._replace(part=1, row=0)
         )
         document.opened[entry] = not document.opened.get(entry, document.is_all_open)
         self.view.scroll_by(0)

@@ -30,7 +30,7 @@ class Place(NamedTuple):
     row: int = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class Drawn:
     row: Row
     width: int

@@ -1,6 +1,5 @@
 """`roost` and `roost -p`."""
 
-import gc
 import os
 import select
 import signal
@@ -13,6 +12,7 @@ from pathlib import Path
 from roost.app.cli.arguments import flags_of, parse_arguments, target_of
 from roost.app.config.credentials import find_endpoint
 from roost.app.config.errors import RoostError
+from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.config.settings import SettingsFiles
@@ -44,11 +44,8 @@ def _desktop(launch: Launch, options: Namespace) -> int:
     ensure_service(Runtime(launch.paths))
     # Textual reads this on import. At its default of 60, a typed key can wait 17 ms for a frame.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    gc.disable()
-    from roost.app.desktop.app import run_desktop
-
-    gc.freeze()
-    gc.enable()
+    with long_lived_objects():
+        from roost.app.desktop.app import run_desktop
     return run_desktop(launch, target_of(options), options.prompt)
 
 

@@ -1,7 +1,6 @@
 """The process that hosts every session. It is started holding the worker's lock."""
 
 import asyncio
-import gc
 import logging
 import os
 import resource
@@ -54,7 +53,7 @@ class Worker:
         self._runtime.socket.unlink(missing_ok=True)
         await asyncio.start_unix_server(self._greet, self._runtime.socket, limit=LONGEST_LINE)
         logging.info("Serving, version %s", self._build.version)
-        load_sdk().add_done_callback(lambda _: gc.freeze())
+        load_sdk()
         self._host.in_background(self._stop_when_unused())
         await self._finished.wait()
         self._runtime.socket.unlink(missing_ok=True)

@@ -73,6 +73,7 @@ class Driver:
         if self._turns:
             await self._turns
         await self.session.world.jobs.end_all()
+        self.session.live.flush()
         self.session.history.close()
 
     def end_turn(self, ending: TurnEnded) -> None:

@@ -17,6 +17,7 @@ from roost.app.protocol.records import Event
 from roost.app.protocol.wire import raw
 
 Watcher = Callable[[Raw], None]
+_GATHER_SECONDS = 0.005
 
 
 class Live:
@@ -33,7 +34,7 @@ class Live:
         self._flush_is_due = False
 
     def watch(self, watcher: Watcher, first: Event) -> None:
-        self._flush()
+        self.flush()
         for event in (first, *self._in_progress(), self._status()):
             watcher(raw(event))
         self.watchers.append(watcher)
@@ -77,12 +78,12 @@ class Live:
             self.publish(OutputShown(call, tail))
 
     def changed(self) -> None:
-        """Send news when the loop is next free, so that a burst of changes is one event."""
+        """Send news in a moment, so that a burst of changes is one event."""
         if not self._flush_is_due:
             self._flush_is_due = True
-            asyncio.get_running_loop().call_soon(self._flush)
+            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         self._flush_is_due = False
         self._send_stream()
         if self.watchers and (status := self._status()) != self._sent_status:

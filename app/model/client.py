@@ -10,6 +10,7 @@ from functools import cache
 
 from roost.app.config.credentials import ANTHROPIC_URL, SAVED, Endpoint, find_endpoint
 from roost.app.config.env import switch
+from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.schema import ModelFacts, Price
 from roost.app.config.settings import Settings
@@ -29,9 +30,14 @@ _FAST_BETA = "fast-mode-2026-02-01"
 
 
 @cache
-def load_sdk() -> Future[object]:
+def load_sdk() -> Future[None]:
     """Import the SDK on a thread, so that the worker serves meanwhile."""
-    return ThreadPoolExecutor(1).submit(importlib.import_module, "roost.app.model.sdk")
+
+    def load() -> None:
+        with long_lived_objects():
+            importlib.import_module("roost.app.model.sdk")
+
+    return ThreadPoolExecutor(1).submit(load)
 
 
 class ModelClient:

@@ -11,7 +11,7 @@ from roost.app.protocol.events import StreamKind
 
 _SILENCE_WARNING_SECONDS = 20
 _DELTAS_BEFORE_PACING = 30
-_PACE_SECONDS = 0.033
+_PACE_SECONDS = 0.1
 
 
 class Observer:
@@ -42,11 +42,15 @@ async def receive(
     with _Silence(observer) as silence:
         async with aclosing(chunks):
             async for chunk in chunks:
-                ran_dry = silence.broken() > 0.001
-                reader.feed(chunk)
-                # Waking for each token costs more than parsing it, so let a frame's worth gather.
-                if ran_dry and reader.deltas > _DELTAS_BEFORE_PACING and not reader.is_complete:
+                # Waking for each token costs more than parsing it. Once the socket has run dry,
+                # let a frame's worth gather. This is what sets the frame rate of a reply.
+                if (
+                    silence.broken() > 0.001
+                    and reader.deltas > _DELTAS_BEFORE_PACING
+                    and not reader.is_complete
+                ):
                     await asyncio.sleep(_PACE_SECONDS)
+                reader.feed(chunk)
                 silence.since = time.monotonic()
     if not reader.is_complete:
         raise ModelError(Kind.TRANSIENT, "The server ended the stream in mid-reply.")

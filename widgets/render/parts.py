@@ -1,9 +1,9 @@
 """The units of drawing. A part is a value, so its rows can be cached by what it says."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from typing import Protocol
 
+from msgspec import Struct
 from rich.segment import Segment
 
 from roost.app.client.pieces import Piece
@@ -56,14 +56,12 @@ def chunks(text: str) -> Iterator[str]:
         yield "\n".join(chunk)
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     def rows(self, width: int, palette: Palette) -> list[Row]:
         return [BLANK]
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     """Wrapped text, hanging from a sign."""
 
     text: Span
@@ -81,8 +79,7 @@ class Text:
         return tint(rows, width, palette.surface) if self.is_tinted else rows
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """Exactly one row. `start` gives way to `end` when there is no room for both."""
 
     start: tuple[Span, ...]
@@ -94,8 +91,7 @@ class Line:
         return [Row(truncate(start, width - width_of(end)) + end)]
 
 
-@dataclass(frozen=True)
-class Markdown:
+class Markdown(Struct, frozen=True):
     piece: Piece
     is_aside: bool = False
 
@@ -108,8 +104,7 @@ class Markdown:
         return rows if self.piece.is_joined or not rows else [BLANK, *rows]
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     code: str
     language: str
 
@@ -117,8 +112,7 @@ class Listing:
         return code_rows(clean(self.code), self.language, width, palette)
 
 
-@dataclass(frozen=True)
-class Indented:
+class Indented(Struct, frozen=True):
     part: Part
 
     def rows(self, width: int, palette: Palette) -> list[Row]:

@@ -6,16 +6,20 @@ from roost.keymaps.actions import ACTIONS, key_for
 from roost.themes.palettes import PALETTES
 
 
+def reference() -> tuple[Table, ...]:
+    """Every key and command, for the help and for the manual."""
+    keys = [(a.context == "Confirmation", (key_for(a.name), a.description)) for a in ACTIONS]
+    return (
+        Table("Keys", tuple(row for in_dialog, row in keys if not in_dialog)),
+        Table("Commands", tuple(sorted((entry.usage, entry.description) for entry in COMMANDS))),
+        Table("Keys in a question", tuple(row for in_dialog, row in keys if in_dialog)),
+    )
+
+
 @command("/help")
 async def show_help(session: SessionClient) -> None:
     """List keys and commands"""
-    keys = [(a.context == "Confirmation", (key_for(a.name), a.description)) for a in ACTIONS]
-    body = (
-        Table("Keys", tuple(row for in_dialog, row in keys if not in_dialog)),
-        Table("Commands", tuple(sorted((entry.usage, entry.description) for entry in COMMANDS))),
-        Table("In a question", tuple(row for in_dialog, row in keys if in_dialog)),
-    )
-    await session.front_end.ask(Dialog("Help", body, (Choice("close", "Close"),), "close"))
+    await session.front_end.ask(Dialog("Help", reference(), (Choice("close", "Close"),), "close"))
 
 
 @command("/theme")
