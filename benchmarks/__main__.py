@@ -24,10 +24,8 @@ def main():
             for measure, value in run_once(SCENARIOS[name]).items():
                 figures[measure].append(value)
         for measure, values in figures.items():
-            print(
-                f"{measure:<58}{statistics.median(values):>9.1f}  {min(values):.1f} to {max(values):.1f}",
-                flush=True,
-            )
+            spread = f"{min(values):.1f} to {max(values):.1f}"
+            print(f"{measure:<58}{statistics.median(values):>9.1f}  {spread}", flush=True)
 
 
 def run_once(scenario):

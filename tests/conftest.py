@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,8 +13,8 @@ settings.load_profile("seeded")
 
 SVGImageExtension.file_extension = "svg"
 SVGImageExtension.dirname = classmethod(
-    lambda cls, *, test_location: os.path.join(
-        os.path.dirname(os.path.dirname(__file__)), "snapshots"
+    lambda cls, *, test_location: str(
+        Path(__file__).parents[1] / "snapshots" / test_location.basename
     )
 )
 

@@ -27,7 +27,8 @@ def test_a_linked_file_loads_once(roost, repo):
 def test_imports_go_four_hops_and_skip_code_and_comments(roost, repo):
     repo.write(
         "CLAUDE.md",
-        "See @docs/1.md.\n`@no.md`\n```\n@no.md\n<!-- RULE-code -->\n```\n<!--\nRULE-hidden @no.md\n-->\n",
+        "See @docs/1.md.\n`@no.md`\n```\n@no.md\n<!-- RULE-code -->\n```\n"
+        "<!--\nRULE-hidden @no.md\n-->\n",
     )
     repo.write("no.md", "RULE-no")
     for hop in range(1, 6):

@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from roost.app.model import receive
 from roost.app.model.route import route_to
@@ -184,7 +185,8 @@ def test_a_silent_server_is_reported_and_then_given_up_on(roost, model, monkeypa
 def test_an_unknown_certificate_is_refused_at_once_and_can_be_trusted(roost, tmp_path):
     needs("openssl")
     pem, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    command += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*command.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem, key)
     with FakeModel(tls) as secure:
@@ -354,6 +356,19 @@ def test_a_full_context_is_summarised_and_the_turn_goes_on(roost, model, repo, o
     assert roost.perform(call("Read", file_path="a.txt"), overflow, say("THE NOTES")) == []
     assert "old detail" in model.requests[-2].text and model.requests[-2].tools == []
     assert all(part in model.last.text for part in ("My rule", "THE NOTES", "\ngo"))
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        fail(400, message="A maximum of 100 PDF pages"),
+        fail(500, message="image input is not supported"),
+    ],
+)
+def test_a_refused_attachment_does_not_wedge_the_conversation(roost, repo, refusal):
+    Image.new("RGB", (8, 8)).save(repo / "a.png")
+    (result,) = roost.perform(call("Read", file_path="a.png"), refusal)
+    assert "you cannot see it" in result["content"]
 
 
 def test_a_local_server_is_never_sent_more_than_it_can_hold(roost, model, home):

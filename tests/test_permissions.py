@@ -78,9 +78,18 @@ def test_a_rule_for_one_command_lets_nothing_else_ride_along(tmp_path, command):
 
 @pytest.mark.parametrize(
     "path",
-    [".git/hooks/pre-commit", ".GIT/config", "sub/.vscode/tasks.json", ".roost/settings.json",
-     ".claude/settings.json", ".mcp.json", "a/.envrc", "../.config/git/config", "../.roost/state.json"],
-)  # fmt: skip
+    [
+        ".git/hooks/pre-commit",
+        ".GIT/config",
+        "sub/.vscode/tasks.json",
+        ".roost/settings.json",
+        ".claude/settings.json",
+        ".mcp.json",
+        "a/.envrc",
+        "../.config/git/config",
+        "../.roost/state.json",
+    ],
+)
 def test_protected_paths_ask_whatever_is_allowed(tmp_path, path):
     verdict = decide(tmp_path / "project", "Write", path, "acceptEdits", allow=["Write", "Edit"])
     assert verdict.behavior == "ask"

@@ -199,7 +199,7 @@ def test_the_output_cap_holds_while_no_worker_is_alive(machine, model, repo):
     model.will(
         call(
             "Bash",
-            command="echo began-$?; until [ -e go-on ]; do sleep 0.02; done; head -c 100000000 /dev/zero; touch finished",
+            command=f"{WAITING_COMMAND}; head -c 100000000 /dev/zero; touch finished",
         )
     )
     with machine.terminal("go", "--allowedTools", "Bash") as terminal:

@@ -18,7 +18,7 @@ SOURCE = """class Session:
             return False
         return True
 """
-REPORT = """A token was still accepted **at** its expiry second, so the test passed or failed by timing.
+REPORT = """A token was still accepted **at** its expiry second, so timing decided the test.
 
 ```python
 assert not Session(expiry=60).is_valid(now=60)  # failed before

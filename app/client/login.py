@@ -82,6 +82,7 @@ def _local(chosen: str, values: dict[str, str]) -> Login:
     )
     if tokens < _SMALLEST_CONTEXT:
         raise RoostError(
-            f"Give the context size that the server runs with, in tokens: {_SMALLEST_CONTEXT} or more, such as 32768 or 32k."
+            f"Give the context size that the server runs with, in tokens: "
+            f"{_SMALLEST_CONTEXT} or more, such as 32768 or 32k."
         )
     return Login(url, model=values["model"], context_window=tokens)

@@ -1,4 +1,4 @@
-"""What must be settled before a session opens. Each step gives None if the user would rather quit."""
+"""What must be settled before a session opens. A step gives None if the user would rather quit."""
 
 import json
 import time
@@ -49,12 +49,10 @@ async def pick_session(client: SessionClient) -> Target | None:
     stored = await (await client.connect()).request(ListSessions(client.launch, _SESSIONS_LISTED))
     if not stored:
         raise RoostError(f"No conversation to resume in {client.launch.directory}.")
+    ages = (duration_label(time.time() - session.updated) for session in stored)
     choices = tuple(
-        Choice(
-            s.id,
-            f"{duration_label(time.time() - s.updated):>4} ago  {' '.join(s.first_prompt.split())[:56]}",
-        )
-        for s in stored
+        Choice(session.id, f"{age:>4} ago  {' '.join(session.first_prompt.split())[:56]}")
+        for session, age in zip(stored, ages, strict=True)
     )
     answer = await client.front_end.ask(Dialog("Resume which conversation?", (), choices, "cancel"))
     return None if answer.choice == "cancel" else Target(resume=answer.choice)

@@ -123,7 +123,7 @@ class Transcript:
                 yield Reply(block["type"], block[block["type"]])
 
     def _settle(self, final: list[Entry]) -> None:
-        """Streamed entries that the final reply confirms stay where they are, and so does the view."""
+        """Streamed entries that the final reply confirms stay put, and so does the view."""
         for streamed in self._streaming.values():
             if final and isinstance(final[0], Reply) and final[0].text == streamed.text:
                 streamed.is_streaming = False

@@ -88,7 +88,7 @@ class SettingsFiles:
         return self._loaded[1]
 
     def is_optional(self, path: Path) -> bool:
-        """Whether the user may choose to go on without this file. Managed policy is not theirs to skip."""
+        """Whether the user may go on without this file. Managed policy is not theirs to skip."""
         return path in self._files
 
     def save_allow_rules(self, rules: tuple[str, ...]) -> None:

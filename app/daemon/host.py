@@ -146,5 +146,6 @@ def _check_flags(given: Flags, running: Flags) -> None:
         ):
             name = "--" + flag.name.replace("_", "-")
             raise RoostError(
-                f"That session is running, so {name} cannot change. Leave it out, or quit the session first."
+                f"That session is running, so {name} cannot change. "
+                "Leave it out, or quit the session first."
             )

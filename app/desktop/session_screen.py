@@ -83,9 +83,8 @@ class SessionScreen(Screen[None], inherit_bindings=False):
             self.pane.act(self._session.front_end.quit())
             return
         self._quit_offer = action, time.monotonic()
-        self._status_bar.flash(
-            f"Press {key_for(action)} again to {'stop the turn and ' * self._session.is_working}quit."
-        )
+        effect = "stop the turn and quit" if self._session.is_working else "quit"
+        self._status_bar.flash(f"Press {key_for(action)} again to {effect}.")
 
     def action_app_toggle_transcript(self) -> None:
         self.pane.transcript.toggle_all()

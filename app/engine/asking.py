@@ -29,6 +29,9 @@ class _Charging(Observer):
         live = self._session.live
         live.doing(live.activity, self._session.mask(reason))
 
+    async def back_off(self, seconds: float) -> None:
+        await self._session.gate.rest(seconds)
+
     def warned(self, text: str) -> None:
         self._session.notice("warning", text)
 
@@ -88,7 +91,8 @@ async def next_reply(session: Session) -> Reply:
 async def ask_aside(session: Session, prompt: Prompt, model: Model) -> Reply:
     """A request that is no part of the conversation."""
     observer = _Charging(session)
-    reply = await session.world.client.complete(prompt, model, observer)
+    async with session.gate.work():
+        reply = await session.world.client.complete(prompt, model, observer)
     observer.discarded(reply)
     return reply
 

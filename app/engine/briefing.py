@@ -132,7 +132,7 @@ async def _start_up_memory(session: Session) -> Memory:
                     Choice("no", "No", "confirm:no"),
                 ),
                 dismissal="no",
-                reason="The project's CLAUDE.md or AGENTS.md names these files. They would be sent to the model.",
+                reason="The project's instructions name these files. The model would see them.",
                 selected=1,
             )
         )

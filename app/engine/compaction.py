@@ -10,11 +10,13 @@ from roost.app.engine.context import reminder
 from roost.app.engine.session import Session
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.request import Message, Prompt
+from roost.app.model.stream import Reply
 from roost.app.protocol.records import Block, Compacted
 from roost.app.protocol.text import excerpt
 
 _MOST_ATTACHMENTS = 90
 _LONGEST_RESULT = 4_000
+_PREFACE = "These notes replace the conversation so far. Read files again before you change them."
 _INSTRUCTIONS = """\
 You are given the transcript of a coding session that has outgrown its context. Write the notes \
 from which the agent will carry on with nothing else to go by. Cover: what the user asked for, \
@@ -33,28 +35,26 @@ def is_nearly_full(session: Session) -> bool:
 
 
 async def compact(session: Session) -> None:
-    async with session.gate.work():
-        session.live.doing("Summarising the conversation")
-        model, messages = session.world.model, list(session.context.messages)
-        transcript = await asyncio.to_thread(lambda: "\n\n".join(_passages(messages)))
-        # At two characters a token this fits most text. For denser text there is a second try.
-        room = min(model.context_window * 2, len(transcript))
-        try:
-            reply = await ask_aside(
-                session, Prompt.aside(_INSTRUCTIONS, excerpt(transcript, room)), model
-            )
-        except ModelError as error:
-            if error.kind is not Kind.TOO_LONG:
-                raise
-            reply = await ask_aside(
-                session, Prompt.aside(_INSTRUCTIONS, excerpt(transcript, room // 4)), model
-            )
-        if reply.stop_reason == "refusal" or not reply.text.strip():
-            raise ModelError(
-                Kind.FATAL, "The conversation is too long, and the model gave no summary of it."
-            )
-        notes = f"The conversation so far was replaced by these notes. Read files again before you change them.\n\n{reply.text}"
-        session.record(Compacted("\n\n".join([reminder(notes), *session.state.turn_prompts])))
+    session.live.doing("Summarising the conversation")
+    model, messages = session.world.model, list(session.context.messages)
+    transcript = await asyncio.to_thread(lambda: "\n\n".join(_passages(messages)))
+
+    async def summarise(characters: int) -> Reply:
+        prompt = Prompt.aside(_INSTRUCTIONS, excerpt(transcript, characters))
+        return await ask_aside(session, prompt, model)
+
+    # At two characters a token this fits most text. For denser text there is a second try.
+    room = min(model.context_window * 2, len(transcript))
+    try:
+        reply = await summarise(room)
+    except ModelError as error:
+        if error.kind is not Kind.TOO_LONG:
+            raise
+        reply = await summarise(room // 4)
+    if reply.stop_reason == "refusal" or not reply.text.strip():
+        raise ModelError(Kind.FATAL, "The conversation is too long, and the model gave no summary.")
+    notes = reminder(f"{_PREFACE}\n\n{reply.text}")
+    session.record(Compacted("\n\n".join([notes, *session.state.turn_prompts])))
 
 
 def _passages(messages: list[Message]) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The fold of the log that the model sees. Whatever the log holds, the API accepts the result."""
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec import Raw
 
@@ -58,14 +60,18 @@ class Context:
             case r.TurnEnded():
                 self._answer_the_rest()
             case r.ThinkingDropped():
-                for message in self.messages:
-                    if message.role == "assistant":
-                        message.content = [
-                            b for b in message.content if not is_thinking(msgspec.json.decode(b))
-                        ]
+                self._rewrite(lambda block: None if is_thinking(block) else block)
+            case r.MediaDropped():
+                self._rewrite(lambda block: None if is_thinking(block) else _without_media(block))
+                self.attachments = 0
             case r.Compacted():
                 self._clear()
                 self._add_text(record.summary)
+
+    def _rewrite(self, change: Callable[[r.Block], r.Block | None]) -> None:
+        for message in self.messages:
+            changed = (change(msgspec.json.decode(block)) for block in message.content)
+            message.content = [raw(block) for block in changed if block]
 
     def _fix_prefix(self, prefix: r.PrefixFixed) -> None:
         self._tools = raw(prefix.tools) if prefix.tools else None
@@ -116,6 +122,15 @@ class Context:
     def _answer_the_rest(self) -> None:
         for call in list(self._unanswered):
             self._add_result(r.CallEnded(call, "unknown", "The result of this call was lost."))
+
+
+def _without_media(block: r.Block) -> r.Block:
+    if block["type"] == "tool_result" and isinstance(block["content"], list):
+        text = block["content"][0]["text"]
+        return block | {
+            "content": f"{text}\nThe server refused this attachment; you cannot see it."
+        }
+    return block
 
 
 def reminder(text: str) -> str:

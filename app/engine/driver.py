@@ -29,15 +29,16 @@ class Driver:
 
     @property
     def is_busy(self) -> bool:
-        return self._turns is not None or bool(self.session.world.jobs)
+        return self._turns is not None or self.session.world.jobs.any_running()
 
     def resume(self, *, by_user: bool) -> None:
         """Carry on from a log that has just been loaded."""
         session, state = self.session, self.session.state
         is_stale = by_user and time.time() - state.last_record > _RESUMABLE_SECONDS
         if lines := session.history.log.damaged_lines:
+            numbers = ", ".join(map(str, lines[:10]))
             session.live.advise(
-                f"Part of this session's log is damaged and was skipped (line {', '.join(map(str, lines[:10]))} "
+                f"Part of this session's log is damaged and was skipped (line {numbers} "
                 f"of {session.history.log.path}). Everything else is here.",
             )
         if by_user and not session.history.is_new:

@@ -19,13 +19,25 @@ class Gate:
     async def work(self) -> AsyncIterator[None]:
         """A step that would be lost if the worker exited in the middle of it."""
         await self.admit()
-        self._inside += 1
+        self._count(+1)
         try:
             yield
         finally:
-            self._inside -= 1
-            if self.is_closed and not self._inside:
-                self._is_empty.set()
+            self._count(-1)
+
+    async def rest(self, seconds: float) -> None:
+        """Wait in the middle of a step, at a point where nothing would be lost."""
+        self._count(-1)
+        try:
+            await asyncio.sleep(seconds)
+            await self.admit()
+        finally:
+            self._count(+1)
+
+    def _count(self, change: int) -> None:
+        self._inside += change
+        if self.is_closed and not self._inside:
+            self._is_empty.set()
 
     async def drain(self) -> None:
         self.is_closed = True

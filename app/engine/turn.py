@@ -9,7 +9,7 @@ from roost.app.engine.compaction import compact, is_nearly_full
 from roost.app.engine.session import Session
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.stream import CUT_OFF, Reply
-from roost.app.protocol.records import Prompted, Reminded, ThinkingDropped, TurnEnded
+from roost.app.protocol.records import MediaDropped, Prompted, Reminded, ThinkingDropped, TurnEnded
 
 _MOST_CONTINUATIONS = 3
 _CONTINUE = (
@@ -56,16 +56,18 @@ class Turn:
             await compact(session)
             return None
         # Some local servers would silently drop the start of the conversation.
-        if session.world.client.endpoint.local and context.tokens > (
-            window := session.world.model.context_window
-        ):
-            message = f"This needs about {context.tokens:,} tokens, but the model's context holds {window:,}."
-            raise ModelError(Kind.FATAL, message)
+        window = session.world.model.context_window
+        if session.world.client.endpoint.local and context.tokens > window:
+            need = f"This needs about {context.tokens:,} tokens"
+            raise ModelError(Kind.FATAL, f"{need}, but the model's context holds {window:,}.")
         try:
             return await next_reply(session)
         except ModelError as error:
             if error.kind is Kind.STALE_THINKING and self._may_retry(error.kind):
                 session.record(ThinkingDropped())
+            elif error.kind is Kind.MEDIA_REFUSED and context.attachments:
+                session.notice("warning", f"Going on without images and documents. {error}")
+                session.record(MediaDropped())
             elif error.kind is Kind.TOO_LONG and context.has_past and self._may_retry(error.kind):
                 await compact(session)
             else:

@@ -58,9 +58,7 @@ def _follow(link: Link, outcome: Outcome, prompt: int) -> None:
                 if delay := event.delay:
                     _warn(delay)
             case r.Asked():
-                _warn(
-                    f"Waiting for an answer to “{event.dialog.title}”. Run: roost -r {outcome.session}"
-                )
+                _warn(f"“{event.dialog.title}” To answer, run: roost -r {outcome.session}")
             case r.CallEnded(outcome="denied") if is_ours:
                 _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
         if is_ours and isinstance(event, r.Record):

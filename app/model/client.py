@@ -111,7 +111,7 @@ class ModelClient:
                 observer.warned(f"{busy.id} is overloaded, so {model.id} takes this request.")
             elif (delay := retries.delay_after(error)) is not None:
                 observer.waiting(f"{error} Trying again in {delay:.1f} s ({retries}).")
-                await asyncio.sleep(delay)
+                await observer.back_off(delay)
             else:
                 raise self._with_advice(error)
 

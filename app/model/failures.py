@@ -20,6 +20,7 @@ class Kind(Enum):
     UNAUTHORIZED = auto()
     TOO_LONG = auto()
     STALE_THINKING = auto()
+    MEDIA_REFUSED = auto()
     VERSION_REFUSED = auto()
     SPEED_REFUSED = auto()
 
@@ -48,6 +49,7 @@ _STATUS_OF_TYPE = {
 _BAD_REQUESTS = {
     r"prompt is too long|exceed_context_size|exceeds? .*context": Kind.TOO_LONG,
     r"invalid `?signature": Kind.STALE_THINKING,
+    r"\b(images?|pdf|media)\b": Kind.MEDIA_REFUSED,
     r"anthropic-version": Kind.VERSION_REFUSED,
     r"\bspeed\b|fast.mode": Kind.SPEED_REFUSED,
 }
@@ -72,7 +74,8 @@ def _kind(status: int, error: dict[str, Any], headers: Mapping[str, str]) -> Kin
         return Kind.UNAUTHORIZED
     if status == 413:
         return Kind.TOO_LONG
-    if status == 400:
+    # llama-server answers 500 to an image for a text model.
+    if status == 400 or "image input" in str(error.get("message")):
         said = f"{error.get('type')} {error.get('message')}"
         for pattern, kind in _BAD_REQUESTS.items():
             if re.search(pattern, said, re.IGNORECASE):

@@ -32,6 +32,9 @@ class Observer:
     def waiting(self, reason: str) -> None:
         """Why nothing is arriving; empty once something is."""
 
+    async def back_off(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
     def warned(self, text: str) -> None:
         pass
 

@@ -15,7 +15,7 @@ def schema_of(shape: type[msgspec.Struct]) -> dict[str, Any]:
     schema: dict[str, Any] = msgspec.json.schema_components([shape])[1][shape.__name__]
     properties = {}
     for name, field in schema["properties"].items():
-        # An optional field is shown as its type alone: the model leaves it out rather than send null.
+        # An optional field shows its type alone: the model leaves it out rather than send null.
         for option in field.pop("anyOf", ()):
             if option.get("type") != "null":
                 field |= option

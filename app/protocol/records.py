@@ -79,6 +79,10 @@ class ThinkingDropped(Record, tag="context.thinking_dropped"):
     """The signatures so far no longer match the history, so that thinking is never sent again."""
 
 
+class MediaDropped(Record, tag="context.media_dropped"):
+    """The server refused the images or documents so far, so they are never sent again."""
+
+
 class Compacted(Record, tag="context.compacted"):
     summary: str
 

@@ -163,7 +163,7 @@ def _read_back(job: Job, workspace: Workspace, succeeded: bool) -> tuple[str, bo
 
 
 def _next_directory(job: Job, workspace: Workspace) -> tuple[str | None, str]:
-    """Where the next command runs, if that changes, and a note if it is not where this one ended."""
+    """Where the next command runs, if that changes, and a note if it was reset."""
     ended_in = job.note("directory")
     if not ended_in or Path(ended_in) == workspace.directory:
         return None, ""

@@ -55,7 +55,7 @@ class Edit(FileChange, frozen=True):
         return Plan(text, report, known_whole=bool(seen and seen.whole and not is_stale))
 
     def _replace(self, text: str) -> tuple[str, int]:
-        """Read shows no carriage returns, so a newline matches either ending and takes the file's."""
+        """Read hides carriage returns, so a newline matches either ending and takes the file's."""
         if "\r\n" not in text:
             return text.replace(self.old_string, self.new_string), text.count(self.old_string)
         old_lines, new_lines = (re.split(r"\r?\n", s) for s in (self.old_string, self.new_string))

@@ -47,7 +47,7 @@ class Glob(Tool, frozen=True):
         names = (path.removeprefix(f"{workspace.directory}/") for path in found)
         text = os.fsencode("\n".join(names)).decode(errors="replace") or "No files match."
         if total > len(found):
-            text += f"\n\nTruncated: these are the newest {len(found)} of {total:,}. Narrow the pattern."
+            text += f"\n\nTruncated to the newest {len(found)} of {total:,}. Narrow the pattern."
         return Result(text, counted(total, "file"))
 
     def _split(self, workspace: Workspace) -> tuple[Path, str]:

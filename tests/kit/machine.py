@@ -110,7 +110,7 @@ class Machine:
 
     @contextmanager
     def shared_engine(self):
-        """Serve this home from a thread, which spares each test the SDK's import in a new worker."""
+        """Serve this home from a thread, which spares each test a new worker's imports."""
         self.runtime.prepare()
         self.host, loop = Host(), asyncio.new_event_loop()
         thread = threading.Thread(target=loop.run_forever, daemon=True)

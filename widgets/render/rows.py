@@ -98,7 +98,7 @@ def _word_cuts(text: str, width: int) -> Iterator[int]:
 def indent(
     rows: list[Row], first: Segment, rest: Segment | None = None, *, is_text: bool = False
 ) -> list[Row]:
-    """Put `first` before the first row and `rest` before the others. With `is_text`, it is copied."""
+    """Put `first` before the first row, and `rest` before others. If `is_text`, it is copied."""
     size = first.cell_length
     rest = rest or Segment(" " * size)
     return [

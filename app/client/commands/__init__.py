@@ -1,4 +1,4 @@
-"""Slash commands, written once for every front end. A new one is a function in a module listed here."""
+"""Slash commands, written once for every front end. Importing a module registers its own."""
 
 from roost.app.client.commands import general, model
 from roost.app.client.commands.registry import COMMANDS, enter

@@ -27,8 +27,8 @@ class Jobs:
             if job.note(_BACKGROUND) is not None:
                 self.move_to_background(job)
 
-    def __bool__(self) -> bool:
-        return bool(self._jobs)
+    def any_running(self) -> bool:
+        return any(job.has_processes() for job in self._jobs.values())
 
     def find(self, call: str) -> Job | None:
         return self._jobs.get(_job_id(call))
@@ -42,7 +42,7 @@ class Jobs:
             if not await capture.wait(_PROFILE_SECONDS):
                 await capture.kill()
                 self._announce(
-                    f"Commands run without aliases: {shell} took over {_PROFILE_SECONDS} s to start."
+                    f"No aliases are loaded: {shell} took over {_PROFILE_SECONDS} s to start."
                 )
             self.finish(capture, keep_output=False)
             self._has_profile = True
