@@ -37,7 +37,12 @@ ACTIONS = (
     Action("Confirmation", "confirm:no", "n", "No"),
     Action("Confirmation", "confirm:dismiss", "escape", "No, or close"),
     Action("Confirmation", "confirm:nextField", "tab", "Add a comment to Yes or No"),
-    Action("Confirmation", "confirm:cycleMode", "shift+tab", "Yes, and accept edits from now on"),
+    Action(
+        "Confirmation",
+        "confirm:cycleMode",
+        "shift+tab",
+        "Switch mode; for an edit, this is also Yes",
+    ),
     Action(
         "Confirmation", "confirm:toggleExplanation", "ctrl+e", "Have a model explain the command"
     ),

@@ -40,9 +40,22 @@ def test_output_is_interleaved_plain_text_and_failure_gives_the_code(roost):
 
 def test_exit_code_one_is_an_answer_from_some_programs(roost):
     results = run(
-        roost, "echo a | grep b", "[ -f nope ]", "false", "false && grep a b", "grep a nope"
+        roost,
+        "echo a | grep b",
+        "[ -f nope ]",
+        "false",
+        "false && grep a b",
+        "grep a nope",
+        "false $(find .)",
     )
-    assert [result.startswith("error") for result in results] == [False, False, True, True, True]
+    assert [result.startswith("error") for result in results] == [
+        False,
+        False,
+        True,
+        True,
+        True,
+        True,
+    ]
 
 
 def test_cd_carries_over_inside_the_project_and_variables_do_not(roost, repo):
@@ -131,10 +144,8 @@ def test_a_slow_command_moves_to_the_background_and_the_model_hears_when_it_ends
 @pytest.mark.parametrize("command", ["sleep 600", "git status >/dev/null; tail -f /dev/null"])
 def test_some_commands_are_killed_at_their_timeout(roost, command):
     roost.env |= {"BASH_DEFAULT_TIMEOUT_MS": "100", "BASH_MAX_TIMEOUT_MS": "200"}
-    assert (
-        roost.use("Bash", command=command, timeout=600_000)
-        == "error: The command was stopped at its timeout of 0.2 s."
-    )
+    result = roost.use("Bash", command=command, timeout=600_000)
+    assert result.startswith("error: The command was stopped at its timeout of 0.2 s.")
 
 
 def test_nothing_outlives_the_session(roost, repo):

@@ -170,7 +170,8 @@ async def test_the_view_holds_still_when_i_scroll_up_during_a_reply(roost, model
 
 async def test_dragging_copies_the_text_without_its_wrapping(roost, model):
     sentence = "Start " + "of a sentence that goes on " * 6 + "until the finish."
-    model.will(say(f"{sentence}\n\n```\nif x:\n    done()\n```"))
+    code = f"if {'x' * 100}:\n\tdone()"
+    model.will(say(f"{sentence}\n\n```\n{code}\n```"))
     roost.env["SSH_CONNECTION"] = "remote"
     async with roost.open("go", size=(80, 24)) as me:
         await me.see("done()")
@@ -179,7 +180,7 @@ async def test_dragging_copies_the_text_without_its_wrapping(roost, model):
         await me.pilot.hover(offset=(x + 9, y))
         await me.pilot.mouse_up(offset=(x + 9, y))
         await me.see("clipboard")
-        assert me.app.clipboard == f"{sentence}\n\nif x:\n    done()"
+        assert me.app.clipboard == f"{sentence}\n\n{code}"
 
 
 async def test_markup_and_escape_sequences_stay_text(roost, model, repo):
@@ -259,3 +260,16 @@ async def test_i_can_pick_a_conversation_to_resume(roost, model):
         await me.see("tell me of pears")
         await me.answer("tell me of apples", "2")
         await me.see("All about apples.")
+
+
+async def test_a_long_prompt_is_sent_whole_and_shown_folded(roost, model):
+    model.will(say("OK."))
+    pasted = "\n".join(f"line {n}" for n in range(500))
+    async with roost.open() as me:
+        await me.ready()
+        await me.paste(pasted)
+        await me.press("enter")
+        await me.see("… 485 more lines", "OK.")
+        await me.pilot.click(offset=me.find("485 more"))
+        await me.see("line 20", "to follow")
+    assert model.last.text.endswith(pasted)

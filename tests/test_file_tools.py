@@ -4,9 +4,12 @@ import os
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 
+from roost.app.tools.diffs import diff_of
 from tests.kit import call, reply, use
 from tests.kit.machine import KEY
 
@@ -170,7 +173,10 @@ def test_a_file_in_another_encoding_can_be_read_but_not_corrupted(roost, repo):
     path = repo.write("a.txt", "café x".encode("latin-1"))
     shown, edited, written = texts(roost.perform(read(), edit("x", "y"), write("y")))
     assert (
-        shown == "1\tcaf\ufffd x" and "not valid utf-8" in edited and "not valid utf-8" in written
+        shown.startswith("1\tcaf\ufffd x\n")
+        and "not valid utf-8" in shown
+        and "not valid utf-8" in edited
+        and "not valid utf-8" in written
     )
     assert path.read_bytes() == "café x".encode("latin-1")
 
@@ -252,3 +258,14 @@ def test_the_key_is_masked_and_the_mask_never_overwrites_it(roost, model, repo):
     assert "KEY=[credential hidden" in shown["content"] and refused["is_error"]
     assert repo.read(".env") == f"KEY={KEY}\nA=2\n"
     assert KEY not in roost.logs[0].read_text() and KEY.encode() not in model.last.data
+
+
+@given(*[st.lists(st.sampled_from("abc"), max_size=30)] * 2)
+def test_the_diff_that_i_approve_turns_the_old_text_into_the_new(old, new):
+    patched = list(old)
+    for hunk in reversed(diff_of("a", *("".join(f"{x}\n" for x in t) for t in (old, new))).hunks):
+        before, after = ([line[1:] for line in hunk.lines if line[0] != sign] for sign in "+-")
+        span = slice(hunk.old_start - 1, hunk.old_start - 1 + len(before))
+        assert patched[span] == before and new[hunk.new_start - 1 :][: len(after)] == after
+        patched[span] = after
+    assert patched == new

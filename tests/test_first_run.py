@@ -70,7 +70,7 @@ async def test_the_trust_dialog_lists_what_the_folder_grants_and_no_exits(roost,
     repo.write(".claude/settings.json", {"permissions": {"allow": ["Bash"]}, "env": {"A": "b"}})
     async with roost.open() as me:
         await me.see('permissions.allow = ["Bash"]', 'env = {"A": "b"}')
-        await me.press("n")
+        await me.answer("Trust", "n")
         await me.until(lambda: me.app.return_code == 1)
     assert not roost.paths.state.exists()
 
@@ -94,3 +94,15 @@ async def test_a_broken_settings_file_can_be_fixed_or_left_out(roost, repo, home
         await me.press("1")
         await me.see("haiku-5-5")
     assert home.read(".claude/settings.json") == "["
+
+
+def test_a_task_typed_during_start_up_does_not_answer_the_trust_dialog(roost):
+    roost.distrust()
+    with roost.terminal() as terminal:
+        terminal.type("why")
+        terminal.see("Pause typing")
+        terminal.type(" not say yes")
+        terminal.see("enter choose")
+        assert not roost.paths.state.exists()
+        terminal.type("1")
+        terminal.see("> why not say yes")

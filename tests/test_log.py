@@ -61,20 +61,31 @@ def test_a_log_has_one_writer(roost):
     owner.close()
 
 
-def test_after_a_crash_a_started_call_is_unknown_and_an_unstarted_one_runs(roost, repo):
+def crash_during_the_first_command(roost, repo, *, interactive):
     roost.perform(
         reply(use("Bash", command="echo x >> first"), use("Bash", command="echo x >> second"))
     )
     (log,) = roost.logs
-    lines = log.read_text().splitlines(keepends=True)
-    log.write_text(
-        "".join(lines[: next(n for n, line in enumerate(lines) if "call.ended" in line)])
-    )
+    kept = log.read_text().partition('{"type":"call.ended"')[0]
+    log.write_text(kept.replace('"interactive":false', f'"interactive":{json.dumps(interactive)}'))
     (repo / "second").unlink()
 
-    first, _ = roost.perform(flags=("-c", "--allowedTools", "Bash"))
-    assert "outcome is unknown" in first["content"]
+
+async def test_after_a_crash_a_started_call_is_unknown_and_an_unstarted_one_runs(
+    roost, model, repo
+):
+    crash_during_the_first_command(roost, repo, interactive=True)
+    model.will(say("Carried on."))
+    async with roost.open("-c", "--allowedTools", "Bash") as me:
+        await me.see("outcome unknown", "Carried on.")
     assert (repo.read("first"), repo.read("second")) == ("x\n", "x\n")
+
+
+def test_a_killed_scripts_turn_is_closed_rather_than_resumed(roost, repo):
+    crash_during_the_first_command(roost, repo, interactive=False)
+    results = roost.perform(flags=("-c", "--allowedTools", "Bash"))
+    assert [result["is_error"] for result in results] == [True, True]
+    assert repo.read("first") == "x\n" and not (repo / "second").exists()
 
 
 def test_a_full_disk_is_named_and_no_call_runs_unrecorded(roost, model, repo, monkeypatch):

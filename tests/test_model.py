@@ -371,6 +371,14 @@ def test_a_refused_attachment_does_not_wedge_the_conversation(roost, repo, refus
     assert "you cannot see it" in result["content"]
 
 
+def test_summaries_that_free_nothing_stop_the_turn(roost, model):
+    def full():
+        return reply(use("Glob", pattern="*"), usage={"input_tokens": 990_000})
+
+    model.will(full(), say("Notes"), full(), say("Notes"), full())
+    assert "fills up again" in roost.run("-p", "go").stderr
+
+
 def test_a_local_server_is_never_sent_more_than_it_can_hold(roost, model, home):
     del roost.env["ANTHROPIC_API_KEY"]
     home.write(

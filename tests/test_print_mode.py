@@ -90,7 +90,8 @@ def test_bad_arguments_exit_with_one_and_store_nothing(roost, arguments, message
     assert message in done.stderr
 
 
-def test_too_much_input_is_refused(roost):
+def test_binary_or_too_much_input_is_refused(roost):
+    assert "binary data" in roost.run("-p", stdin="\0\1").stderr
     assert "limit of 10 MB" in roost.run("-p", stdin="x" * 10_000_001).stderr
 
 
@@ -99,7 +100,9 @@ def test_with_no_worker_it_runs_alone_and_starts_none(machine, repo):
     assert machine.run("daemon", "status").returncode == 1
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
+)
 @pytest.mark.parametrize("where", ["machine", "roost"])
 def test_a_signal_ends_the_turn_and_its_commands(request, where, model, repo, number, status):
     roost = request.getfixturevalue(where)
@@ -112,3 +115,18 @@ def test_a_signal_ends_the_turn_and_its_commands(request, where, model, repo, nu
     assert '"outcome":"interrupted"' in eventually(
         lambda: "turn.ended" in (log := roost.logs[0].read_text()) and log
     )
+
+
+async def test_a_script_cannot_borrow_an_open_sessions_permissions(roost, model):
+    model.will(say("Ready."))
+    async with roost.open("go", "--allowedTools", "Bash") as me:
+        await me.see("Ready.")
+        assert "is open in a terminal" in roost.run("-p", "-c", "more").stderr
+    assert len(model.requests) == 1
+
+
+def test_a_relative_state_folder_is_relative_to_my_directory(roost, model, repo):
+    repo.write("state/settings.json", {"model": "mine"})
+    roost.env["ROOST_HOME"] = "state"
+    roost.perform()
+    assert model.last.body["model"] == "mine" and list((repo / "state").glob("projects/*/*.jsonl"))

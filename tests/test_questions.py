@@ -1,6 +1,7 @@
 import json
 
 from tests.kit import call, reply, say, text, use
+from tests.kit.waiting import until
 
 
 async def test_no_ends_the_turn_and_later_calls_do_not_run(roost, model, repo):
@@ -77,12 +78,14 @@ async def test_keys_on_their_way_never_answer_a_question(roost, model, repo):
             await me.type("y1")
             typed += "y1"
         await me.type("yn")
-        await me.be_asked("Run this command?")
+        await me.answer("Run this command?", "y")
+        await me.answer("Run this command?", "enter")
+        await me.see("❯ 1. Yes")
         assert not (repo / "ran").exists()
         await me.press("enter")
         await me.see("OK.")
         await me.type("!")
-        assert me.prompt.text == f"{typed}yn!"
+        assert me.prompt.text == f"{typed}yny!"
 
 
 async def test_one_click_only_selects(roost, model, repo):
@@ -158,3 +161,24 @@ async def test_a_grant_to_read_elsewhere_lasts_until_i_resume(roost, model, home
     model.will(call("Read", file_path=str(second)))
     async with roost.open("-c", "again") as me:
         await me.see("Read ~/notes/b?")
+
+
+async def test_a_comment_does_not_restart_a_turn_that_i_stopped(roost, model):
+    model.will(reply(use("Bash", command="echo one"), use("Bash", command="echo two")))
+    async with roost.open("go") as me:
+        await me.answer("Run this command?", "tab", *"fine", "enter")
+        await me.see("✓ one")
+        await me.answer("Run this command?", "n")
+        await me.see("Stopped.")
+        await me.idle()
+    await until(lambda: not roost.host.drivers)
+    assert len(model.requests) == 1
+
+
+async def test_if_i_go_back_to_typing_my_words_reach_the_draft(roost, model, repo):
+    model.will(call("Bash", command="touch ran"))
+    async with roost.open("go") as me:
+        await me.answer("Run this command?", *"and why")
+        await me.until(lambda: me.prompt.text == "and why")
+        await me.be_asked("Run this command?")
+    assert not (repo / "ran").exists()

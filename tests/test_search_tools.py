@@ -35,7 +35,16 @@ def test_grep_chooses_files(grep):
         {"pattern": "alpha", "type": "py"},
         {"pattern": "alpha", "path": "build/c.py"},
         {"pattern": "--absent"},
-    ) == [".hidden\na.py\nsrc/b.ts", "src/b.ts", "src/b.ts", "a.py", "build/c.py", "No matches."]
+        {"pattern": "alpha", "glob": "**/*"},
+    ) == [
+        ".hidden\na.py\nsrc/b.ts",
+        "src/b.ts",
+        "src/b.ts",
+        "a.py",
+        "build/c.py",
+        "No matches.",
+        ".hidden\na.py\nsrc/b.ts",
+    ]
 
 
 def test_grep_shows_content(grep):
@@ -44,7 +53,7 @@ def test_grep_shows_content(grep):
         content | {"pattern": "alpha", "-i": True, "-A": 1},
         content | {"pattern": r"os\.\w+", "-o": True, "-n": False},
         content | {"pattern": r"\):.*?return", "multiline": True},
-        content | {"pattern": "const", "path": "src"},
+        content | {"pattern": "= 1$", "path": "src"},
     ) == [
         "a.py:3:def Alpha():\na.py:4-    return os.sep\n--\na.py:8:alpha = os",
         "a.py:os.sep",

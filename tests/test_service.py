@@ -50,11 +50,15 @@ def test_closing_the_terminal_does_not_stop_the_turn(machine, model, repo):
         terminal.type("\r")
         terminal.answer("Create a.txt?", "y")
         terminal.see("The start.")
+        terminal.type("half a thought")
+        terminal.see("> half a thought")
 
     with machine.terminal("-c") as terminal:
-        terminal.see("The start.", "to interrupt")
+        terminal.see("The start.", "to interrupt", "> half a thought")
         slow.release()
         terminal.see("The start. The rest.")
+        terminal.type("\x15")
+        terminal.see("> Describe a task")
         terminal.type("/exit\r")
         assert terminal.wait() == 0
         terminal.see(f"Resume with: roost -r {machine.logs[0].stem}")
@@ -148,10 +152,10 @@ def test_a_session_that_keeps_crashing_the_worker_is_given_up_on(machine, model)
         return say("Unheard")
 
     model.will(first := say("Lost", hold_at="Lost"), crash, crash)
-    with machine.terminal("go"):
+    with machine.terminal("go") as terminal:
         eventually(first.is_held.is_set)
-    crash(None)
-    eventually(lambda: "crashed Roost's worker" in machine.logs[0].read_text())
+        crash(None)
+        terminal.see("crashed Roost's worker")
     assert len(model.requests) == 3
 
 

@@ -77,13 +77,14 @@ def test_a_bad_entry_costs_only_itself(roost, model, repo):
         {
             "effortLevel": "huge",
             "hooks": {"Stop": []},
-            "permissions": {"deny": [7, "Bash(", "Write"]},
+            "permissions": {"deny": [7, "Bash(", "Write", "grep"]},
         },
     )
     model.will(say("OK."))
     errors = roost.run("-p", "go").stderr
     for complaint in (
         "bad effortLevel",
+        "Did you mean Grep?",
         "bad permissions.deny",
         "'Bash('",
         '"hooks" has no effect',

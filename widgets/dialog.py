@@ -6,7 +6,7 @@ from itertools import islice
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
@@ -33,10 +33,15 @@ class _Body:
         return self._parts
 
 
-class _ChoiceRow(Static):
-    def __init__(self, on_clicks: Callable[[int], None]) -> None:
-        super().__init__()
+class _ChoiceRow(HorizontalGroup):
+    def __init__(self, number: int, choice: Choice, on_clicks: Callable[[int], None]) -> None:
+        self._number, self._marker = number, Label()
+        super().__init__(self._marker, Static(Content(revealed(choice.label))), classes="choice")
         self._on_clicks = on_clicks
+
+    def highlight(self, is_on: bool) -> None:
+        self._marker.update(f"{'❯' if is_on else ' '} {self._number}. ")
+        self.set_class(is_on, "-highlighted")
 
     def on_click(self, event: events.Click) -> None:
         self._on_clicks(event.chain)
@@ -76,10 +81,16 @@ class DialogView(Widget, can_focus=True):
         super().__init__()
         self.dialog = dialog
         self.body = Scroller(_Body(dialog))
+        self.pass_key_on: Callable[[events.Key], None] | None = None
+        """Gets typing that answers nothing."""
         self._spare_rows = spare_rows
         self._selected = dialog.selected
         self._is_commenting = False
-        self._rows = [_ChoiceRow(partial(self._click, n)) for n in range(len(dialog.choices))]
+        self._is_wary = False
+        self._rows = [
+            _ChoiceRow(n + 1, choice, partial(self._click, n))
+            for n, choice in enumerate(dialog.choices)
+        ]
         self._fields = [
             [_FieldRow(field) for field in choice.fields or (_COMMENT,) * choice.takes_comment]
             for choice in dialog.choices
@@ -87,7 +98,7 @@ class DialogView(Widget, can_focus=True):
         self._more = Static(classes="reason")
         self._explanation = Static()
         self._hints = Static(classes="hints")
-        self._hint_text = ""
+        self._hint_text = Content()
 
     def compose(self) -> ComposeResult:
         dialog = self.dialog
@@ -111,6 +122,13 @@ class DialogView(Widget, can_focus=True):
         self.body.styles.height = 1
         self.body.view.viewport.top = self.body.view.viewport.start
         self._draw()
+
+    def arm(self, *, is_wary: bool) -> None:
+        """A wary dialog highlights no choice and takes no letter, since a draft may be meant."""
+        self._is_wary = is_wary and not self._open_fields()
+        self.disabled = False
+        self._draw()
+        self.take_focus()
 
     def take_focus(self) -> None:
         fields = self._open_fields()
@@ -160,10 +178,8 @@ class DialogView(Widget, can_focus=True):
         return self._fields[self._selected] if self._choice.fields or self._is_commenting else []
 
     def _draw(self) -> None:
-        for index, (row, choice) in enumerate(zip(self._rows, self.dialog.choices, strict=True)):
-            is_selected = index == self._selected
-            text = f"{'❯' if is_selected else ' '} {index + 1}. {revealed(choice.label)}"
-            row.update(Content.styled(text, "bold $roost-accent" if is_selected else "$roost-text"))
+        for index, row in enumerate(self._rows):
+            row.highlight(index == self._selected and not self._is_wary)
             for field in self._fields[index]:
                 field.display = field in self._open_fields()
         hints = {
@@ -173,17 +189,20 @@ class DialogView(Widget, can_focus=True):
             "confirm:toggleExplanation": "explain" * self.dialog.explainable,
             "confirm:dismiss": "no" if self.dialog.dismissal == "no" else "cancel",
         }
-        self._hint_text = "   ".join(
-            f"{key_for(action)} {verb}" for action, verb in hints.items() if verb
+        self._hint_text = Content("   ").join(
+            Content.assemble((key_for(action), "$roost-text"), f" {verb}")
+            for action, verb in hints.items()
+            if verb
         )
         self.watch_disabled(self.disabled)
 
     def watch_disabled(self, disabled: bool) -> None:
         super().watch_disabled(disabled)
-        self._hints.update(Content("" if disabled else self._hint_text))
+        self._hints.update(Content() if disabled else self._hint_text)
 
     def _select(self, index: int, *, comment: bool = False) -> None:
         self._selected, self._is_commenting = index % len(self._rows), comment
+        self._is_wary = False
         self._draw()
         self.take_focus()
 
@@ -206,7 +225,17 @@ class DialogView(Widget, can_focus=True):
         self.post_message(self.Acted(action))
 
     def on_key(self, event: events.Key) -> None:
-        if self.has_focus and event.key in map(str, range(1, len(self._rows) + 1)):
+        if self._open_fields() and not self.disabled:
+            return
+        is_number = event.key in map(str, range(1, len(self._rows) + 1))
+        is_shortcut = event.key in self._bindings.key_to_bindings and not self._is_wary
+        is_stray = (event.is_printable or event.key == "backspace") and not (
+            is_number or is_shortcut
+        )
+        if self.pass_key_on and (is_stray or self.disabled):
+            event.stop()
+            self.pass_key_on(event)
+        elif is_number:
             event.stop()
             self._take(int(event.key) - 1)
 
@@ -223,13 +252,13 @@ class DialogView(Widget, can_focus=True):
             self.action_confirm_next_field()
 
     def action_confirm_accept(self) -> None:
-        self._take(self._selected)
+        (self._select if self._is_wary else self._take)(self._selected)
 
     def action_confirm_previous(self) -> None:
         self._select(self._selected - 1)
 
     def action_confirm_next(self) -> None:
-        self._select(self._selected + 1)
+        self._select(self._selected + (not self._is_wary))
 
     def action_confirm_yes(self) -> None:
         self._take_action("confirm:yes")

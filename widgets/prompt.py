@@ -4,6 +4,7 @@ import time
 
 from textual import events
 from textual.message import Message
+from textual.screen import Screen
 from textual.widgets import TextArea
 
 from roost.app.protocol.text import plain_output, printable
@@ -26,7 +27,16 @@ class Prompt(TextArea):
         # Blinking would wake an idle screen twice a second.
         self.cursor_blink = False
         self.last_key = 0.0
-        """When a key last arrived, by the monotonic clock."""
+
+    @property
+    def has_text(self) -> bool:
+        return self.document.end != (0, 0)
+
+    def take_focus(self, screen: Screen[object]) -> None:
+        screen.set_focus(self, scroll_visible=False)
+
+    def take_key(self, key: events.Key) -> None:
+        self.post_message(key.copy())
 
     def replace_all(self, text: str) -> None:
         """Unlike setting `text`, this can be undone."""
@@ -37,7 +47,7 @@ class Prompt(TextArea):
         self.last_key = time.monotonic()
         # Bindings run later than typed text does, so in a burst of keys they would be out of order.
         bound = self._bindings.key_to_bindings.get(event.key)
-        if bound and not (event.is_printable and self.text):
+        if bound and not (event.is_printable and self.has_text):
             event.stop()
             event.prevent_default()
             await self.run_action(bound[0].action)

@@ -123,7 +123,8 @@ class RowView(Widget):
     def scroll_to_place(self, place: Place | None) -> None:
         self.viewport.top = place
         self.redraw()
-        self.post_message(self.Scrolled())
+        # A message stops bubbling at its sender, which would otherwise be whoever called.
+        self.post_message(self.Scrolled().set_sender(self))
 
     def clear_selection(self) -> None:
         if self.selection:

@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from roost.widgets.render.rows import AS_COPIED
 from roost.widgets.viewport import Place, Viewport
 
 _END_OF_ROW = 1 << 16
@@ -47,4 +48,4 @@ class Selection:
                 first, last = (x - viewport.inset for x in columns)
                 text = Strip(drawn.row.segments).crop(max(first, drawn.row.margin), last).text
                 lines.append(lines.pop() + text if drawn.row.continues and lines else text)
-        return "\n".join(line.rstrip() for line in lines)
+        return "\n".join(line.rstrip() for line in lines).strip("\n").translate(AS_COPIED)

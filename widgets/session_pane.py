@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Label, Static, TextArea
 
 from roost.app.client.commands import enter
+from roost.app.client.drafts import keep_draft, take_draft
 from roost.app.client.history import History
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
@@ -61,10 +62,12 @@ class SessionPane(Widget):
 
     def on_mount(self) -> None:
         self.session.on_change = self._schedule_frame
+        self.prompt.replace_all(take_draft(self.session.launch))
         self._sync()
 
     def on_unmount(self) -> None:
         self.session.on_change = lambda: None
+        keep_draft(self.session.launch, self.prompt.text)
 
     def _schedule_frame(self) -> None:
         if not self._is_frame_due:
@@ -89,7 +92,7 @@ class SessionPane(Widget):
 
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None
-        self._composer.set_class(is_asking and not self.prompt.text, "-tucked")
+        self._composer.set_class(is_asking and not self.prompt.has_text, "-tucked")
         self._activity.display = not is_asking
 
     def act(self, work: Awaitable[object]) -> None:

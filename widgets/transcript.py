@@ -8,9 +8,10 @@ import roost
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Entry
 from roost.keymaps.actions import key_for
-from roost.widgets.render.entries import entry_parts, is_foldable, version_of
+from roost.widgets.render.entries import entry_parts, version_of
 from roost.widgets.render.parts import Gap, Line, Part
 from roost.widgets.row_view import RowView, Scroller
+from roost.widgets.viewport import Place
 
 
 class _Conversation:
@@ -86,14 +87,15 @@ class TranscriptView(Scroller):
         self.view.redraw()
 
     def on_row_view_clicked(self, message: RowView.Clicked) -> None:
-        document, section = self._document, message.place.section
-        if section not in document.sections[1:] or not is_foldable(
-            entry := document.transcript[section]
-        ):
+        document, view, section = self._document, self.view, message.place.section
+        if section not in document.sections[1:]:
             return
-        # Hold the view still, so that the line that was clicked stays under the pointer.
-        self.view.viewport.top = min(
-            self.view.first_shown or message.place, message.place._replace(part=1, row=0)
-        )
+        entry, before = document.transcript[section], document.parts(section)
         document.opened[entry] = not document.opened.get(entry, document.is_all_open)
-        self.view.scroll_by(0)
+        if document.parts(section) == before:
+            return
+        # Hold the view still, unless what was opened would then be out of sight.
+        view.viewport.top = min(view.first_shown or message.place, Place(section))
+        if view.viewport.visible()[-1][0].section == section and view.viewport.has_more(1):
+            view.viewport.top = Place(section)
+        view.scroll_by(0)

@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from roost.themes.palettes import Palette
 from roost.widgets.render.parts import Part
-from roost.widgets.render.rows import Row, style
+from roost.widgets.render.rows import AS_DRAWN, Row, style
 
 
 class Document(Protocol):
@@ -40,9 +40,9 @@ class Drawn:
     @cached_property
     def strip(self) -> Strip:
         base = style(self.palette.text, self.palette.background)
-        segments = Segment.adjust_line_length(
-            [Segment(" " * self.inset), *self.row.segments], self.width + self.inset
-        )
+        segments = [Segment(text.translate(AS_DRAWN), look) for text, look, _ in self.row.segments]
+        filled = Segment.adjust_line_length(segments, self.width, style(on=self.row.fill))
+        segments = [Segment(" " * self.inset), *filled]
         return Strip(Segment.apply_style(segments, base), self.width + self.inset)
 
 

@@ -46,7 +46,11 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     model("--system-prompt", metavar="TEXT", help="replace Roost's system prompt")
 
     rights = parser.add_argument_group("permissions and settings").add_argument
-    rights("--permission-mode", choices=(*get_args(Mode), "manual"), help="manual is default")
+    rights(
+        "--permission-mode",
+        choices=(*get_args(Mode), "manual"),
+        help="manual is another name for default",
+    )
     rules: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "RULE"}
     rights("--allowedTools", "--allowed-tools", dest="allowed", help="run these unasked", **rules)
     rights("--disallowedTools", "--disallowed-tools", dest="denied", help="deny these", **rules)

@@ -22,9 +22,6 @@ def main(arguments: list[str]) -> int:
         run=_status
     )
     stop = commands.add_parser("stop", help="interrupt every session, end their commands and exit")
-    stop.add_argument(
-        "--any", action="store_true", help="however it was started, which is the default"
-    )
     stop.set_defaults(run=_stop)
     status: int = parser.parse_args(arguments).run(Runtime(Paths(os.environ)))
     return status

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments, target_of
 from roost.app.config.credentials import find_endpoint
+from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
@@ -61,7 +62,9 @@ def _print(launch: Launch, options: Namespace) -> int:
         raise RoostError(
             "-p needs a prompt, as an argument or on stdin. Put it before flags that take lists."
         )
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
     with ExitStack() as stack:
         link = None
         with suppress(TimeoutError):
@@ -87,4 +90,6 @@ def _piped_input(has_prompt: bool) -> str:
         raise RoostError(
             "stdin is over the limit of 10 MB. Save it to a file and name that in the prompt."
         )
-    return data.decode("utf-8-sig", "replace")
+    if is_binary(data):
+        raise RoostError("stdin is binary data, not text. Name the file in the prompt instead.")
+    return as_text(data)

@@ -12,7 +12,10 @@ class History:
         if not self._texts:
             prompts = reversed([entry.text for entry in transcript if isinstance(entry, Said)])
             self._texts = [draft, *dict.fromkeys(prompts)]
-        self._texts[self._place] = draft
+        if self._place and not draft:
+            self._place = 0  # A recalled prompt was cleared.
+        else:
+            self._texts[self._place] = draft
         if not 0 <= self._place - direction < len(self._texts):
             return None
         self._place -= direction

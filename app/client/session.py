@@ -93,7 +93,7 @@ class SessionClient:
         async with self._connecting:
             while self.outage or not self._connection or self._connection.reading.done():
                 with suppress(Disconnected):
-                    await self.open(q.Target(resume=self.id, reconnect=True))
+                    await self.open(q.Target(resume=self.status.log, reconnect=True))
             return self._connection
 
     async def _keep(self, connection: Connection) -> None:

@@ -41,7 +41,7 @@ class Note:
 
 Entry = Said | Reply | Call | Note
 _ENDINGS = {
-    "interrupted": "Interrupted. Say what to do instead.",
+    "interrupted": "Interrupted.",
     "declined": "Stopped. Say what to do instead.",
 }
 
@@ -103,6 +103,8 @@ class Transcript:
                 self._call(event.call).ended = event
             case r.Noticed() | e.Advised():
                 self._entries.append(Note(event.level, event.text))
+            case r.TurnResumed():
+                self._entries.append(Note("info", "Roost restarted during this turn and went on."))
             case r.Compacted():
                 self._entries.append(
                     Note("info", "The model now has a summary in place of everything above.")

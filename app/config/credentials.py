@@ -13,7 +13,7 @@ from roost.app.config.settings import Settings
 
 ANTHROPIC_URL = "https://api.anthropic.com"
 CREDENTIAL_VARIABLES = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
-SAVED = "the key saved by /login"
+SAVED = "your saved key"
 _CLOUD_PROVIDERS = ("BEDROCK", "MANTLE", "VERTEX", "FOUNDRY")
 
 
@@ -60,7 +60,7 @@ def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
         return Endpoint(url, "apiKeyHelper", helper=helper)
     login = _saved_login(paths)
     if login and not login.api_key and url in (ANTHROPIC_URL, login.url):
-        return Endpoint(login.url, "the local server saved by /login", local=login)
+        return Endpoint(login.url, "your saved local server", local=login)
     # A saved key goes only to the server that it was entered for.
     if login and login.url == url:
         return Endpoint(url, SAVED, login.api_key)

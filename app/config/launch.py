@@ -13,6 +13,7 @@ from roost.app.config.paths import Paths
 Mode = Literal["default", "acceptEdits"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Scope = Literal["user", "project", "local"]
+_PATHS = ("ROOST_HOME", "CLAUDE_CONFIG_DIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
 
 
 class Flags(Struct, frozen=True, omit_defaults=True):
@@ -50,6 +51,8 @@ class Launch(Struct, frozen=True, dict=True):
     ) -> "Launch":
         umask = os.umask(0o077)
         os.umask(umask)
+        # The worker has no current directory to find these from.
+        env = {**env, **{name: str(directory / env[name]) for name in _PATHS if env.get(name)}}
         environ = os.fsencode("\0".join(f"{name}={value}" for name, value in env.items()))
         return cls(str(directory), environ, umask, flags, interactive)
 

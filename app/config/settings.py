@@ -139,7 +139,10 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
         try:
             msgspec.convert(_nest(key, value), Values)
         except msgspec.ValidationError as error:
-            warnings.append(f"{layer.source}: skipped a bad {key} entry: {error}")
+            cause = str(error).partition(" - at ")[0].replace("`", "")
+            if cause.startswith("Invalid enum"):
+                cause = f"Roost has no {value!r}"
+            warnings.append(f"{layer.source}: skipped a bad {key} entry. {cause}.")
             return False
         return True
 

@@ -1,14 +1,13 @@
 """What the worker does for each request about a session."""
 
 import asyncio
-from functools import partial
 from itertools import islice
 
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.explain import explain_question
 from roost.app.engine.store import stored_sessions
 from roost.app.protocol import requests as q
-from roost.app.protocol.events import Attached, Page
+from roost.app.protocol.events import Page
 
 
 @handles
@@ -27,11 +26,7 @@ async def list_sessions(peer: Peer, request: q.ListSessions) -> list[q.StoredSes
 
 @handles
 async def attach(peer: Peer, request: q.Attach) -> None:
-    session = peer.host.driver(request.session).session
-    if not peer.has_left:
-        watcher = partial(peer.push, session.id)
-        session.live.watch(watcher, Attached(session.history.log.page()))
-        peer.on_leave.append(partial(session.live.watchers.remove, watcher))
+    peer.watch(peer.host.driver(request.session).session)
 
 
 @handles
@@ -78,6 +73,7 @@ async def totals(peer: Peer, request: q.Totals) -> dict[str, q.ModelTotal]:
 
 @handles
 async def close(peer: Peer, request: q.Close) -> None:
+    peer.unwatch(request.session)
     peer.held.discard(request.session)
     await peer.host.release(request.session, peer, end=request.end)
 

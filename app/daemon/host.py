@@ -26,8 +26,10 @@ class Host:
     def __init__(self) -> None:
         self.gate = Gate()
         self.drivers: dict[str, Driver] = {}
-        self.on_change: Callable[[str, Launch | None], None] = lambda session, launch: None
-        """Told when a session is loaded or unloaded."""
+        self.on_change: Callable[[str, Launch | None], None] = lambda log, launch: None
+        """Told the path of a log when its session is loaded or unloaded."""
+        self.awaited: dict[str, asyncio.Event] = {}
+        """Logs that the supervisor is about to restore. Clients must not jump its queue."""
         self.last_unloaded = time.monotonic()
         self._holders: dict[str, set[object]] = {}
         self._locks: dict[str, asyncio.Lock] = {}
@@ -41,9 +43,12 @@ class Host:
     async def open(self, launch: Launch, target: Target, holder: object | None) -> Driver:
         """Load a session unless it is loaded. It stays while it is busy or has a holder."""
         path, is_new = await asyncio.to_thread(find_log, launch, target)
+        if holder and (restored := self.awaited.get(str(path))):
+            await restored.wait()
         async with self._locks.setdefault(path.stem, asyncio.Lock()):
             if driver := self.drivers.get(path.stem):
                 if not target.reconnect:
+                    _check_sharing(launch, driver.session)
                     _check_flags(launch.flags, driver.session.launch.flags)
                     _apply_flags(driver.session, launch.flags)
             else:
@@ -67,17 +72,17 @@ class Host:
                 if history.state.turn_began:
                     driver.end_turn(TurnEnded("failed", reason))
             await driver.end()
-        self.on_change(path.stem, None)
+        self.on_change(str(path), None)
 
     def _load(self, history: History, launch: Launch, *, by_user: bool) -> Driver:
         with history.closed_on_error():
             session = Session(history, launch, self.gate)
             driver = Driver(session, lambda: self._unload_if_unused(session.id))
-            driver.resume(by_user=by_user)
             if by_user or history.is_new:
                 _apply_flags(session, launch.flags)
+            driver.resume(by_user=by_user)
         self.drivers[session.id] = driver
-        self.on_change(session.id, session.launch)
+        self.on_change(session.log_path, session.launch)
         self.in_background(session.world.client.update_catalogue())
         return driver
 
@@ -115,7 +120,7 @@ class Host:
                 self._holders.pop(session, None)
                 await driver.end()
                 driver.session.live.publish(Stopped())
-                self.on_change(session, None)
+                self.on_change(driver.session.log_path, None)
                 self.last_unloaded = time.monotonic()
 
     async def stop(self) -> None:
@@ -135,6 +140,16 @@ class Host:
 
 def _apply_flags(session: Session, flags: Flags) -> None:
     session.configure(flags.model, flags.effort, flags.permission_mode)
+
+
+def _check_sharing(launch: Launch, session: Session) -> None:
+    """A script must not run with a person's permissions and questions, nor the other way round."""
+    if not session.launch.interactive:
+        raise RoostError(f"Session {session.id} is in use by `roost -p`. Wait for that to end.")
+    if not launch.interactive:
+        raise RoostError(
+            f"Session {session.id} is open in a terminal or at work. Quit it before using -p."
+        )
 
 
 def _check_flags(given: Flags, running: Flags) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
@@ -12,6 +13,8 @@ from msgspec import Raw
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.daemon.host import Host
+from roost.app.engine.session import Session
+from roost.app.protocol.events import Attached
 from roost.app.protocol.requests import Request
 from roost.app.protocol.wire import Call, Push, Result, line, raw, union_of
 
@@ -35,6 +38,18 @@ class Peer:
         self.on_leave: list[Callable[[], object]] = []
         self.has_left = False
         self._writer = writer
+        self._watching: dict[str, Callable[[], None]] = {}
+
+    def watch(self, session: Session) -> None:
+        self.unwatch(session.id)
+        if not self.has_left:
+            watcher = partial(self.push, session.id)
+            session.live.watch(watcher, Attached(session.history.log.page()))
+            self._watching[session.id] = partial(session.live.watchers.remove, watcher)
+
+    def unwatch(self, session: str) -> None:
+        if stop := self._watching.pop(session, None):
+            stop()
 
     def push(self, session: str, event: Raw) -> None:
         self._write(line(Push(session, event)))
@@ -59,7 +74,7 @@ class Peer:
         finally:
             self.has_left = True
             self._writer.close()
-            for callback in self.on_leave:
+            for callback in (*self._watching.values(), *self.on_leave):
                 callback()
         await self.release_all()
 

@@ -78,6 +78,10 @@ class Worker:
         ):
             self._state = "upgrading"
             self._host.in_background(self._make_way_for(hello.build.python))
+        if hello.intent == "use":
+            # The supervisor may have sessions to restore first.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._supervision.has_begun.wait(), 2)
         sessions = len(self._host.drivers)
         writer.write(
             line(

@@ -18,6 +18,7 @@ from roost.app.client.transcript import Said
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.desktop.dialog_screen import DialogScreen
+from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.session_screen import SessionScreen
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
@@ -41,7 +42,7 @@ class Desktop(App[None], inherit_bindings=False):
         self._target = target
         self._first_prompt = prompt
         self._waiting = Static()
-        self._typed_early: list[events.Event] | None = []
+        self._early_keys: EarlyKeys | None = EarlyKeys()
         for name, palette in PALETTES.items():
             self.register_theme(textual_theme(name, palette))
         self.theme = "dark"
@@ -59,13 +60,17 @@ class Desktop(App[None], inherit_bindings=False):
         await self.session.leave(end=False)
 
     async def on_event(self, event: events.Event) -> None:
-        is_typing = isinstance(event, (events.Key, events.Paste)) and not event.is_forwarded
-        if not is_typing or self._typed_early is None or len(self.screen_stack) > 1:
+        early = self._early_keys
+        if (
+            not (early and isinstance(event, (events.Key, events.Paste)))
+            or event.is_forwarded
+            or self.focused
+        ):
             await super().on_event(event)
         elif isinstance(event, events.Key) and event.key == "ctrl+c":
             self.exit(return_code=130)
         else:
-            self._typed_early.append(event)
+            early.take_key(event)
 
     async def _start(self) -> None:
         try:
@@ -79,8 +84,8 @@ class Desktop(App[None], inherit_bindings=False):
         await self.push_screen(screen := SessionScreen(self.session))
         if self._first_prompt:
             screen.pane.submit(self._first_prompt)
-        typed, self._typed_early = self._typed_early or [], None
-        for event in typed:
+        early, self._early_keys = self._early_keys, None
+        for event in early.events if early else ():
             screen.pane.prompt.post_message(event)
 
     async def _open_session(self) -> bool:
@@ -97,7 +102,7 @@ class Desktop(App[None], inherit_bindings=False):
             self._waiting.update(Content(self.session.outage))
 
     async def ask(self, dialog: Dialog) -> Answer:
-        return await self.push_screen_wait(DialogScreen(dialog))
+        return await self.push_screen_wait(DialogScreen(dialog, self._early_keys))
 
     def use_theme(self, name: str) -> None:
         self.theme = palette_name(name)

@@ -3,6 +3,7 @@ from textual.binding import Binding
 from textual.screen import ModalScreen
 
 from roost.app.protocol.dialogs import Answer, Dialog
+from roost.widgets.answer_guard import AnswerGuard, Draft
 from roost.widgets.dialog import DialogView
 from roost.widgets.keys import bindings
 
@@ -13,15 +14,20 @@ class DialogScreen(ModalScreen[Answer]):
     AUTO_FOCUS = ""
     BINDINGS = [*bindings("Scroll", priority=True), Binding("ctrl+c", "give_up", priority=True)]  # noqa: RUF012
 
-    def __init__(self, dialog: Dialog) -> None:
+    def __init__(self, dialog: Dialog, draft: Draft | None) -> None:
+        """With a `draft`, the user did not ask for this dialog and may be typing."""
         super().__init__()
         self._view = DialogView(dialog, spare_rows=0)
+        self._guard = AnswerGuard(self._view, draft, 0.01) if draft else None
 
     def compose(self) -> ComposeResult:
         yield self._view
 
     def on_mount(self) -> None:
-        self._view.take_focus()
+        if self._guard:
+            self.call_after_refresh(self._guard.arm_soon)
+        else:
+            self._view.take_focus()
 
     def on_resize(self) -> None:
         self._view.fit()

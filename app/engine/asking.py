@@ -28,6 +28,8 @@ class _Charging(Observer):
     def waiting(self, reason: str) -> None:
         live = self._session.live
         live.doing(live.activity, self._session.mask(reason))
+        if reason:
+            live.flush()  # Or a quick retry would pass unseen.
 
     async def back_off(self, seconds: float) -> None:
         await self._session.gate.rest(seconds)
@@ -102,7 +104,7 @@ def _subjects(session: Session, reply: Reply) -> dict[str, str]:
     for block in reply.content:
         if block["type"] == "tool_use":
             with suppress(ToolError):
-                subjects[block["id"]] = parse_call(block["name"], block["input"]).subject(
+                subjects[block["id"]] = parse_call(session, block["name"], block["input"]).subject(
                     session.world
                 )
     return subjects

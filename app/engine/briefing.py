@@ -18,10 +18,13 @@ from roost.app.protocol.records import PrefixFixed, Reminded
 from roost.app.protocol.text import excerpt
 from roost.app.repo.git import GitError, git
 from roost.app.tools.base import definition
-from roost.app.tools.registry import TOOLS
 
 _CACHE_BOUNDARY = re.compile(r"^__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__\r?$\n?", re.MULTILINE)
 _GIT_SECONDS = 3
+AUDIENCE = {
+    False: "Nobody can answer questions or approve calls in this run.",
+    True: "The user is now at a terminal, and can answer questions and approve calls.",
+}
 
 
 async def brief(session: Session) -> None:
@@ -34,7 +37,7 @@ async def brief(session: Session) -> None:
     session.record(
         PrefixFixed(
             _system_prompt(session),
-            [definition(TOOLS[name]) for name in session.world.offered_tools()],
+            [definition(session.world.tools[name]) for name in session.world.offered_tools()],
             [await _surroundings(session), *_instructions(memory.files)],
             sorted(memory.already_loaded),
         )
@@ -94,7 +97,7 @@ async def _surroundings(session: Session) -> str:
     if world.directory != world.root:
         facts.append(f"The shell is in: {world.directory}")
     if not session.launch.interactive:
-        facts.append("Nobody can answer questions or approve calls in this run.")
+        facts.append(AUDIENCE[False])
     if not checkout_of(world.root):
         facts.append("This is not a git repository.")
     elif world.settings.trust > Trust.NONE:

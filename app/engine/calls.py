@@ -19,7 +19,6 @@ from roost.app.engine.state import PendingCall
 from roost.app.protocol.records import CallEnded, CallStarted, Queued
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
-from roost.app.tools.registry import TOOLS
 from roost.app.tools.result import Result
 
 _OUTCOME_UNKNOWN = (
@@ -28,11 +27,11 @@ _OUTCOME_UNKNOWN = (
 )
 
 
-def parse_call(name: str, arguments: dict[str, Any]) -> Tool:
-    if name not in TOOLS:
+def parse_call(session: Session, name: str, arguments: dict[str, Any]) -> Tool:
+    if name not in session.world.tools:
         raise ToolError(f"There is no tool named {name}.")
     try:
-        return msgspec.convert(arguments, TOOLS[name], strict=False)
+        return msgspec.convert(arguments, session.world.tools[name], strict=False)
     except msgspec.ValidationError as error:
         raise ToolError(f"Invalid input for {name}: {error}") from None
 
@@ -52,7 +51,7 @@ async def run_calls(session: Session) -> bool:
     try:
         for call in list(session.state.calls.values()):
             try:
-                tool = parse_call(call.tool, call.input)
+                tool = parse_call(session, call.tool, call.input)
                 if not tool.read_only or len(running) >= most:
                     await finish_running()
                 approval = Approval() if call.has_started else await approve(session, call, tool)
@@ -60,7 +59,7 @@ async def run_calls(session: Session) -> bool:
                 session.record(CallEnded(call.id, "failed", _in_words(error)))
                 continue
             if approval.comment:
-                session.record(Queued(approval.comment))
+                session.record(Queued(approval.comment, "comment"))
             if approval.refusal:
                 session.record(CallEnded(call.id, "denied", approval.refusal, approval.summary))
             else:

@@ -54,7 +54,11 @@ async def compact(session: Session) -> None:
     if reply.stop_reason == "refusal" or not reply.text.strip():
         raise ModelError(Kind.FATAL, "The conversation is too long, and the model gave no summary.")
     notes = reminder(f"{_PREFACE}\n\n{reply.text}")
-    session.record(Compacted("\n\n".join([notes, *session.state.turn_prompts])))
+    prompts = "\n\n".join(session.state.turn_prompts)
+    # The model has had its look at a huge prompt, and keeping it whole would free nothing.
+    if session.state.replies_in_turn:
+        prompts = excerpt(prompts, model.context_window // 2)
+    session.record(Compacted(f"{notes}\n\n{prompts}"))
 
 
 def _passages(messages: list[Message]) -> Iterator[str]:

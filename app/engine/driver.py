@@ -7,16 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from roost.app.config.errors import RoostError
-from roost.app.engine.briefing import warn_of_frozen_flags
+from roost.app.engine.briefing import AUDIENCE, warn_of_frozen_flags
 from roost.app.engine.calls import end_unfinished_calls
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.turn import Turn, deliver_queue
 from roost.app.model.failures import ModelError
-from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded
+from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded, TurnResumed
 
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
 _RESUMABLE_SECONDS = 3600
+_MOST_RESTARTS = 5
 
 
 class Driver:
@@ -34,7 +35,9 @@ class Driver:
     def resume(self, *, by_user: bool) -> None:
         """Carry on from a log that has just been loaded."""
         session, state = self.session, self.session.state
-        is_stale = by_user and time.time() - state.last_record > _RESUMABLE_SECONDS
+        # A print-mode turn ends with its command, and is nobody else's to continue.
+        may_resume = state.is_interactive and session.launch.interactive
+        may_resume &= not by_user or time.time() - state.last_step < _RESUMABLE_SECONDS
         if lines := session.history.log.damaged_lines:
             numbers = ", ".join(map(str, lines[:10]))
             session.live.advise(
@@ -42,12 +45,20 @@ class Driver:
                 f"of {session.history.log.path}). Everything else is here.",
             )
         if by_user and not session.history.is_new:
-            session.record(SessionReopened())
+            if state.is_interactive != session.launch.interactive:
+                session.record(Queued(AUDIENCE[session.launch.interactive], "reminder"))
+            session.record(SessionReopened(session.launch.interactive))
             warn_of_frozen_flags(session)
-        if state.turn_began and is_stale:
+        if not state.turn_began:
+            return
+        if not (state.calls or session.context.awaits_reply):
+            self.end_turn(TurnEnded("done"))
+        elif not may_resume:
             self.end_turn(TurnEnded("interrupted", "Roost stopped during this turn."))
-        elif state.turn_began:
-            session.notice("info", "Roost restarted during this turn, and is carrying on.")
+        elif state.restarts_in_step >= _MOST_RESTARTS:
+            self.end_turn(TurnEnded("failed", "Roost's worker kept crashing at this point."))
+        else:
+            session.record(TurnResumed())
             self._start()
 
     async def submit(self, text: str) -> int:

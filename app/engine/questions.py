@@ -13,6 +13,7 @@ class Questions:
     def __init__(self, record: Callable[[Record], Record]) -> None:
         self.current: Question | None = None
         self._record = record
+        self._one_at_a_time = asyncio.Lock()
         self._answer: asyncio.Future[Answer | None] | None = None
         self._is_moot: Callable[[], bool] = bool
 
@@ -20,14 +21,15 @@ class Questions:
         self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = bool
     ) -> Answer | None:
         """None if something changed so that the question no longer needs an answer."""
-        asked = self._record(Asked(dialog, call))
-        assert isinstance(asked, Asked)
-        self.current, self._is_moot = Question(asked.id, asked.dialog, call), is_moot
-        self._answer = asyncio.get_running_loop().create_future()
-        try:
-            return await self._answer
-        finally:
-            self.current = self._answer = None
+        async with self._one_at_a_time:
+            asked = self._record(Asked(dialog, call))
+            assert isinstance(asked, Asked)
+            self.current, self._is_moot = Question(asked.id, asked.dialog, call), is_moot
+            self._answer = asyncio.get_running_loop().create_future()
+            try:
+                return await self._answer
+            finally:
+                self.current = self._answer = None
 
     def answer(self, question: int, answer: Answer) -> None:
         if not (

@@ -1,5 +1,6 @@
 """A loaded session: its log, the folds of that log, and who is watching."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from roost.app.engine.live import Live
 from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
 from roost.app.engine.world import World
+from roost.app.model.table import LINES
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
@@ -25,6 +27,7 @@ R = TypeVar("R", bound=r.Record)
 class Session:
     def __init__(self, history: History, launch: Launch, gate: Gate) -> None:
         self.id = history.log.path.stem
+        self.log_path = str(history.log.path)
         self.history = history
         self.state, self.context = history.state, history.context
         if self.state.started:
@@ -84,7 +87,7 @@ class Session:
 
     def _announce(self, text: str) -> None:
         self.notice("info", text)
-        self.record(r.Queued(text, is_reminder=True), even_if_unsaved=True)
+        self.record(r.Queued(text, "reminder"), even_if_unsaved=True)
 
     def configure(
         self, model: str | None = None, effort: Effort | None = None, mode: Mode | None = None
@@ -94,6 +97,8 @@ class Session:
             self.world.reload_settings()
             client.refresh()
             model = client.resolve(client.default_model() if model == "default" else model).id
+            for alias in get_close_matches(model, LINES, 1, 0.75):
+                self.live.advise(f"Roost knows no model {model!r}. Did you mean {alias}?")
         wanted = (model or now.model, mode or now.mode, effort or now.effort)
         if wanted != (now.model, now.mode, now.effort):
             self.record(r.Configured(*wanted))
@@ -107,6 +112,7 @@ class Session:
     def status(self) -> Status:
         model, is_working = self.world.model, self.state.turn_began is not None
         return Status(
+            self.log_path,
             self.launch.directory,
             model.id,
             model.nearest_effort(self.configured.effort),

@@ -19,7 +19,9 @@ class PendingCall:
 class State:
     started: r.SessionStarted | None = None
     configured: r.Configured | None = None
+    is_interactive: bool = True
     has_prompt: bool = False
+    restarts_in_step: int = 0
     turn_began: float | None = None
     turn_prompts: list[str] = field(default_factory=list)
     replies_in_turn: int = 0
@@ -31,19 +33,24 @@ class State:
     shell_directory: str | None = None
     spend: dict[str, Spend] = field(default_factory=dict)
     last_request: float = 0
-    last_record: float = 0
+    last_step: float = 0
 
     @property
     def queued_prompts(self) -> tuple[str, ...]:
-        return tuple(queued.text for queued in self.queue.values() if not queued.is_reminder)
+        return tuple(queued.text for queued in self.queue.values() if queued.kind == "prompt")
 
     def apply(self, record: r.Record) -> None:
-        self.last_record = record.time
+        if not isinstance(record, r.Configured):
+            self.last_step = record.time
+        if isinstance(record, (r.Replied, r.Asked, r.CallEnded, r.TurnEnded)):
+            self.restarts_in_step = 0
         match record:
+            case r.TurnResumed():
+                self.restarts_in_step += 1
             case r.SessionStarted():
-                self.started = record
+                self.started, self.is_interactive = record, record.interactive
             case r.SessionReopened():
-                self.grants = ()
+                self.grants, self.is_interactive = (), record.interactive
             case r.Configured():
                 self.configured = record
             case r.Granted():

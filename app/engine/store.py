@@ -18,24 +18,22 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def find_log(launch: Launch, target: Target) -> tuple[Path, bool]:
     """The target's log, and whether it is still to be created."""
-    own_folder = launch.paths.sessions_of(Path(launch.directory))
+    own_folder = launch.paths.sessions_of(Path(launch.directory)).resolve()
     if target.latest:
         for session in stored_sessions(launch):
             return own_folder / f"{session.id}.jsonl", False
         raise RoostError(f"No conversation to continue in {launch.directory}.")
     if name := target.resume:
-        if name.endswith(".jsonl") and (path := Path(launch.directory, name)).is_file():
-            return path.resolve(), False
-        if len(found := _logs_with_id(launch, name.lower())) == 1:
-            return found[0], False
-        if not (found or target.reconnect):
+        path = Path(launch.directory, name)
+        # A session that never got a prompt is not stored, so a reconnecting client starts it anew.
+        if target.reconnect or (name.endswith(".jsonl") and path.is_file()):
+            return path.resolve(), not path.exists()
+        if not (found := _logs_with_id(launch, name.lower())):
             raise RoostError(f"No conversation found with session ID: {name}")
-        if found:
-            raise RoostError(
-                f"Session {name} is stored in several projects. Give the path of one log."
-            )
-    # A session that never got a prompt is not stored, so a client that reconnects starts it anew.
-    session_id = (target.new_id or target.resume or str(uuid4())).lower()
+        if len(found) > 1:
+            raise RoostError(f"Session {name} is stored in several projects. Give one log's path.")
+        return found[0].resolve(), False
+    session_id = (target.new_id or str(uuid4())).lower()
     if not _UUID.fullmatch(session_id):
         raise RoostError(f"--session-id takes a UUID, not {session_id!r}.")
     if target.new_id and _logs_with_id(launch, session_id):

@@ -20,12 +20,15 @@ _CONTINUE = (
 
 def deliver_queue(session: Session) -> None:
     for queued in list(session.state.queue.values()):
-        session.record((Reminded if queued.is_reminder else Prompted)(queued.text, queued.id))
+        session.record(
+            (Reminded if queued.kind == "reminder" else Prompted)(queued.text, queued.id)
+        )
 
 
 class Turn:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._compacted_at: list[int] = []
         self._setbacks = Counter[object]()
         """How often each thing has gone wrong since the last good reply."""
 
@@ -38,13 +41,25 @@ class Turn:
                 return TurnEnded("done")
             most = session.launch.flags.max_turns
             if most is not None and state.replies_in_turn >= most:
-                return TurnEnded("max_turns", f"Reached the limit of {most} turns (--max-turns).")
+                return TurnEnded("max_turns", f"Stopped by --max-turns {most}.")
             if (reply := await self._request()) and (ending := await self._after(reply)):
                 return ending
 
     def _may_retry(self, setback: object, times: int = 1) -> bool:
         self._setbacks[setback] += 1
         return self._setbacks[setback] <= times
+
+    async def _compact(self) -> None:
+        """Stops when the context refills at once, because the model would never see its results."""
+        replies = self._session.state.replies_in_turn
+        self._compacted_at = [*self._compacted_at[-2:], replies]
+        if len(self._compacted_at) == 3 and replies - self._compacted_at[0] <= 2:
+            raise ModelError(
+                Kind.FATAL,
+                "The context fills up again right after each summary. The instructions, the prompt "
+                "or a tool's result is too large for this model.",
+            )
+        await compact(self._session)
 
     async def _request(self) -> Reply | None:
         """None if the conversation had to be mended first."""
@@ -53,7 +68,7 @@ class Turn:
         deliver_queue(session)
         await brief(session)
         if is_nearly_full(session) and context.has_past:
-            await compact(session)
+            await self._compact()
             return None
         # Some local servers would silently drop the start of the conversation.
         window = session.world.model.context_window
@@ -69,7 +84,7 @@ class Turn:
                 session.notice("warning", f"Going on without images and documents. {error}")
                 session.record(MediaDropped())
             elif error.kind is Kind.TOO_LONG and context.has_past and self._may_retry(error.kind):
-                await compact(session)
+                await self._compact()
             else:
                 raise
             return None
@@ -116,6 +131,6 @@ class Turn:
         )
         session.notice("warning", f"The reply is incomplete. {cause} Asking for the rest.")
         if reason == "model_context_window_exceeded" and not session.state.calls:
-            await compact(session)
+            await self._compact()
         session.record(Reminded(_CONTINUE))
         return None

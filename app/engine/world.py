@@ -12,7 +12,7 @@ from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
 from roost.app.permissions.effects import Reads
 from roost.app.permissions.policy import Policy
-from roost.app.permissions.rules import parse_rules
+from roost.app.permissions.rules import misspellings, parse_rules
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
 from roost.app.tools.registry import TOOLS
@@ -37,6 +37,7 @@ class World:
         self.paths = launch.paths
         self.root = Path(launch.directory)
         self.umask = launch.umask
+        self.tools = dict(TOOLS)
         self.files = SettingsFiles(launch)
         self.settings: Settings = self.files.current()
         self.client = ModelClient(launch, lambda: self.settings)
@@ -46,9 +47,9 @@ class World:
         self._warn = warn
         self._policy: tuple[object, Policy] | None = None
         for name in launch.flags.tools or ():
-            if name not in TOOLS:
+            if name not in self.tools:
                 raise RoostError(
-                    f"--tools: there is no tool {name!r}. Choose from {', '.join(TOOLS)}."
+                    f"--tools: there is no tool {name!r}. Choose from {', '.join(self.tools)}."
                 )
         self._report_settings()
 
@@ -63,7 +64,8 @@ class World:
             self._report_settings()
 
     def _report_settings(self) -> None:
-        for warning in (*self.settings.warnings, *parse_rules(self.settings.rules)[1]):
+        rules, malformed = parse_rules(self.settings.rules)
+        for warning in (*self.settings.warnings, *malformed, *misspellings(rules, self.tools)):
             self._warn(warning)
         for source, key, value in self.settings.withheld:
             what = (
@@ -133,7 +135,7 @@ class World:
         chosen, policy = self.launch.flags.tools, self.policy
         return [
             name
-            for name in TOOLS
+            for name in self.tools
             if (chosen is None or name in chosen) and not policy.denial_of(name)
         ]
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from roost.app.config.encoding import as_text
 from roost.app.config.files import MIB
 from roost.app.config.paths import MANAGED, Paths
 from roost.app.config.schema import Values
 from roost.app.tools.errors import ToolError
-from roost.app.tools.textfile import BOM, encoding_of, open_regular
+from roost.app.tools.textfile import open_regular
 
 _LARGEST_FILE = 4 * MIB
 _MOST_HOPS = 4
@@ -108,6 +109,5 @@ def _read(path: Path) -> str:
     with file:
         if size > _LARGEST_FILE:
             raise ToolError(f"{path} is over the limit of 4 MiB.")
-        data = file.read()
-    text = data.decode(encoding_of(data), "replace").removeprefix(BOM).replace("\r\n", "\n")
+        text = as_text(file.read())
     return _FENCE_OR_COMMENT.sub(lambda match: "" if match["comment"] else match[0], text)

@@ -51,14 +51,12 @@ def _follow(link: Link, outcome: Outcome, prompt: int) -> None:
         _, event = link.receive()
         match event:
             case r.Prompted():
-                is_ours |= prompt in (event.id, event.queued)
+                is_ours |= event.id == prompt
             case Advised() | r.Noticed():
                 _warn(event.text)
             case Status() if event.delay != delay:
                 if delay := event.delay:
                     _warn(delay)
-            case r.Asked():
-                _warn(f"“{event.dialog.title}” To answer, run: roost -r {outcome.session}")
             case r.CallEnded(outcome="denied") if is_ours:
                 _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
         if is_ours and isinstance(event, r.Record):

@@ -110,7 +110,9 @@ class ModelClient:
                 busy, model = model, self.resolve(fallbacks.pop(0))
                 observer.warned(f"{busy.id} is overloaded, so {model.id} takes this request.")
             elif (delay := retries.delay_after(error)) is not None:
-                observer.waiting(f"{error} Trying again in {delay:.1f} s ({retries}).")
+                observer.waiting(
+                    f"{str(error).rstrip('.')}. Trying again in {delay:.1f} s ({retries})."
+                )
                 await observer.back_off(delay)
             else:
                 raise self._with_advice(error)

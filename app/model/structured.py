@@ -32,5 +32,5 @@ def parse_answer(reply: Reply, shape: type[S]) -> S:
     """Gateways and local servers may ignore the schema, so the answer is always checked."""
     try:
         return msgspec.json.decode(reply.text, type=shape)
-    except msgspec.DecodeError as error:
-        raise ModelError(Kind.FATAL, f"The model's answer was not usable: {error}") from None
+    except msgspec.DecodeError:
+        raise ModelError(Kind.FATAL, "The model did not answer in the form asked for.") from None

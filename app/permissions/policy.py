@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from roost.app.config.launch import Mode
@@ -16,7 +16,7 @@ from roost.app.protocol.records import Grant
 
 _MOST_RULES_SAVED = 5
 # An agent must not widen its own permissions through Roost's command line.
-_ROOST_COMMAND = re.compile(r"\broost\W+(trust|daemon)\b")
+_ROOST_COMMAND = re.compile(r"\broost\s+(trust\b|daemon\b|.*--(permission-mode|allowed|settings))")
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,13 @@ class Policy:
             return verdict
         if any(not rule.specifier for rule in allowed):
             return _ALLOW
-        return (
+        verdict = (
             self._decide_read(effect) if isinstance(effect, Reads) else self._decide_write(effect)
         )
+        if allowed and verdict.behavior == "ask":
+            note = f"Roost cannot yet match paths, so it did not use {allowed[0]}."
+            return replace(verdict, reason=f"{verdict.reason} {note}")
+        return verdict
 
     def _for(self, tool: str, behavior: Behavior) -> list[Rule]:
         return [rule for rule in self.rules if rule.behavior == behavior and rule.governs(tool)]

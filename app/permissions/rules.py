@@ -1,8 +1,9 @@
 """Rules such as `Edit` and `Bash(npm test *)`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from roost.app.config.schema import Behavior
@@ -20,7 +21,11 @@ _HAS_SUBCOMMANDS = {
     *("git", "gh", "npm", "pnpm", "yarn", "cargo", "go", "make", "just", "uv", "poetry", "pip"),
     *("ruff", "docker", "dotnet", "mvn", "gradle", "bundle", "mix"),
 }
-_RUNS_ANYTHING = {"run", "exec", "x", "dlx", "tool", "config", "api"}
+# Some arguments make these run anything, or do what cannot be undone.
+_RISKY_SUBCOMMANDS = {
+    *("run", "exec", "x", "dlx", "tool", "config", "api", "publish", "rm"),
+    *("push", "reset", "clean", "checkout", "restore", "rebase", "branch", "stash"),
+}
 _SAFE_WITH_ANY_ARGUMENTS = {
     "pytest",
     "mypy",
@@ -87,6 +92,15 @@ def parse_rules(texts: Iterable[RuleText]) -> tuple[list[Rule], list[str]]:
     return rules, warnings
 
 
+def misspellings(rules: Iterable[Rule], tools: Collection[str]) -> Iterator[str]:
+    """A mistyped deny rule would otherwise let everything through without a word."""
+    by_lower = {tool.lower(): tool for tool in tools}
+    for rule in rules:
+        if rule.tool not in tools and "*" not in rule.tool:
+            for close in get_close_matches(rule.tool.lower(), by_lower, 1, 0.75):
+                yield f"No tool is named in {rule}. Did you mean {by_lower[close]}?"
+
+
 def rule_for(command: Command) -> str | None:
     """The rule to save so that this command, and ones like it, stop asking."""
     program, second = command.words[0], "".join(command.words[1:2])
@@ -95,7 +109,7 @@ def rule_for(command: Command) -> str | None:
     if (
         program in _HAS_SUBCOMMANDS
         and re.fullmatch(r"[a-z][\w:-]*", second)
-        and second not in _RUNS_ANYTHING
+        and second not in _RISKY_SUBCOMMANDS
     ):
         return f"Bash({program} {second} *)"
     # In a rule, a star would be a wildcard and grant more than the user saw.

@@ -47,6 +47,8 @@ class Script:
     is_parsed: bool = False
     is_plain: bool = False
     """Only literal commands, chained or piped, so that `commands` is the whole story."""
+    last: Command | None = None
+    """The command whose exit code is surely the script's."""
 
 
 @cache
@@ -66,10 +68,9 @@ def parse(text: str) -> Script:
         node = unvisited.pop()
         unvisited += reversed(node.children)
         is_plain &= node.type in _PLAIN_SYNTAX
-        if node.type == "command" and (name := node.child_by_field_name("name")):
-            words = [name.children[0], *node.children_by_field_name("argument")]
-            commands.append(Command(tuple(map(_text, words)), tuple(map(_value, words))))
-            is_plain &= commands[-1].values[0] is not None
+        if command := _command(node):
+            commands.append(command)
+            is_plain &= command.values[0] is not None
         elif node.type == "word":
             is_plain &= not re.search(r"[\\$`\n{}]", _text(node))
         elif node.type == "file_redirect" and not _HARMLESS_REDIRECT.fullmatch(_text(node)):
@@ -77,7 +78,25 @@ def parse(text: str) -> Script:
             if any(">" in child.type for child in node.children):
                 targets = node.children_by_field_name("destination")[:1]
                 written += (_value(target) or _text(target) for target in targets)
-    return Script(text, tuple(commands), tuple(written), True, is_plain and bool(commands))
+    return Script(
+        text, tuple(commands), tuple(written), True, is_plain and bool(commands), _last(root)
+    )
+
+
+def _command(node: Node) -> Command | None:
+    if node.type != "command" or not (name := node.child_by_field_name("name")):
+        return None
+    words = [name.children[0], *node.children_by_field_name("argument")]
+    return Command(tuple(map(_text, words)), tuple(map(_value, words)))
+
+
+def _last(node: Node) -> Command | None:
+    while node.type in ("program", "list", "pipeline", "redirected_statement"):
+        # In `a && b`, the code may be a's.
+        if not node.named_children or any(child.type == "&&" for child in node.children):
+            return None
+        node = node.named_children[0 if node.type == "redirected_statement" else -1]
+    return Command((_text(node),), ("[",)) if node.type == "test_command" else _command(node)
 
 
 def _text(node: Node) -> str:

@@ -22,6 +22,7 @@ class Question(Struct, frozen=True):
 class Status(Event, tag="status"):
     """All that a screen shows of a session apart from its transcript."""
 
+    log: str
     directory: str
     model: str
     effort: Effort | None

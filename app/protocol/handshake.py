@@ -57,7 +57,8 @@ def _newest_file(folder: str) -> int:
             (
                 _newest_file(entry.path) if entry.is_dir() else entry.stat().st_mtime_ns
                 for entry in entries
-                if entry.name.endswith(".py") or (entry.is_dir() and entry.name != "__pycache__")
+                if entry.name.endswith((".py", ".md"))
+                or (entry.is_dir() and entry.name != "__pycache__")
             ),
             default=0,
         )

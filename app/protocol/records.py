@@ -39,6 +39,12 @@ class SessionStarted(Record, tag="session.started"):
 class SessionReopened(Record, tag="session.reopened"):
     """A user resumed the session, which ends what they had granted for the last sitting."""
 
+    interactive: bool
+
+
+class TurnResumed(Record, tag="turn.resumed"):
+    """A new worker took over in mid-turn."""
+
 
 class Configured(Record, tag="session.configured"):
     model: str
@@ -59,7 +65,8 @@ class Queued(Record, tag="prompt.queued"):
     """Text that arrived in mid-turn and joins the conversation before the next request."""
 
     text: str
-    is_reminder: bool = False
+    kind: Literal["prompt", "comment", "reminder"] = "prompt"
+    """Only a prompt starts a turn of its own if this one ends first."""
 
 
 class Prompted(Record, tag="prompt.sent"):

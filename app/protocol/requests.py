@@ -110,6 +110,7 @@ class Supervise(Request[None], tag="supervise"):
 
     pid: int
     sessions: dict[str, Launch]
+    """By the path of the log."""
     one_at_a_time: bool = False
     culprit: str | None = None
 

@@ -11,7 +11,7 @@ from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
 from roost.app.tools.result import Result
 from roost.app.tools.ripgrep import ripgrep
-from roost.app.tools.search import MOST_OUTPUT, OutputMode, Search
+from roost.app.tools.search import Found, OutputMode, Search
 from roost.app.tools.workspace import Workspace, display, locate
 
 Count = Annotated[int, Meta(ge=0)]
@@ -62,10 +62,10 @@ class Grep(Tool, frozen=True):
         if not (search.root.is_dir() or search.root.is_file()):
             raise ToolError(f"{search.root} is not a file or a directory.")
         if program := shutil.which("rg", path=env.get("PATH")):
-            output = await ripgrep(program, search, env)
+            found = await ripgrep(program, search, env)
         else:
-            output = await run_isolated("scan", search, returns=bytes)
-        return await asyncio.to_thread(self._page, output, f"{workspace.directory}/")
+            found = await run_isolated("scan", search, returns=Found)
+        return await asyncio.to_thread(self._page, found, f"{workspace.directory}/")
 
     def _search(self, workspace: Workspace) -> Search:
         if "\0" in f"{self.pattern}{self.glob}{self.type}":
@@ -86,9 +86,9 @@ class Grep(Tool, frozen=True):
             after=(self.after or around) * is_content,
         )
 
-    def _page(self, output: bytes, directory: str) -> Result:
-        entries = _entries(output.decode(errors="replace"), self.output_mode)
-        if not entries:
+    def _page(self, found: Found, directory: str) -> Result:
+        entries = _entries(found.output.decode(errors="replace"), self.output_mode)
+        if not entries and not found.is_cut_short:
             return Result("No matches.", "no matches")
         shown, room = [], _MOST_CHARACTERS
         for entry in entries[self.offset :][: self.head_limit or None]:
@@ -105,7 +105,7 @@ class Grep(Tool, frozen=True):
             total = sum(int(entry.rpartition("\0")[2]) for entry in entries if "\0" in entry)
             summary = f"{counted(total, 'match', 'matches')} in {summary}"
             notes.append(f"Total: {summary}.")
-        if len(output) >= MOST_OUTPUT:
+        if found.is_cut_short:
             notes.append("The search stopped early because there were too many results.")
         return Result("\n\n".join(filter(None, ["\n".join(shown), " ".join(notes)])), summary)
 
@@ -122,7 +122,7 @@ def _entries(output: str, mode: OutputMode) -> list[str]:
             continue
         path = line.partition("\0")[0]
         lines = by_file.setdefault(path, [])
-        lines += ["--"] * (has_gap and bool(lines)) + [line.removesuffix("\r")]
+        lines += ["--"] * (has_gap and bool(lines)) + [line]
         has_gap = False
     entries = [line for path in sorted(by_file) for line in ["--"] * has_gaps + by_file[path]]
     return entries[has_gaps:]

@@ -5,6 +5,7 @@ from typing import Annotated, BinaryIO, ClassVar
 from msgspec import Meta
 from msgspec.structs import replace
 
+from roost.app.config.encoding import BOM, encoding_of, is_binary
 from roost.app.config.env import number
 from roost.app.permissions.effects import Reads
 from roost.app.protocol.records import Seen
@@ -13,7 +14,7 @@ from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
 from roost.app.tools.result import Result
-from roost.app.tools.textfile import BOM, encoding_of, is_media, open_regular, size_in_words
+from roost.app.tools.textfile import is_media, open_regular, size_in_words
 from roost.app.tools.workspace import Workspace, display, locate
 
 _CHARACTERS_PER_TOKEN = 4
@@ -56,7 +57,7 @@ class Read(Tool, frozen=True):
                 start = file.read(8192)
                 if is_media(path, start) and not (path.suffix == ".ipynb" and self.limit):
                     return None
-                if b"\0" in start and encoding_of(start) == "utf-8":
+                if is_binary(start):
                     raise ToolError(
                         f"{path} is a binary file of {size_in_words(stamp[1])}, not text."
                     )
@@ -111,6 +112,8 @@ class Read(Tool, frozen=True):
                 f"\n\nPARTIAL view: lines {first} to {last} of a file of {size_in_words(size)}. "
                 f"Continue with offset {last + 1}."
             )
+        if "\ufffd" in numbered:
+            numbered += f"\n\nEach \ufffd may stand for bytes that are not valid {encoding}."
         joins_top = first <= known.lines_from_top + 1
         seen = replace(
             known,

@@ -5,10 +5,10 @@ from subprocess import DEVNULL, PIPE
 
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import TIME_LIMIT
-from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Search
+from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Found, Search
 
 
-async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> bytes:
+async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> Found:
     options = {
         "--files-with-matches": search.mode == "files_with_matches",
         "--count": search.mode == "count",
@@ -21,13 +21,39 @@ async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> bytes
         f"--after-context={search.after}": search.after,
         f"--type={search.file_type}": search.file_type,
     }
-    child = await asyncio.create_subprocess_exec(
-        program,
-        *("--no-config", "--hidden", "--with-filename", "--no-heading", "--no-messages", "--null"),
-        *(f"--max-columns={LONGEST_LINE}", "--max-columns-preview"),
+    arguments = [
+        *(
+            "--with-filename",
+            "--no-heading",
+            f"--max-columns={LONGEST_LINE}",
+            "--max-columns-preview",
+        ),
         *(option for option, is_on in options.items() if is_on),
-        *(f"--glob={glob}" for glob in (*search.globs, "!.git/")),
-        *(f"--regexp={search.pattern}", "--", search.root),
+        *(f"--glob={glob}" for glob in search.globs),
+        f"--regexp={search.pattern}",
+    ]
+    output = await _run(program, arguments, search, env)
+    is_cut_short, output = len(output) >= MOST_OUTPUT, output.replace(b"\r\n", b"\n")
+    if not (output and search.globs and search.root.is_dir()):
+        return Found(output, is_cut_short)
+    # To ripgrep, a glob outranks the ignore files, so `*` would bring back .env and node_modules.
+    listing = await _run(program, ["--files"], search, env)
+    kept = await asyncio.to_thread(_only_from, set(listing.split(b"\0")), output, search)
+    return Found(kept, is_cut_short or len(listing) >= MOST_OUTPUT)
+
+
+def _only_from(files: set[bytes], output: bytes, search: Search) -> bytes:
+    end = b"\0" if search.mode == "files_with_matches" else b"\n"
+    lines = output.split(end)[:-1]
+    return b"".join(
+        line + end for line in lines if line == b"--" or line.partition(b"\0")[0] in files
+    )
+
+
+async def _run(program: str, arguments: list[str], search: Search, env: Mapping[str, str]) -> bytes:
+    child = await asyncio.create_subprocess_exec(
+        *(program, "--no-config", "--hidden", "--no-messages", "--null", "--crlf"),
+        *(*arguments, "--glob=!.git/", "--", str(search.root)),
         stdin=DEVNULL,
         stdout=PIPE,
         stderr=PIPE,

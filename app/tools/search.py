@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 OutputMode = Literal["files_with_matches", "content", "count"]
 LONGEST_LINE = 500
@@ -27,3 +27,8 @@ class Search:
     def folder(self) -> Path:
         """Where to search from, which is what globs are relative to."""
         return self.root if self.root.is_dir() else self.root.parent
+
+
+class Found(NamedTuple):
+    output: bytes
+    is_cut_short: bool

@@ -1,6 +1,5 @@
 """Opening files for the file tools, so that they all refuse the same things in the same words."""
 
-import codecs
 import difflib
 import os
 import re
@@ -9,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from roost.app.config.encoding import BOM, encoding_of
 from roost.app.config.files import MIB, Stamp
 from roost.app.tools.errors import ToolError
 
-BOM = "\ufeff"
 LARGEST_EDIT = 32 * MIB
 _MEDIA = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
-_ENCODING_OF_BOM = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def open_regular(path: Path) -> tuple[BinaryIO, Stamp]:
@@ -28,10 +26,6 @@ def open_regular(path: Path) -> tuple[BinaryIO, Stamp]:
     if not stat.S_ISREG(status.st_mode):
         raise ToolError(f"{path} is a device, pipe or socket, not a regular file.")
     return path.open("rb"), (status.st_mtime_ns, status.st_size, status.st_ino)
-
-
-def encoding_of(start: bytes) -> str:
-    return _ENCODING_OF_BOM.get(start[:2], "utf-8")
 
 
 def is_media(path: Path, start: bytes) -> bool:

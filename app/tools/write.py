@@ -8,7 +8,7 @@ class Write(FileChange, frozen=True):
     """Create a file, with any missing folders, or replace all of an existing one.
 
     To replace a file you must have read all of its current content. Prefer Edit for changes to
-    an existing file.
+    an existing file: it keeps line endings, while Write stores exactly what you give.
     """
 
     content: str
@@ -22,4 +22,9 @@ class Write(FileChange, frozen=True):
             raise ToolError(
                 f"{self.file_path} exists. Read all of it before replacing it, or use Edit."
             )
-        return Plan(self.content, f"Replaced {self.file_path}.", known_whole=True)
+        report = f"Replaced {self.file_path}."
+        if "\r\n" in file.text and "\r\n" not in self.content:
+            report += (
+                " Its line endings were CRLF and are now LF; restore them unless you meant that."
+            )
+        return Plan(self.content, report, known_whole=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from roost.app.protocol.dialogs import Diff, Hunk
-from roost.app.protocol.text import common_ends, revealed
+from roost.app.protocol.text import revealed
 from roost.themes.palettes import Palette
 from roost.widgets.render.rows import Row, clean, divide, indent, split_lines, style, tint, wrap
 from roost.widgets.render.syntax import highlight
@@ -45,7 +45,7 @@ class DiffPart(NamedTuple):
                 f" {old if sign == '-' else new:>{self.digits}} {sign} ", style(colour)
             )
             wrapped = wrap(line, width - gutter.cell_length, at_words=False)
-            rows += tint(indent(wrapped, gutter), width, wash)
+            rows += tint(indent(wrapped, gutter), wash)
             old, new = old + (sign != "+"), new + (sign != "-")
         return rows
 
@@ -72,6 +72,14 @@ def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[in
             continue
         for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
             words = [_TOKEN.findall(texts[index]) for index in pair]
-            start, end = common_ends(*words)
+            start, end = _common_ends(*words)
             for index, line in zip(pair, words, strict=True) if start or end else ():
                 yield index, (len("".join(line[:start])), len("".join(line[: len(line) - end])))
+
+
+def _common_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many items the two share at the start, and how many more at the end."""
+    shortest = min(len(old), len(new))
+    start = next((i for i in range(shortest) if old[i] != new[i]), shortest)
+    end = next((i for i in range(shortest - start) if old[~i] != new[~i]), shortest - start)
+    return start, end

@@ -22,6 +22,8 @@ from roost.widgets.render.parts import (
 
 _GLIMPSE_LINES = 8
 _GLIMPSE_DIFF_LINES = 30
+_GLIMPSE_PROMPT_LINES = 15
+_GLIMPSE_CHARACTERS = 2_000
 _NOTE_SIGNS = {"info": ("• ", "muted"), "warning": ("! ", "warning"), "error": ("✗ ", "error")}
 _OUTCOME_SIGNS = {
     "done": ("✓", "success"),
@@ -32,8 +34,9 @@ _OUTCOME_SIGNS = {
 }
 
 
-def is_foldable(entry: Entry) -> bool:
-    return isinstance(entry, Call) or (isinstance(entry, Reply) and entry.kind == "thinking")
+def _is_one_line(entry: Entry | None) -> bool:
+    is_thought = isinstance(entry, Reply) and entry.kind == "thinking"
+    return is_thought or (isinstance(entry, Call) and not _opens_itself(entry))
 
 
 def version_of(entry: Entry) -> object:
@@ -50,15 +53,11 @@ def entry_parts(entry: Entry, previous: Entry | None, is_open: bool | None) -> I
     """`is_open` is None unless the user has folded or unfolded the entry."""
     is_prose = isinstance(entry, Reply) and entry.kind == "text"
     # A run of one-line calls stays together.
-    is_in_run = isinstance(entry, Call) and previous and is_foldable(previous)
-    if not is_prose and not (is_in_run and not _opens_itself(previous)):
+    if not is_prose and not (isinstance(entry, Call) and _is_one_line(previous)):
         yield Gap()
     match entry:
         case Said():
-            for index, chunk in enumerate(chunks(entry.text.strip("\n"))):
-                yield Text(
-                    (chunk, "text"), ("  " if index else "> ", "accent bold"), is_tinted=True
-                )
+            yield from _said(entry.text.strip("\n"), bool(is_open))
         case Reply(kind="text"):
             yield from map(Markdown, entry.pieces())
         case Reply():
@@ -68,6 +67,19 @@ def entry_parts(entry: Entry, previous: Entry | None, is_open: bool | None) -> I
         case Note():
             sign = _NOTE_SIGNS[entry.level]
             yield Text((entry.text, sign[1]), sign)
+
+
+def _said(text: str, is_open: bool) -> Iterator[Part]:
+    shown = (
+        text
+        if is_open
+        else "\n".join(text[:_GLIMPSE_CHARACTERS].split("\n")[:_GLIMPSE_PROMPT_LINES])
+    )
+    for index, chunk in enumerate(chunks(shown)):
+        yield Text((chunk, "text"), ("  " if index else "> ", "accent bold"), is_tinted=True)
+    if shown != text:
+        rest = counted(max(text[len(shown) :].count("\n"), 1), "more line")
+        yield Text((f"… {rest}", "muted italic"), ("  ", "text"), is_tinted=True)
 
 
 def _thinking(thought: Reply, is_open: bool) -> Iterator[Part]:
@@ -82,12 +94,10 @@ def _thinking(thought: Reply, is_open: bool) -> Iterator[Part]:
     yield Line((("▸ Thinking  ", "muted"), (gist.strip("*# "), "muted italic")))
 
 
-def _opens_itself(entry: Entry | None) -> bool:
+def _opens_itself(call: Call) -> bool:
     """Edits, failures and running commands show a glimpse without being asked."""
-    if not isinstance(entry, Call):
-        return False
-    ended = entry.ended
-    return bool(ended.diff or ended.outcome in ("failed", "unknown") if ended else entry.output)
+    ended = call.ended
+    return bool(ended.diff or ended.outcome in ("failed", "unknown") if ended else call.output)
 
 
 def _call(call: Call, is_open: bool | None) -> Iterator[Part]:

@@ -36,7 +36,8 @@ def markdown_rows(
 
 def code_rows(code: str, language: str, width: int, palette: Palette) -> list[Row]:
     rows = wrap(highlight(code, palette, language=language), width - 2, at_words=False)
-    return tint(indent(rows, Segment(" ")), width, palette.surface)
+    signs = {False: Segment(" "), True: Segment("↪", style(palette.muted))}
+    return tint([indent([row], signs[row.continues])[0] for row in rows], palette.surface)
 
 
 @dataclass

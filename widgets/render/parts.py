@@ -76,7 +76,7 @@ class Text(Struct, frozen=True):
             sign,
             sign if self.repeats_sign else None,
         )
-        return tint(rows, width, palette.surface) if self.is_tinted else rows
+        return tint(rows, palette.surface) if self.is_tinted else rows
 
 
 class Line(Struct, frozen=True):

@@ -13,6 +13,10 @@ from rich.style import Style
 from roost.app.protocol.text import printable
 
 _WORD = re.compile(r"\S+\s*|\s+")
+# Rare spaces stand for a tab's first cell and its others, so that copying can give the tab back.
+_TAB, _TAB_REST = "\u2004", "\u2005"
+AS_DRAWN = str.maketrans(_TAB + _TAB_REST, "  ")
+AS_COPIED = str.maketrans(_TAB, "\t", _TAB_REST)
 
 
 class Row(NamedTuple):
@@ -21,6 +25,8 @@ class Row(NamedTuple):
     """How many cells at its start are decoration, which copying leaves out."""
     continues: bool = False
     """It is the wrapped rest of the row above, so copying joins the two."""
+    fill: str | None = None
+    """The colour of the rest of the row."""
 
 
 BLANK = Row([])
@@ -33,7 +39,7 @@ def style(colour: str | None = None, on: str | None = None, attributes: str = ""
 
 def clean(text: str) -> str:
     """All text from outside passes through here on its way to the screen."""
-    return printable(text).expandtabs(4)
+    return printable(text).translate(AS_DRAWN).replace("\t", _TAB + _TAB_REST * 3)
 
 
 def width_of(segments: Iterable[Segment]) -> int:
@@ -102,25 +108,19 @@ def indent(
     size = first.cell_length
     rest = rest or Segment(" " * size)
     return [
-        Row(
-            [rest if index else first, *row.segments],
-            0 if is_text and not (row.continues or row.margin) else row.margin + size,
-            row.continues,
+        row._replace(
+            segments=[rest if index else first, *row.segments],
+            margin=0 if is_text and not (row.continues or row.margin) else row.margin + size,
         )
         for index, row in enumerate(rows)
     ]
 
 
-def tint(rows: list[Row], width: int, colour: str) -> list[Row]:
-    """Lay the rows on a band of colour."""
+def tint(rows: list[Row], colour: str) -> list[Row]:
+    """Lay the rows on a band of colour that runs to the right edge."""
     band = style(on=colour)
     return [
-        row._replace(
-            segments=[
-                *Segment.apply_style(row.segments, band),
-                Segment(" " * (width - width_of(row.segments)), band),
-            ]
-        )
+        row._replace(segments=[*Segment.apply_style(row.segments, band)], fill=colour)
         for row in rows
     ]
 

@@ -25,7 +25,7 @@ async def show_help(session: SessionClient) -> None:
 @command("/theme")
 async def theme(session: SessionClient, name: str = "") -> None:
     """Switch between dark and light, and remember it"""
-    if chosen := await choose(session, "Theme", tuple(PALETTES), name):
+    if chosen := await choose(session, "Theme", tuple(PALETTES), name, session.front_end.theme):
         session.front_end.use_theme(chosen)
         with editing_object(session.launch.paths.settings) as settings:
             settings["theme"] = chosen

@@ -12,14 +12,19 @@ from roost.app.protocol.requests import Configure
 @command("/model")
 async def model(session: SessionClient, name: str = "") -> None:
     """Switch this session's model, by alias or id"""
-    if chosen := name or await choose(session, "Model", ("opus", "sonnet", "haiku", "fable"), ""):
+    line = session.status.model.removeprefix("claude-").partition("-")[0]
+    if chosen := name or await choose(
+        session, "Model", ("opus", "sonnet", "haiku", "fable"), "", line
+    ):
         await session.request(Configure(session.id, model=chosen))
 
 
 @command("/effort")
 async def effort(session: SessionClient, level: str = "") -> None:
     """Set how hard the model thinks in this session"""
-    chosen: Any = await choose(session, "Effort", get_args(Effort), level)
+    chosen: Any = await choose(
+        session, "Effort", get_args(Effort), level, session.status.effort or ""
+    )
     if chosen:
         await session.request(Configure(session.id, effort=chosen))
 

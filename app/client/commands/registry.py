@@ -56,14 +56,16 @@ async def enter(session: SessionClient, text: str) -> None:
 
 
 async def choose(
-    session: SessionClient, title: str, options: tuple[str, ...], given: str
+    session: SessionClient, title: str, options: tuple[str, ...], given: str, current: str
 ) -> str | None:
     """The option that was typed after a command, or else one picked from a list."""
     if given and given not in options:
         raise RoostError(f"Choose from {', '.join(options)}.")
     if given:
         return given
-    answer = await session.front_end.ask(
-        Dialog(title, (), tuple(Choice(o, o) for o in options), "")
+    choices = tuple(
+        Choice(option, option + " (current)" * (option == current)) for option in options
     )
+    selected = options.index(current) if current in options else 0
+    answer = await session.front_end.ask(Dialog(title, (), choices, "", selected=selected))
     return answer.choice or None

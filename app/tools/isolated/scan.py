@@ -11,19 +11,19 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 from wcmatch import glob
 
+from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.files import MIB
 from roost.app.config.project import checkout_of
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.find import GLOB_FLAGS
-from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Search
-from roost.app.tools.textfile import BOM, encoding_of
+from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Found, Search
 
 _LARGEST_FILE = 256 * MIB
 # Each ignore file's folder, with a trailing slash, and its patterns. The innermost comes first.
 _Ignores = list[tuple[str, GitIgnoreSpec]]
 
 
-def run(search: Search) -> bytes:
+def run(search: Search) -> Found:
     flags = re.MULTILINE | re.IGNORECASE * search.ignore_case | re.DOTALL * search.multiline
     try:
         if re.search(r"\[:\w+:\]", search.pattern):
@@ -41,7 +41,7 @@ def run(search: Search) -> bytes:
             output += os.fsencode(lines)
             if len(output) >= MOST_OUTPUT:
                 break
-    return bytes(output[:MOST_OUTPUT])
+    return Found(bytes(output[:MOST_OUTPUT]), len(output) >= MOST_OUTPUT)
 
 
 def _file_filter(search: Search) -> Callable[[str], bool]:
@@ -101,11 +101,11 @@ def _read(path: str) -> str:
     """Empty for a file that is binary or unreadable."""
     with suppress(OSError), open(path, "rb") as file:
         start = file.read(8192)
-        if b"\0" in start and encoding_of(start) == "utf-8":
+        if is_binary(start):
             return ""
         if os.fstat(file.fileno()).st_size > _LARGEST_FILE:
             raise ToolError(f"{path} is over 256 MiB. Exclude it with glob, or install ripgrep.")
-        return (start + file.read()).decode(encoding_of(start), "replace").removeprefix(BOM)
+        return as_text(start + file.read())
     return ""
 
 

@@ -39,12 +39,13 @@ class Jobs:
             capture = self._start(
                 "profile", "", shell, capture_script(shell, self._profile), directory, env
             )
-            if not await capture.wait(_PROFILE_SECONDS):
-                await capture.kill()
-                self._announce(
-                    f"No aliases are loaded: {shell} took over {_PROFILE_SECONDS} s to start."
-                )
-            self.finish(capture, keep_output=False)
+            try:
+                if not await capture.wait(_PROFILE_SECONDS):
+                    self._announce(f"No aliases: {shell} took over {_PROFILE_SECONDS} s to start.")
+            finally:
+                if capture.status is None:
+                    await capture.kill()
+                self.finish(capture, keep_output=False)
             self._has_profile = True
         return self._start(call, command, shell, run_script(self._profile), directory, env)
 

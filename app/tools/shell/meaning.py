@@ -11,18 +11,10 @@ _SEARCH = {"grep", "egrep", "fgrep", "rg"}
 
 def is_success(script: Script, status: int) -> bool:
     """For some programs, exit code 1 is an answer rather than a failure."""
-    if status != 1:
+    if status != 1 or not (last := script.last):
         return status == 0
-    # In `a && grep x`, the code may be a's.
-    if "&&" in script.text or not script.is_parsed:
-        return False
-    if re.search(r"(^|[;|\n]\s*)\[ [^;|\n]* \]\s*$", script.text):
-        return True
-    return any(
-        last.program in _ONE_MEANS_NO
-        or (last.program == "git" and last.values[1:2] in (("diff",), ("grep",)))
-        for last in script.commands[-1:]
-    )
+    is_git_query = last.program == "git" and last.values[1:2] in (("diff",), ("grep",))
+    return last.program in _ONE_MEANS_NO or is_git_query
 
 
 def may_outlast_timeout(script: Script) -> bool:
