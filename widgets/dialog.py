@@ -1,8 +1,7 @@
 """Any dialog: a title, a body that scrolls, numbered choices and their fields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 from textual import events
 from textual.app import ComposeResult
@@ -15,22 +14,11 @@ from textual.widgets import Input, Label, Static
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field
 from roost.app.protocol.text import printable, revealed
 from roost.keymaps.actions import key_for
+from roost.widgets.dialog_body import DialogBody
 from roost.widgets.keys import bindings
-from roost.widgets.render.bodies import body_parts
-from roost.widgets.render.parts import Part
-from roost.widgets.row_view import RowView, Scroller
+from roost.widgets.row_view import RowView
 
 _COMMENT = Field("comment", "Comment")
-
-
-class _Body:
-    sections = range(1)
-
-    def __init__(self, dialog: Dialog) -> None:
-        self._parts = list(body_parts(dialog.body))
-
-    def parts(self, section: int) -> Sequence[Part]:
-        return self._parts
 
 
 class _ChoiceRow(HorizontalGroup):
@@ -80,7 +68,7 @@ class DialogView(Widget, can_focus=True):
         """`spare_rows` is how much of the screen's height to leave to other things."""
         super().__init__()
         self.dialog = dialog
-        self.body = Scroller(_Body(dialog))
+        self.body = DialogBody(dialog.body)
         self.pass_key_on: Callable[[events.Key], None] | None = None
         """Gets typing that answers nothing."""
         self._spare_rows = spare_rows
@@ -95,7 +83,6 @@ class DialogView(Widget, can_focus=True):
             [_FieldRow(field) for field in choice.fields or (_COMMENT,) * choice.takes_comment]
             for choice in dialog.choices
         ]
-        self._more = Static(classes="reason")
         self._explanation = Static()
         self._hints = Static(classes="hints")
         self._hint_text = Content()
@@ -105,7 +92,6 @@ class DialogView(Widget, can_focus=True):
         yield Static(Content(revealed(dialog.title)), classes="title")
         if dialog.body:
             yield self.body
-        yield self._more
         if dialog.reason:
             yield Static(Content(revealed(dialog.reason)), classes="reason")
         yield self._explanation
@@ -118,9 +104,7 @@ class DialogView(Widget, can_focus=True):
         yield self._hints
 
     def on_mount(self) -> None:
-        self._more.display = self._explanation.display = False
-        self.body.styles.height = 1
-        self.body.view.viewport.top = self.body.view.viewport.start
+        self._explanation.display = False
         self._draw()
 
     def arm(self, *, is_wary: bool) -> None:
@@ -153,22 +137,9 @@ class DialogView(Widget, can_focus=True):
         self.fit()
 
     def fit(self) -> None:
-        """Give the body the rows that it needs and the screen can spare, and say if it has more."""
-        viewport = self.body.view.viewport
-        if not viewport.width:
-            return
-        others = self.outer_size.height - self.body.size.height - self._more.outer_size.height
-        room = max(self.screen.size.height - self._spare_rows - others, 2)
-        needed = sum(1 for _ in islice(viewport.forwards(viewport.start), room + 1))
-        self._more.display = needed > room
-        self.body.styles.height = room - 1 if needed > room else needed
-        below, above = key_for("scroll:pageDown"), key_for("scroll:pageUp")
-        more = (
-            f"↓ There is more: {below}" if viewport.has_more(1) else f"↑ That is the end: {above}"
-        )
-        self._more.update(
-            Content.styled(more, "$roost-warning" * viewport.has_more(1)), layout=False
-        )
+        """Give the body the rows that the rest of the dialog and the screen can spare."""
+        others = self.outer_size.height - self.body.size.height
+        self.body.fit(max(self.screen.size.height - self._spare_rows - others, 2))
 
     @property
     def _choice(self) -> Choice:

@@ -80,7 +80,7 @@ class SessionPane(Widget):
         self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
         session, status = self.session, self.session.status
         self.transcript.sync()
-        self.slot.show(status.question)
+        self.slot.show(None if session.outage else status.question)
         self._tuck_prompt()
         _set_text(self._delay, session.outage or status.delay)
         _set_text(

@@ -47,8 +47,8 @@ class Host:
             await restored.wait()
         async with self._locks.setdefault(path.stem, asyncio.Lock()):
             if driver := self.drivers.get(path.stem):
+                _check_sharing(launch, driver.session)
                 if not target.reconnect:
-                    _check_sharing(launch, driver.session)
                     _check_flags(launch.flags, driver.session.launch.flags)
                     _apply_flags(driver.session, launch.flags)
             else:

@@ -83,11 +83,10 @@ class Supervisor:
         culprit = self._suspect if self._suspect in self._sessions else None
         link.send(Supervise(os.getpid(), self._sessions, len(self._crashes) >= 2, culprit))
         self._suspect = None
-        link.socket.settimeout(_PING_SECONDS)
         unanswered = 0
         while True:
             try:
-                session, event = link.receive()
+                session, event = link.receive(_PING_SECONDS)
             except TimeoutError:
                 if (unanswered := unanswered + 1) > _PINGS_UNTIL_HUNG:
                     self._kill_worker()

@@ -18,6 +18,8 @@ from roost.app.protocol.text import printable
 from roost.app.protocol.wire import Disconnected
 
 OutputFormat = Literal["text", "json"]
+# A signal that lands just before a blocking read is not handled until that read returns.
+_SIGNAL_SECONDS = 0.25
 
 
 def run_print(
@@ -48,7 +50,10 @@ def _follow(link: Link, outcome: Outcome, prompt: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: link.send(q.Interrupt(outcome.session)))
     is_ours, delay = False, ""
     while not outcome.ending:
-        _, event = link.receive()
+        try:
+            _, event = link.receive(_SIGNAL_SECONDS)
+        except TimeoutError:
+            continue
         match event:
             case r.Prompted():
                 is_ours |= event.id == prompt

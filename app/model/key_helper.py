@@ -22,7 +22,8 @@ async def run_key_helper(command: str, directory: str, env: Mapping[str, str]) -
         start_new_session=True,
     )
     try:
-        key, complaint = await asyncio.wait_for(process.communicate(), _TIME_LIMIT)
+        async with asyncio.timeout(_TIME_LIMIT):
+            key, complaint = await process.communicate()
     except TimeoutError:
         raise ModelError(Kind.FATAL, f"apiKeyHelper gave no key in {_TIME_LIMIT} s.") from None
     finally:

@@ -24,10 +24,8 @@ class Link:
         self._buffer = bytearray()
         self._pushes: deque[Push] = deque()
         self._calls = 0
-        connection.settimeout(_HANDSHAKE_SECONDS)
         self._write(line(Hello(PROTOCOL, this_build(), intent)))
-        self.welcome = msgspec.json.decode(self._read_line(), type=Welcome)
-        connection.settimeout(None)
+        self.welcome = msgspec.json.decode(self._read_line(_HANDSHAKE_SECONDS), type=Welcome)
 
     @classmethod
     def dial(cls, runtime: Runtime, intent: Intent = "use") -> "Link | None":
@@ -63,25 +61,27 @@ class Link:
                 case Result() as result if result.id == call:
                     return cast(T, result.unwrap(request.result_type()))
 
-    def receive(self) -> tuple[str, Event | None]:
-        """The next event and its session. The result of a `send` arrives as None."""
-        frame = self._pushes.popleft() if self._pushes else frames.decode(self._read_line())
+    def receive(self, seconds: float) -> tuple[str, Event | None]:
+        """The next event and its session, or TimeoutError. The result of a `send` is None."""
+        frame = self._pushes.popleft() if self._pushes else frames.decode(self._read_line(seconds))
         return (frame.session, decode_event(frame.event)) if isinstance(frame, Push) else ("", None)
 
     def close(self) -> None:
         self.socket.close()
 
     def _write(self, data: bytes) -> None:
+        self.socket.settimeout(None)
         try:
             self.socket.sendall(data)
         except ConnectionError:
             raise Disconnected from None
 
-    def _read_line(self) -> bytes:
+    def _read_line(self, seconds: float | None = None) -> bytes:
         # Not `makefile`, whose buffer is undefined after a timeout.
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
+            self.socket.settimeout(seconds)
             try:
                 data = self.socket.recv(1 << 18)
             except ConnectionError:

@@ -19,9 +19,8 @@ async def run_isolated(module: str, *arguments: object, returns: type[T]) -> T:
         *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd="/", start_new_session=True
     )
     try:
-        output, complaint = await asyncio.wait_for(
-            child.communicate(pickle.dumps(arguments)), TIME_LIMIT
-        )
+        async with asyncio.timeout(TIME_LIMIT):
+            output, complaint = await child.communicate(pickle.dumps(arguments))
     except TimeoutError:
         raise ToolError(f"Stopped after {TIME_LIMIT} s. Ask for something narrower.") from None
     finally:

@@ -136,8 +136,10 @@ class Job:
             had_ended = self.status is not None
             if not had_ended and deadline is not None and time.monotonic() >= deadline:
                 return False
+            # Not `wait_for`, which in Python 3.11 swallows a cancellation that meets a result.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._exited.wait(), 0.1 if on_tick else 1)
+                async with asyncio.timeout(0.1 if on_tick else 1):
+                    await self._exited.wait()
             if on_tick and self.is_running:
                 on_tick()
         return True
