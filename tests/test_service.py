@@ -142,7 +142,7 @@ def test_a_hung_worker_is_replaced(machine, model):
         eventually(first.is_held.is_set)
         hung = supervised(machine).pid
         os.kill(hung, signal.SIGSTOP)
-        eventually(lambda: "Recovered." in terminal.screen, patience=40)
+        eventually(lambda: "Recovered." in terminal.screen)
     assert not is_alive(hung)
 
 

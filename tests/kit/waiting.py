@@ -6,7 +6,8 @@ import time
 import psutil
 import pytest
 
-PATIENCE = 20
+# Generous, because a busy machine can take twenty seconds over the imports of a new worker.
+PATIENCE = 60
 
 
 def eventually(condition, describe=lambda: "", patience=PATIENCE):
