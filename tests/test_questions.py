@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.kit import call, reply, say, text, use
 from tests.kit.waiting import until
 
@@ -182,3 +184,16 @@ async def test_if_i_go_back_to_typing_my_words_reach_the_draft(roost, model, rep
         await me.until(lambda: me.prompt.text == "and why")
         await me.be_asked("Run this command?")
     assert not (repo / "ran").exists()
+
+
+@pytest.mark.parametrize("draft", ["", "a draft"])
+async def test_the_end_of_the_transcript_stays_in_view_above_a_question(roost, model, draft):
+    lines = "".join(f"Line {n}.\n\n" for n in range(30))
+    held = reply(text(lines), use("Write", file_path="a", content="x\n" * 7), hold_at="tool_use")
+    model.will(held)
+    async with roost.open("go", size=(80, 24)) as me:
+        await me.see("Line 29.")
+        await me.type(draft)
+        held.release()
+        await me.be_asked("Create a?")
+        await me.see("Write a  waiting")

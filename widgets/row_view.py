@@ -74,12 +74,16 @@ class RowView(Widget):
 
     def redraw(self) -> None:
         """Repaint the rows that have changed."""
-        viewport = self.viewport
-        viewport.palette, (viewport.width, viewport.height) = palette_of(self), self.size
-        before, self._shown = self._shown, viewport.visible() if viewport.width else []
+        viewport, before = self.viewport, self._shown
+        self._look()
         changed = [y for y, (old, new) in enumerate(zip_longest(before, self._shown)) if old != new]
         if changed:
             self.refresh(Region(0, changed[0], viewport.width, changed[-1] - changed[0] + 1))
+
+    def _look(self) -> None:
+        viewport = self.viewport
+        viewport.palette, (viewport.width, viewport.height) = palette_of(self), self.size
+        self._shown = viewport.visible() if viewport.width else []
         self.mark.show(self._thumb())
 
     def _thumb(self) -> range:
@@ -94,6 +98,9 @@ class RowView(Widget):
         return range(start, max(round(viewport.progress(self._shown[-1][0]) * height), start + 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        # A Resize event does not always follow a layout that changed our size.
+        if self.size != (self.viewport.width, self.viewport.height):
+            self._look()
         # Textual would build a new strip for each row that moved. Ours keep their encoded form.
         strips = [self.render_line(y) for y in crop.line_range]
         if self.app.no_color:

@@ -93,6 +93,7 @@ class SessionPane(Widget):
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None
         self._composer.set_class(is_asking and not self.prompt.has_text, "-tucked")
+        self._composer.set_class(is_asking, "-behind-question")
         self._activity.display = not is_asking
 
     def act(self, work: Awaitable[object]) -> None:
