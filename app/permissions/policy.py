@@ -16,7 +16,9 @@ from roost.app.protocol.records import Grant
 
 _MOST_RULES_SAVED = 5
 # An agent must not widen its own permissions through Roost's command line.
-_ROOST_COMMAND = re.compile(r"\broost\s+(trust\b|daemon\b|.*--(permission-mode|allowed|settings))")
+_ROOST_COMMAND = re.compile(
+    r"\broost[^\w/]+(trust\b|daemon\b|.*--(permission-mode|allowed|settings))"
+)
 
 
 @dataclass(frozen=True)
