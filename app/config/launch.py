@@ -13,6 +13,7 @@ from roost.app.config.paths import Paths
 Mode = Literal["default", "acceptEdits"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Scope = Literal["user", "project", "local"]
+MODEL_LINES = ("opus", "sonnet", "haiku", "fable")
 _PATHS = ("ROOST_HOME", "CLAUDE_CONFIG_DIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
 
 

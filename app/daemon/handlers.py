@@ -35,8 +35,8 @@ async def load_older(peer: Peer, request: q.LoadOlder) -> Page:
 
 
 @handles
-async def submit(peer: Peer, request: q.Submit) -> int:
-    return await peer.host.driver(request.session).submit(request.text)
+async def submit(peer: Peer, request: q.Submit) -> None:
+    await peer.host.driver(request.session).submit(request.text)
 
 
 @handles

@@ -61,18 +61,17 @@ class Driver:
             session.record(TurnResumed())
             self._start()
 
-    async def submit(self, text: str) -> int:
+    async def submit(self, text: str) -> None:
         session = self.session
         if not text.strip():
             raise RoostError("The prompt is empty.")
         if self._turns:
-            record = session.record(Queued(text)).id
+            session.record(Queued(text))
         else:
             deliver_queue(session)
-            record = session.record(Prompted(text)).id
+            session.record(Prompted(text))
             self._start()
         await session.history.log.sync()
-        return record
 
     def interrupt(self) -> None:
         # A second cancellation would cut short the clean-up that the first began.

@@ -7,14 +7,13 @@ from typing import TypeVar
 import msgspec
 
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Effort, Launch, Mode
+from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.live import Live
 from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
 from roost.app.engine.world import World
-from roost.app.model.table import LINES
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
@@ -97,7 +96,7 @@ class Session:
             self.world.reload_settings()
             client.refresh()
             model = client.resolve(client.default_model() if model == "default" else model).id
-            for alias in get_close_matches(model, LINES, 1, 0.75):
+            for alias in get_close_matches(model, MODEL_LINES, 1, 0.75):
                 self.live.advise(f"Roost knows no model {model!r}. Did you mean {alias}?")
         wanted = (model or now.model, mode or now.mode, effort or now.effort)
         if wanted != (now.model, now.mode, now.effort):

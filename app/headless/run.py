@@ -29,7 +29,8 @@ def run_print(
     link.request(q.Attach(outcome.session))
     totals: dict[str, q.ModelTotal] = {}
     try:
-        _follow(link, outcome, link.request(q.Submit(outcome.session, prompt)))
+        link.request(q.Submit(outcome.session, prompt))
+        _follow(link, outcome)
         with suppress(RoostError):
             totals = link.request(q.Totals(outcome.session))
             link.request(q.Close(outcome.session))
@@ -46,25 +47,23 @@ def run_print(
     return 1 if outcome.error else 0
 
 
-def _follow(link: Link, outcome: Outcome, prompt: int) -> None:
+def _follow(link: Link, outcome: Outcome) -> None:
     signal.signal(signal.SIGINT, lambda *_: link.send(q.Interrupt(outcome.session)))
-    is_ours, delay = False, ""
+    delay = ""
     while not outcome.ending:
         try:
             _, event = link.receive(_SIGNAL_SECONDS)
         except TimeoutError:
             continue
         match event:
-            case r.Prompted():
-                is_ours |= event.id == prompt
             case Advised() | r.Noticed():
                 _warn(event.text)
             case Status() if event.delay != delay:
                 if delay := event.delay:
                     _warn(delay)
-            case r.CallEnded(outcome="denied") if is_ours:
+            case r.CallEnded(outcome="denied"):
                 _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
-        if is_ours and isinstance(event, r.Record):
+        if isinstance(event, r.Record):
             outcome.apply(event)
 
 

@@ -7,11 +7,10 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from roost.app.config.launch import Effort
+from roost.app.config.launch import MODEL_LINES, Effort
 from roost.app.config.schema import ModelFacts, Price
 
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
-LINES = ("opus", "sonnet", "haiku", "fable")
 _NO_XHIGH: tuple[Effort, ...] = ("low", "medium", "high", "max")
 # `opusplan` plans with Opus and works with Sonnet. There is no plan mode, so it always works.
 _SYNONYMS = {"default": "opus", "best": "fable", "opusplan": "sonnet"}
@@ -84,7 +83,7 @@ class ModelTable:
     def resolve(self, name: str) -> Model:
         """The model that an id or alias stands for."""
         name = name.strip().removesuffix("[1m]")
-        if (line := _SYNONYMS.get(name.lower(), name.lower())) in LINES:
+        if (line := _SYNONYMS.get(name.lower(), name.lower())) in MODEL_LINES:
             newest = next(model.id for model in self._models.values() if model.line == line)
             pinned = self._env.get(f"ANTHROPIC_DEFAULT_{line.upper()}_MODEL")
             name = (pinned or newest).removesuffix("[1m]")

@@ -63,8 +63,8 @@ class LoadOlder(Request[Page], tag="older"):
     older: int
 
 
-class Submit(Request[int], tag="submit"):
-    """Send a prompt. Its record is on disk when the result, that record's id, arrives."""
+class Submit(Request[None], tag="submit"):
+    """Send a prompt. It is on disk when the result arrives."""
 
     session: str
     text: str

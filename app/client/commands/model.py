@@ -4,7 +4,7 @@ from roost.app.client.commands.registry import choose, command
 from roost.app.client.login import log_in
 from roost.app.client.session import SessionClient
 from roost.app.config.credentials import find_endpoint
-from roost.app.config.launch import Effort
+from roost.app.config.launch import MODEL_LINES, Effort
 from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.requests import Configure
 
@@ -13,9 +13,7 @@ from roost.app.protocol.requests import Configure
 async def model(session: SessionClient, name: str = "") -> None:
     """Switch this session's model, by alias or id"""
     line = session.status.model.removeprefix("claude-").partition("-")[0]
-    if chosen := name or await choose(
-        session, "Model", ("opus", "sonnet", "haiku", "fable"), "", line
-    ):
+    if chosen := name or await choose(session, "Model", MODEL_LINES, "", line):
         await session.request(Configure(session.id, model=chosen))
 
 
