@@ -3,7 +3,14 @@
 from roost.app.config.launch import Mode
 from roost.app.protocol.events import Status
 
-MODE_LABELS: dict[Mode, str] = {"default": "⏸ manual mode on", "acceptEdits": "⏵⏵ accept edits on"}
+MODE_LABELS: dict[Mode, str] = {
+    "default": "⏸ manual mode on",
+    "acceptEdits": "⏵⏵ accept edits on",
+    "plan": "⏸ plan mode on",
+    "auto": "⏵⏵ auto mode on",
+    "dontAsk": "⏵⏵ don't ask on",
+    "bypassPermissions": "⏵⏵ bypass permissions on",
+}
 
 
 def model_label(status: Status) -> str:

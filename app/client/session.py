@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from roost.app.client.connection import Connection
 from roost.app.client.front_end import FrontEnd
@@ -61,10 +61,8 @@ class SessionClient:
         return await (await self._attached()).request(request)
 
     async def cycle_mode(self) -> None:
-        modes: tuple[Mode, ...] = get_args(Mode)
-        await self.request(
-            q.Configure(self.id, mode=modes[(modes.index(self.status.mode) + 1) % len(modes)])
-        )
+        mode: Mode = "acceptEdits" if self.status.mode == "default" else "default"
+        await self.request(q.Configure(self.id, mode=mode))
 
     async def load_older(self) -> None:
         transcript = self.transcript

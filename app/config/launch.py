@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from roost.app.config.paths import Paths
 
-Mode = Literal["default", "acceptEdits"]
+Mode = Literal["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Scope = Literal["user", "project", "local"]
 MODEL_LINES = ("opus", "sonnet", "haiku", "fable")

@@ -34,4 +34,31 @@ class Runs:
     directory: Path
 
 
-Effect = Reads | Writes | Runs
+@dataclass(frozen=True)
+class Fetches:
+    url: str
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str = ""
+    """What a rule's specifier is compared with, as in `Skill(name)`."""
+
+
+class Uses(Named):
+    """Needs approval, like an MCP tool or a skill."""
+
+
+class Harmless(Named):
+    """Needs none, though a deny or ask rule still applies."""
+
+
+class Delegates(Harmless):
+    """Hands work to another agent, which auto mode reviews."""
+
+
+class NeedsPerson(Named):
+    """No rule or mode can approve it."""
+
+
+Effect = Reads | Writes | Runs | Fetches | Uses | Harmless | NeedsPerson

@@ -9,7 +9,7 @@ from pathlib import Path
 from roost.app.config.launch import Mode
 from roost.app.config.paths import Paths
 from roost.app.config.schema import Behavior
-from roost.app.permissions.effects import Effect, Reads, Runs, Touches, Writes
+from roost.app.permissions.effects import Effect, Harmless, Reads, Runs, Touches, Writes
 from roost.app.permissions.protected import CONFIG_FOLDERS, is_protected
 from roost.app.permissions.rules import Rule, rule_for
 from roost.app.protocol.records import Grant
@@ -58,8 +58,10 @@ class Policy:
             return self._decide_command(effect, allowed)
         if isinstance(effect, Writes) and (verdict := self._protect(effect)):
             return verdict
-        if any(not rule.specifier for rule in allowed):
+        if isinstance(effect, Harmless) or any(not rule.specifier for rule in allowed):
             return _ALLOW
+        if not isinstance(effect, Touches):
+            return Verdict("ask", "No allow rule covers this call.")
         verdict = (
             self._decide_read(effect) if isinstance(effect, Reads) else self._decide_write(effect)
         )
