@@ -16,13 +16,14 @@ from roost.app.daemon.host import Host
 from roost.app.engine.session import Session
 from roost.app.protocol.events import Attached
 from roost.app.protocol.requests import Request
-from roost.app.protocol.wire import Call, Push, Result, line, raw, union_of
+from roost.app.protocol.topics import decoder_for
+from roost.app.protocol.wire import Call, Push, Result, line, raw
 
 Handler = Callable[["Peer", Any], Awaitable[object]]
 H = TypeVar("H", bound=Handler)
 _MOST_UNSENT = 16 * MIB
 _handlers: dict[type, Handler] = {}
-_requests: msgspec.json.Decoder[Request[Any]] = msgspec.json.Decoder(union_of(Request))
+_requests: msgspec.json.Decoder[Request[Any]] = decoder_for(Request)
 
 
 def handles(handler: H) -> H:

@@ -1,5 +1,6 @@
 """Events that are never logged, and the decoder for all events."""
 
+from functools import cache
 from typing import Literal
 
 import msgspec
@@ -8,7 +9,7 @@ from msgspec import Raw, Struct
 from roost.app.config.launch import Effort, Launch, Mode
 from roost.app.protocol.dialogs import Dialog
 from roost.app.protocol.records import Event, Level
-from roost.app.protocol.wire import union_of
+from roost.app.protocol.topics import decoder_for
 
 StreamKind = Literal["text", "thinking"]
 
@@ -96,13 +97,16 @@ class Retiring(Event, tag="supervisor.retiring"):
     successor: str | None = None
 
 
-_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(union_of(Event))
+@cache
+def _decoder() -> msgspec.json.Decoder[Event]:
+    # Made on first use, because topics import this module.
+    return decoder_for(Event)
 
 
 def decode_event(data: Raw | bytes) -> Event | None:
     """None for a kind of event that only a later version knows."""
     try:
-        return _decoder.decode(data)
+        return _decoder().decode(data)
     except msgspec.ValidationError as error:
         if str(error).endswith("`$.type`"):
             return None

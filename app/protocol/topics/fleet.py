@@ -1,0 +1,257 @@
+"""The roster: one row for each session or shell job, and what a client can do to a row.
+
+`row` in a request is a row's id or its session's id. A `launch` is the client's own: it supplies
+the environment if the row has to be woken and the worker no longer holds the one it started with.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from roost.app.config.launch import Launch, Mode
+from roost.app.protocol.events import Question
+from roost.app.protocol.records import Event, Record
+from roost.app.protocol.requests import Request
+
+RowState = Literal["working", "blocked", "idle", "done", "failed", "stopped"]
+Colour = Literal["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"]
+PullState = Literal["pending", "failing", "ready", "merged", "draft", "closed"]
+
+
+class PullRequest(Struct, frozen=True):
+    url: str
+    label: str
+    """`#12`, or `!12` on GitLab."""
+    state: PullState = "pending"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state not in ("merged", "closed")
+
+
+class Row(Struct, frozen=True, omit_defaults=True):
+    id: str
+    """The first eight digits of `session`."""
+    session: str
+    directory: str
+    """Where it was started."""
+    created: float
+    state: RowState = "idle"
+    log: str = ""
+    """Resume this to attach. A shell job has none."""
+    command: str = ""
+    """What a shell job runs."""
+    is_background: bool = False
+    """False until a session that began in a terminal is first detached."""
+    is_loaded: bool = False
+    client_pid: int | None = None
+    """A process that has it open."""
+    name: str = ""
+    is_name_generated: bool = False
+    prompt: str = ""
+    """The start of the first one."""
+    summary: str = ""
+    """One line: the activity, the question or the result."""
+    detail: str = ""
+    """The last reply, the error, or a shell job's latest output."""
+    question: Question | None = None
+    waiting_for: str = ""
+    blocked_since: float | None = None
+    ended: float | None = None
+    """When the last turn or the job ended, unless another has begun."""
+    is_pinned: bool = False
+    order: float = 0
+    """Within a group, lower comes first. New rows go on top."""
+    colour: Colour | None = None
+    agent: str = ""
+    model: str = ""
+    mode: Mode | None = None
+    worktree: str = ""
+    branch: str = ""
+    pulls: tuple[PullRequest, ...] = ()
+    cost: float | None = 0.0
+    context_tokens: int = 0
+    context_window: int = 0
+    saved_replies: tuple[str, ...] = ()
+    """Replies that could not be delivered. They are sent when the session next loads."""
+    not_deleted: str = ""
+    """Why the last delete was refused."""
+
+    @property
+    def label(self) -> str:
+        return self.name or " ".join((self.prompt or self.command).split())[:40] or "new session"
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("working", "blocked")
+
+
+class Named(Record, tag="session.named"):
+    """The last of these names the session. A generated title never replaces a user's name."""
+
+    name: str
+    is_generated: bool = False
+
+
+class RosterChanged(Event, tag="roster.changed"):
+    """Pushed to watchers, with no session."""
+
+    rows: tuple[Row, ...] = ()
+    """New or changed."""
+    removed: tuple[str, ...] = ()
+    is_whole: bool = False
+    """`rows` replaces all that the client knew."""
+
+
+class JobOutput(Event, tag="job.output"):
+    """Pushed under the row's session to those who follow a shell job."""
+
+    data: bytes
+    has_ended: bool = False
+
+
+class WatchRoster(Request[None], tag="roster.watch"):
+    """Get the whole roster as a `RosterChanged`, then every change."""
+
+
+class ListRows(Request[list[Row]], tag="roster.list"):
+    pass
+
+
+class FindRow(Request[Row], tag="roster.find"):
+    """By id, name, or any part of one that only one row has."""
+
+    query: str
+
+
+class Dispatch(Request[Row], tag="row.dispatch"):
+    """Start a background session in the launch's directory, with its flags."""
+
+    launch: Launch
+    prompt: str
+    name: str = ""
+    new_id: str | None = None
+
+
+class Exec(Request[Row], tag="row.exec"):
+    """Run a command on a pty, with no model."""
+
+    launch: Launch
+    command: str
+    name: str = ""
+
+
+class Fork(Request[Row], tag="row.fork"):
+    """Copy a loaded session to a new row, which starts on the prompt or waits for one."""
+
+    session: str
+    prompt: str = ""
+
+
+class Detach(Request[None], tag="row.detach"):
+    """Make a session a background one, so that `Close` no longer ends it."""
+
+    row: str
+
+
+class Revive(Request[Row], tag="row.revive"):
+    """Give a stored conversation a background row, without starting a turn."""
+
+    launch: Launch
+    resume: str
+
+
+class Reply(Request[Literal["sent", "saved"]], tag="row.reply"):
+    """Send a prompt to a row, loaded or not. Its `question` is answered with `Respond`."""
+
+    row: str
+    text: str
+    launch: Launch
+
+
+class StopRow(Request[None], tag="row.stop"):
+    row: str
+
+
+class Respawn(Request[None], tag="row.respawn"):
+    """Unload it and load it again. A turn in progress carries on; a shell job runs afresh."""
+
+    row: str
+    launch: Launch
+
+
+class Deletion(Struct, frozen=True, omit_defaults=True):
+    is_deleted: bool
+    message: str = ""
+    """Why it was kept, or what was saved or left behind."""
+    override: str = ""
+    """The flags for `roost rm` that would delete it anyway."""
+
+
+class DeleteRow(Request[Deletion], tag="row.delete"):
+    row: str
+    from_shell: bool = False
+    """`roost rm` keeps a worktree with uncommitted changes, where the list saves and removes it."""
+    discard_unpushed: str | None = None
+    force_remove_worktree: str | None = None
+
+
+class ListDeleted(Request[list[Row]], tag="roster.deleted"):
+    """Newest first."""
+
+
+class RestoreRow(Request[Row], tag="row.restore"):
+    """Bring back a deleted row with its worktree; by default, the latest."""
+
+    row: str = ""
+
+
+class Rename(Request[str], tag="row.rename"):
+    """Gives the name that it got, which differs if another live session has this one."""
+
+    row: str
+    name: str = ""
+    """Empty to have one generated."""
+
+
+class Pin(Request[None], tag="row.pin"):
+    row: str
+    is_pinned: bool
+
+
+class Recolour(Request[None], tag="row.colour"):
+    row: str
+    colour: Colour | None
+
+
+class SwapRows(Request[None], tag="row.swap"):
+    """Exchange two rows' places in the order."""
+
+    row: str
+    other: str
+
+
+class Park(Request[None], tag="row.park"):
+    """Show a row as needing input until someone attaches to it."""
+
+    row: str
+    reason: str
+
+
+class RecentOutput(Request[str], tag="row.output"):
+    """The end of the conversation or of a job's output, as plain text. It wakes nothing."""
+
+    row: str
+
+
+class FollowJob(Request[None], tag="job.follow"):
+    """Get a shell job's output so far, then the rest, as `JobOutput`."""
+
+    row: str
+
+
+class TypeIntoJob(Request[None], tag="job.type"):
+    row: str
+    data: bytes = b""
+    size: tuple[int, int] | None = None
+    """The columns and lines of the terminal that shows it."""
