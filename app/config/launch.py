@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from roost.app.config.env import switch
 from roost.app.config.paths import Paths
 
 Mode = Literal["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
@@ -30,6 +31,14 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     tools: tuple[str, ...] | None = None
     system_prompt: str | None = None
     max_turns: int | None = None
+    agent: str | None = None
+    agents: dict[str, Any] | None = None
+    append_subagent_system_prompt: str | None = None
+    bare: bool = False
+    safe_mode: bool = False
+    disable_slash_commands: bool = False
+    setup: Literal["init", "maintenance"] | None = None
+    """The trigger of the Setup hooks to run first."""
     settings: dict[str, Any] | None = None
     setting_sources: tuple[Scope, ...] = ("user", "project", "local")
 
@@ -60,6 +69,16 @@ class Launch(Struct, frozen=True, dict=True):
     @cached_property
     def env(self) -> dict[str, str]:
         return dict(pair.split("=", 1) for pair in os.fsdecode(self.environ).split("\0") if pair)
+
+    @property
+    def is_bare(self) -> bool:
+        """Nothing is discovered: only what the command line names is loaded."""
+        return self.flags.bare or switch(self.env, "CLAUDE_CODE_SIMPLE")
+
+    @property
+    def is_safe_mode(self) -> bool:
+        """Nothing that the user or the project has customised is loaded."""
+        return self.flags.safe_mode or switch(self.env, "CLAUDE_CODE_SAFE_MODE")
 
     @cached_property
     def paths(self) -> Paths:

@@ -1,6 +1,6 @@
 """The settings that Roost understands. Other keys in a settings file are left alone."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,6 +8,7 @@ from roost.app.config.launch import Effort, Mode
 
 Tokens = Annotated[int, Meta(ge=1)]
 Behavior = Literal["allow", "ask", "deny"]
+Visibility = Literal["on", "name-only", "user-invocable-only", "off"]
 
 
 class Price(Struct, frozen=True, rename="camel"):
@@ -44,6 +45,18 @@ class Values(Struct, frozen=True, rename="camel"):
     permissions: Permissions = Permissions()
     claude_md: str | None = None
     claude_md_excludes: list[str] = []
+    auto_memory_enabled: bool = True
+    auto_memory_directory: str | None = None
+    agent: str | None = None
+    output_style: str | None = None
+    skill_overrides: dict[str, Visibility] = {}
+    disable_bundled_skills: bool = False
+    disable_skill_shell_execution: bool = False
+    hooks: dict[str, Any] = {}
+    disable_all_hooks: bool = False
+    allow_managed_hooks_only: bool = False
+    allowed_http_hook_urls: list[str] | None = None
+    http_hook_allowed_env_vars: list[str] | None = None
     theme: str = "dark"
 
 

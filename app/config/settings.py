@@ -37,6 +37,18 @@ class Withheld(NamedTuple):
     value: Any
 
 
+class Entry(NamedTuple):
+    """A setting in force, as one file gave it."""
+
+    source: str
+    key: str
+    value: Any
+
+    @property
+    def is_managed(self) -> bool:
+        return self.source.startswith(f"{MANAGED}/")
+
+
 class _Layer(NamedTuple):
     source: str
     content: dict[str, Any]
@@ -50,6 +62,8 @@ class Settings:
     env: dict[str, str] = field(default_factory=dict)
     """The launch environment with the `env` setting on top."""
     rules: list[RuleText] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    """Before merging, for settings whose origin matters."""
     withheld: list[Withheld] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -124,6 +138,7 @@ class SettingsFiles:
                     settings.withheld.append(Withheld(layer.source, key, value))
                     continue
                 merged = _merge(merged, _nest(key, value))
+                settings.entries.append(Entry(layer.source, key, value))
                 for behavior in _BEHAVIORS:
                     if key == f"permissions.{behavior}":
                         settings.rules += (RuleText(behavior, text, layer.source) for text in value)
@@ -176,6 +191,6 @@ def _merge(lower: dict[str, Any], higher: dict[str, Any]) -> dict[str, Any]:
         if isinstance(below, dict) and isinstance(value, dict):
             value = _merge(below, value)
         elif isinstance(below, list) and isinstance(value, list) and key not in REPLACING:
-            value = list(dict.fromkeys(below + value))
+            value = below + [item for item in value if item not in below]
         merged[key] = value
     return merged
