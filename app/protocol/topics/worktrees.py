@@ -1,0 +1,88 @@
+"""Which worktree a session works in, and what became of one when it was given up."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from roost.app.config.paths import short_hash
+from roost.app.protocol.records import Event, Record
+
+Maker = Literal["git", "hook", "user"]
+"""Roost through git, a WorktreeCreate hook, or anyone else."""
+Purpose = Literal["asked", "background", "subagent"]
+"""Asked for with `-w` or EnterWorktree, or made so that a session or subagent could edit."""
+
+
+class Worktree(Struct, frozen=True, omit_defaults=True):
+    path: str
+    name: str
+    maker: Maker
+    purpose: Purpose = "asked"
+    named: bool = False
+    """Someone chose the name, so they may expect to come back to it."""
+    branch: str | None = None
+    repository: str | None = None
+    """The main checkout, or a bare repository's folder."""
+    git_folder: str | None = None
+    """Recorded because the `.git` file that names it is within the session's reach."""
+    base: str | None = None
+    """The commit that it started from."""
+    base_branch: str | None = None
+    """The local branch that its work is meant for."""
+
+    @property
+    def id(self) -> str:
+        return short_hash(self.path)[:8]
+
+
+class WorktreeEntered(Record, tag="worktree.entered"):
+    worktree: Worktree
+    directory: str
+    """Where the session works from now on."""
+    origin: str
+    """Where it would work without a worktree."""
+
+
+class WorktreeLeft(Record, tag="worktree.left"):
+    removed: bool = False
+
+
+class Binding(Struct):
+    """What a log says of its session's worktrees."""
+
+    entered: WorktreeEntered | None = None
+    visited: dict[str, Worktree] = {}
+    """By path: all that it has worked in and not removed, which a delete must account for."""
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "Binding":
+        binding = cls()
+        for event in events:
+            binding.apply(event)
+        return binding
+
+    @property
+    def current(self) -> Worktree | None:
+        return self.entered.worktree if self.entered else None
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, WorktreeEntered):
+            self.entered = event
+            self.visited[event.worktree.path] = event.worktree
+        elif isinstance(event, WorktreeLeft):
+            if event.removed and self.current:
+                del self.visited[self.current.path]
+            self.entered = None
+
+
+class Disposal(Struct, frozen=True, omit_defaults=True):
+    """What happened to a worktree when its session was to be deleted."""
+
+    path: str
+    outcome: Literal["removed", "left", "kept"]
+    """Left: the folder stays and the session may go. Kept: the session must stay too."""
+    message: str
+    """For the user: the path, and the reason or what was saved."""
+    override: str | None = None
+    """The arguments of `roost rm` that would remove a kept one."""
