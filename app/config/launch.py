@@ -31,6 +31,10 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     tools: tuple[str, ...] | None = None
     system_prompt: str | None = None
     max_turns: int | None = None
+    worktree: str | None = None
+    """A name, a pull request, or empty for a generated name."""
+    isolates_lazily: bool = False
+    """Nobody is watching, so it moves to a worktree before its first edit."""
     agent: str | None = None
     agents: dict[str, Any] | None = None
     append_subagent_system_prompt: str | None = None

@@ -33,6 +33,13 @@ class Permissions(Struct, frozen=True, rename="camel"):
     default_mode: Mode | Literal["manual"] = "default"
 
 
+class Worktrees(Struct, frozen=True, rename="camel"):
+    base_ref: Literal["fresh", "head"] = "fresh"
+    bg_isolation: Literal["worktree", "none"] = "worktree"
+    symlink_directories: list[str] = []
+    sparse_paths: list[str] = []
+
+
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
@@ -57,6 +64,8 @@ class Values(Struct, frozen=True, rename="camel"):
     allow_managed_hooks_only: bool = False
     allowed_http_hook_urls: list[str] | None = None
     http_hook_allowed_env_vars: list[str] | None = None
+    worktree: Worktrees = Worktrees()
+    cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
     theme: str = "dark"
 
 
