@@ -1,6 +1,7 @@
 """Finding a directory's repository without running git, which must wait for trust."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -21,6 +22,29 @@ def main_checkout_of(directory: Path) -> Path | None:
     # Any folder can claim to be a worktree of a trusted repository; the repository must agree.
     common = git_folder.parent.parent
     return common.parent if back_link == link and common.name == ".git" else checkout
+
+
+def checkouts_of(directory: Path) -> list[Path]:
+    """Every worktree of the directory's repository, the main one first."""
+    if not (main := main_checkout_of(directory)):
+        return []
+    linked = []
+    for back_link in sorted(main.glob(".git/worktrees/*/gitdir")):
+        with suppress(OSError, ValueError):
+            linked.append((back_link.parent / back_link.read_text().strip()).resolve().parent)
+    return [main, *linked]
+
+
+def branch_of(directory: Path) -> str:
+    """Empty outside a repository, and on a detached HEAD."""
+    if not (checkout := checkout_of(directory)):
+        return ""
+    try:
+        if (folder := checkout / ".git").is_file():
+            folder = checkout / folder.read_text().removeprefix("gitdir:").strip()
+        return (folder / "HEAD").read_text().partition("ref: refs/heads/")[2].strip()
+    except (OSError, ValueError):
+        return ""
 
 
 def local_settings_root(directory: Path, home: Path) -> Path:

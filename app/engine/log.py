@@ -23,6 +23,11 @@ class LogError(RoostError):
     pass
 
 
+def line_start(kind: type[Record]) -> bytes:
+    """How such a record's line begins, so that it can be found without decoding the others."""
+    return f'{{"type":"{kind.__struct_config__.tag}"'.encode()
+
+
 class _Links(msgspec.Struct):
     """What every record has, including one that a later version wrote."""
 

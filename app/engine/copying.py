@@ -1,0 +1,76 @@
+"""Copying a session under a new id."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from uuid import uuid4
+
+import msgspec
+
+from roost.app.config.files import make_private_folder
+from roost.app.engine.log import Log, line_start
+from roost.app.engine.state import State
+from roost.app.protocol.records import CallEnded, Record, SessionStarted, TurnEnded
+from roost.app.protocol.topics.stored import Copied
+
+# The files in these never change, so the copy can share them.
+_SHARED_FOLDERS = ("blobs", "checkpoints")
+
+
+def copy_log(
+    source: Path,
+    *,
+    to: Path | None = None,
+    leaving_out: tuple[type[Record], ...] = (),
+    ending: Iterable[Record] = (),
+) -> Path:
+    """Copy a log, which may be in use, and append `ending`. The copy is idle. Blocks."""
+    copy = to or source.with_name(f"{uuid4()}.jsonl")
+    # Nobody can list or open the copy until it is whole.
+    draft = make_private_folder(copy.parent) / f"{copy.stem}.copying"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.writelines(_lines(source, copy.stem, tuple(map(line_start, leaving_out))))
+        with closing(Log(draft, create=False)) as log:
+            state = State()
+            for record in log.load():
+                state.apply(record)
+            for record in (*_stopping(state), Copied(source.stem), *ending):
+                log.append(record)
+        for name in _SHARED_FOLDERS:
+            if (folder := source.with_suffix("") / name).is_dir():
+                target = make_private_folder(copy.with_suffix("")) / name
+                shutil.copytree(folder, target, copy_function=_share)
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
+    return copy
+
+
+def _lines(source: Path, new_id: str, left_out: tuple[bytes, ...]) -> Iterator[bytes]:
+    with source.open("rb") as file:
+        for line in file:
+            # The writer may be in the middle of the last one.
+            if not line.endswith(b"\n") or line.startswith(left_out):
+                continue
+            if line.startswith(line_start(SessionStarted)):
+                line = msgspec.json.encode(msgspec.json.decode(line) | {"session": new_id}) + b"\n"
+            yield line
+
+
+def _stopping(state: State) -> Iterator[Record]:
+    """The original carries on with a turn in progress, so the copy must not."""
+    for call in state.calls:
+        text = "This conversation was copied before the call ended. The original has its result."
+        yield CallEnded(call, "interrupted", text, "left to the original")
+    if state.turn_began:
+        yield TurnEnded("interrupted", "Copied during this turn, which goes on in the original.")
+
+
+def _share(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
