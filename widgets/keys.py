@@ -1,20 +1,125 @@
+"""Turning keys into actions, in the order in which they were typed.
+
+A widget or screen names its tables in `key_contexts`, which may be a property. They are live while
+the focus is inside it, innermost first. The action `chat:cycleMode` runs the first method named
+`action_chat_cycle_mode` from the focus outwards; raising `SkipAction` passes the key on. Keys that
+the focused widget claims in `check_consume_key`, such as letters in a field, are never actions.
+
+An action holds up later keys until it returns, so whatever waits belongs in a worker.
+"""
+
+import asyncio
+import inspect
 import re
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-from textual.binding import Binding, BindingType
+from textual import events
+from textual.actions import SkipAction
+from textual.app import App
+from textual.dom import DOMNode
+from textual.keys import key_to_character
+from textual.screen import Screen
 
-from roost.keymaps.actions import ACTIONS, Context
+from roost.keymaps.actions import BINDINGS
+from roost.keymaps.spelling import Chord, spell
+
+_CHORD_SECONDS = 3
+# A widget that is closing never gets to the end of its queue.
+_CATCH_UP_SECONDS = 1
 
 
-def bindings(*contexts: Context, priority: bool = False) -> list[BindingType]:
-    """The action `chat:cycleMode` is handled by a method named `action_chat_cycle_mode`."""
-    return [
-        Binding(
-            action.keys.replace(" ", ","),
-            re.sub(r":|(?=[A-Z])", "_", action.name).lower(),
-            action.description,
-            show=False,
-            priority=priority,
-        )
-        for action in ACTIONS
-        if action.context in contexts
-    ]
+def key_name(event: events.Key) -> str:
+    """The key as the tables spell it."""
+    held, _, base = event.key.rpartition("+")
+    if event.character and event.is_printable and held in ("", "shift"):
+        return spell(event.character)
+    if len(base) > 1 and (sign := key_to_character(base)) and sign.isprintable():
+        base = sign
+    if held and base.isupper():
+        held += "+shift"
+    try:
+        return spell(f"{held}+{base}" if held else base)
+    except ValueError:
+        return event.key
+
+
+def _chain(screen: Screen[object]) -> list[DOMNode]:
+    return (screen.focused or screen).ancestors_with_self
+
+
+def live_contexts(screen: Screen[object]) -> list[str]:
+    named = (context for node in _chain(screen) for context in getattr(node, "key_contexts", ()))
+    return list(dict.fromkeys(named))
+
+
+def handlers(screen: Screen[object], action: str) -> list[Callable[[], object]]:
+    name = "action_" + re.sub(r":|(?=[A-Z])", "_", action).lower()
+    return [method for node in _chain(screen) if (method := getattr(node, name, None))]
+
+
+async def perform(screen: Screen[object], action: str) -> bool:
+    """Do what the action's key would, and say whether anything took it."""
+    for handler in handlers(screen, action):
+        with suppress(SkipAction):
+            if inspect.isawaitable(result := handler()):
+                await result
+            return True
+    return False
+
+
+class KeyedApp(App[None], inherit_bindings=False):
+    """An application whose keys come from the action table."""
+
+    _chord: Chord = ()
+    _chord_deadline = 0.0
+    last_key = 0.0
+    """When a key last arrived, by the monotonic clock."""
+
+    async def on_event(self, event: events.Event) -> None:
+        is_new_key = isinstance(event, events.Key) and not event.is_forwarded
+        if not (is_new_key and isinstance(event, events.Key) and await self._act_on(event)):
+            await super().on_event(event)
+
+    def replay(self, typed: Iterable[events.Key | events.Paste]) -> None:
+        """Deliver what was held back, ahead of anything typed since."""
+
+        async def deliver() -> None:
+            for event in typed:
+                await self.on_event(event)
+
+        self.call_next(deliver)
+
+    async def _act_on(self, event: events.Key) -> bool:
+        key, self.last_key = key_name(event), time.monotonic()
+        begun, self._chord = self._chord, ()
+        if begun and self.last_key < self._chord_deadline:
+            if key == "esc" or await self._follow((*begun, key)):
+                return True
+        if not BINDINGS.starts_any(key):
+            return False
+        await self._catch_up()
+        character = event.character if len(key) == 1 or key == "space" else None
+        if self.focused and self.focused.check_consume_key(event.key, character):
+            return False
+        return await self._follow((key,))
+
+    async def _follow(self, typed: Chord) -> bool:
+        match = BINDINGS.match(live_contexts(self.screen), typed)
+        for action in match.actions:
+            if await perform(self.screen, action):
+                return True
+        if match.continues:
+            self._chord, self._chord_deadline = typed, time.monotonic() + _CHORD_SECONDS
+        return match.continues
+
+    async def _catch_up(self) -> None:
+        """Wait until earlier keys have had their effect, which may be to move the focus."""
+        waited_for = None
+        while (focused := self.focused) and focused is not waited_for:
+            waited_for, done = focused, asyncio.Event()
+            if focused.call_later(done.set):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_CATCH_UP_SECONDS):
+                        await done.wait()

@@ -1,0 +1,15 @@
+"""The default keys. Each module has `KEYMAPS`, and the help lists them in this order."""
+
+from importlib import import_module
+
+from roost.keymaps.table import Keymap
+
+_AREAS = (
+    "chat",
+    "screen",
+    "dialogs",
+)
+
+KEYMAPS: list[Keymap] = [
+    keymap for area in _AREAS for keymap in import_module(f"{__name__}.{area}").KEYMAPS
+]
