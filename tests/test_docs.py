@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from roost.app.client.commands.general import reference
+from roost.app.client.commands.keys import reference
 from roost.app.config.schema import Values
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -14,7 +14,7 @@ def as_markdown(table):
 
 def test_the_key_reference_is_current(pytestconfig):
     tables = "\n" + "".join(map(as_markdown, reference()))
-    page = DOCS / "using.md"
+    page = DOCS / "keys.md"
     current = re.sub(
         r"(?s)(?<=<!-- keys -->\n).*(?=<!-- /keys -->)", lambda _: tables, page.read_text()
     )

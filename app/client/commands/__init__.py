@@ -1,6 +1,11 @@
-"""Slash commands, written once for every front end. Importing a module registers its own."""
+"""Slash commands, written once for every front end. Each module here registers its own."""
 
-from roost.app.client.commands import general, model
+from importlib import import_module
+from pkgutil import iter_modules
+
 from roost.app.client.commands.registry import COMMANDS, enter
 
-__all__ = ["COMMANDS", "enter", "general", "model"]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["COMMANDS", "enter"]
