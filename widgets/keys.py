@@ -14,6 +14,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 from textual import events
 from textual.actions import SkipAction
@@ -56,8 +57,12 @@ def live_contexts(screen: Screen[object]) -> list[str]:
 
 
 def handlers(screen: Screen[object], action: str) -> list[Callable[[], object]]:
-    name = "action_" + re.sub(r":|(?=[A-Z])", "_", action).lower()
-    return [method for node in _chain(screen) if (method := getattr(node, name, None))]
+    """`command:model` stands for typing /model, and goes to `action_command("/model")`."""
+    area, _, verb = action.partition(":")
+    name, arguments = (area, [f"/{verb}"]) if area == "command" else (action, [])
+    name = "action_" + re.sub(r":|(?=[A-Z])", "_", name).lower()
+    methods = (getattr(node, name, None) for node in _chain(screen))
+    return [partial(method, *arguments) for method in methods if method]
 
 
 async def perform(screen: Screen[object], action: str) -> bool:
@@ -95,9 +100,9 @@ class KeyedApp(App[None], inherit_bindings=False):
     async def _act_on(self, event: events.Key) -> bool:
         key, self.last_key = key_name(event), time.monotonic()
         begun, self._chord = self._chord, ()
-        if begun and self.last_key < self._chord_deadline:
-            if key == "esc" or await self._follow((*begun, key)):
-                return True
+        is_in_chord = begun and self.last_key < self._chord_deadline
+        if is_in_chord and (await self._follow((*begun, key)) or key == "esc"):
+            return True
         if not BINDINGS.starts_any(key):
             return False
         await self._catch_up()
