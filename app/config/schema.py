@@ -9,6 +9,15 @@ from roost.app.config.launch import Effort, Mode
 Tokens = Annotated[int, Meta(ge=1)]
 Behavior = Literal["allow", "ask", "deny"]
 Visibility = Literal["on", "name-only", "user-invocable-only", "off"]
+NotificationChannel = Literal[
+    "auto",
+    "terminal_bell",
+    "iterm2",
+    "iterm2_with_bell",
+    "kitty",
+    "ghostty",
+    "notifications_disabled",
+]
 
 
 class Price(Struct, frozen=True, rename="camel"):
@@ -40,6 +49,19 @@ class Worktrees(Struct, frozen=True, rename="camel"):
     sparse_paths: list[str] = []
 
 
+class StatusCommand(Struct, frozen=True, rename="camel"):
+    command: str = ""
+    padding: Annotated[int, Meta(ge=0)] = 0
+    refresh_interval: Annotated[float, Meta(ge=1)] | None = None
+    hide_vim_mode_indicator: bool = False
+
+
+class LinkPattern(Struct, frozen=True):
+    pattern: str
+    url: str = ""
+    label: str = ""
+
+
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
@@ -67,6 +89,14 @@ class Values(Struct, frozen=True, rename="camel"):
     worktree: Worktrees = Worktrees()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
     theme: str = "dark"
+    syntax_highlighting_disabled: bool = False
+    status_line: StatusCommand | None = None
+    footer_links_regexes: list[str | LinkPattern] = []
+    preferred_notif_channel: NotificationChannel = "auto"
+    terminal_title_from_rename: bool = True
+    terminal_progress_bar_enabled: bool = True
+    copy_on_select: bool = True
+    wheel_scroll_acceleration_enabled: bool = True
 
 
 # What an untrusted folder may set. A new key waits for trust unless it is added here.
