@@ -88,6 +88,7 @@ class Values(Struct, frozen=True, rename="camel"):
     http_hook_allowed_env_vars: list[str] | None = None
     worktree: Worktrees = Worktrees()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
+    disable_agent_view: bool = False
     theme: str = "dark"
     syntax_highlighting_disabled: bool = False
     status_line: StatusCommand | None = None

@@ -80,6 +80,10 @@ class Attached(Event, tag="attached"):
 class Stopped(Event, tag="stopped"):
     """The session was unloaded on purpose, so clients should not bring it back unasked."""
 
+    message: str = "The background service was stopped. Sending a prompt starts it again."
+    will_return: bool = False
+    """It is being restarted, so clients should open it again after all."""
+
 
 class Hosted(Event, tag="supervisor.hosted"):
     """Tells the supervisor what a new worker would need; None once it is not needed."""

@@ -37,8 +37,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """Where it was started."""
     created: float
     state: RowState = "idle"
+    repository: str = ""
+    """The main checkout around `directory`, if there is one."""
     log: str = ""
-    """Resume this to attach. A shell job has none."""
+    """To attach, resume this with `reconnect`. A shell job has none."""
     command: str = ""
     """What a shell job runs."""
     is_background: bool = False
@@ -91,6 +93,21 @@ class Named(Record, tag="session.named"):
 
     name: str
     is_generated: bool = False
+
+
+class Backgrounded(Record, tag="session.backgrounded"):
+    """It was dispatched, or detached for the first time."""
+
+
+class PullLinked(Record, tag="session.pull_linked"):
+    url: str
+
+
+class EndpointUsed(Record, tag="session.endpoint"):
+    """Where the conversation is sent. Only a hash, because a URL can hold a secret."""
+
+    provider: str
+    digest: str
 
 
 class RosterChanged(Event, tag="roster.changed"):
@@ -149,7 +166,16 @@ class Fork(Request[Row], tag="row.fork"):
 
 
 class Detach(Request[None], tag="row.detach"):
-    """Make a session a background one, so that `Close` no longer ends it."""
+    """Let go of a session but go on watching it. It is a background one from now on."""
+
+    row: str
+
+
+class Preview(Request[None], tag="row.preview"):
+    """Like `Attach`, but it loads and holds nothing. `Close` ends it.
+
+    A session that is not loaded is read from disk, and `Attached` comes again if it wakes.
+    """
 
     row: str
 
@@ -190,6 +216,7 @@ class Deletion(Struct, frozen=True, omit_defaults=True):
 
 class DeleteRow(Request[Deletion], tag="row.delete"):
     row: str
+    launch: Launch
     from_shell: bool = False
     """`roost rm` keeps a worktree with uncommitted changes, where the list saves and removes it."""
     discard_unpushed: str | None = None
@@ -200,9 +227,15 @@ class ListDeleted(Request[list[Row]], tag="roster.deleted"):
     """Newest first."""
 
 
-class RestoreRow(Request[Row], tag="row.restore"):
+class Restoration(Struct, frozen=True):
+    row: Row
+    messages: list[str]
+
+
+class RestoreRow(Request[Restoration], tag="row.restore"):
     """Bring back a deleted row with its worktree; by default, the latest."""
 
+    launch: Launch
     row: str = ""
 
 
