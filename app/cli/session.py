@@ -9,7 +9,8 @@ from argparse import Namespace
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from roost.app.cli.arguments import flags_of, parse_arguments, target_of
+from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.sessions import target_of
 from roost.app.config.credentials import find_endpoint
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError

@@ -119,7 +119,9 @@ class Transcript:
     def _entries_of(self, reply: r.Replied) -> Iterator[Entry]:
         for block in reply.content:
             if block["type"] == "tool_use":
-                self._calls[block["id"]] = Call(block["name"], reply.subjects.get(block["id"], ""))
+                self._calls[block["id"]] = Call(
+                    r.call_in(block)[0], reply.subjects.get(block["id"], "")
+                )
                 yield self._calls[block["id"]]
             elif block["type"] in ("text", "thinking") and block[block["type"]].strip():
                 yield Reply(block["type"], block[block["type"]])

@@ -11,6 +11,7 @@ from msgspec.structs import fields
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.engine.driver import Driver
+from roost.app.engine.features import FEATURES
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
@@ -68,7 +69,7 @@ class Host:
                 return
             history = await asyncio.to_thread(History, path, create=False)
             with history.closed_on_error():
-                driver = Driver(Session(history, launch, self.gate), lambda: None)
+                driver = Driver(Session(history, launch, self.gate, FEATURES), lambda: None)
                 if history.state.turn_began:
                     driver.end_turn(TurnEnded("failed", reason))
             await driver.end()
@@ -76,7 +77,7 @@ class Host:
 
     def _load(self, history: History, launch: Launch, *, by_user: bool) -> Driver:
         with history.closed_on_error():
-            session = Session(history, launch, self.gate)
+            session = Session(history, launch, self.gate, FEATURES)
             driver = Driver(session, lambda: self._unload_if_unused(session.id))
             if by_user or history.is_new:
                 _apply_flags(session, launch.flags)

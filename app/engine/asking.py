@@ -11,7 +11,7 @@ from roost.app.model.request import Prompt
 from roost.app.model.stream import Reply, ReplyReader
 from roost.app.model.table import Model
 from roost.app.protocol.events import StreamKind
-from roost.app.protocol.records import Replied, Spent
+from roost.app.protocol.records import Replied, Spent, call_in
 from roost.app.tools.errors import ToolError
 
 _USELESS = ("refusal", "schema_enforcement_failed")
@@ -104,7 +104,5 @@ def _subjects(session: Session, reply: Reply) -> dict[str, str]:
     for block in reply.content:
         if block["type"] == "tool_use":
             with suppress(ToolError):
-                subjects[block["id"]] = parse_call(session, block["name"], block["input"]).subject(
-                    session.world
-                )
+                subjects[block["id"]] = parse_call(session, *call_in(block)).subject(session.world)
     return subjects

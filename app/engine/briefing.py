@@ -17,7 +17,7 @@ from roost.app.protocol.dialogs import Choice, Code, Dialog
 from roost.app.protocol.records import PrefixFixed, Reminded
 from roost.app.protocol.text import excerpt
 from roost.app.repo.git import GitError, git
-from roost.app.tools.base import definition
+from roost.app.tools.dispatcher import definitions
 
 _CACHE_BOUNDARY = re.compile(r"^__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__\r?$\n?", re.MULTILINE)
 _GIT_SECONDS = 3
@@ -33,14 +33,15 @@ async def brief(session: Session) -> None:
         if _date(session.state.last_request) != (today := _date(time.time())):
             session.record(Reminded(f"Today's date is now {today}."))
         return
-    memory = await _start_up_memory(session)
+    world, memory = session.world, await _start_up_memory(session)
+    briefing = [await _surroundings(session), *_instructions(memory.files)]
+    for feature in session.features:
+        briefing += await feature.briefing()
+    tools = definitions(
+        (world.tools[name] for name in world.offered_tools()), session.launch.flags.tools or ()
+    )
     session.record(
-        PrefixFixed(
-            _system_prompt(session),
-            [definition(session.world.tools[name]) for name in session.world.offered_tools()],
-            [await _surroundings(session), *_instructions(memory.files)],
-            sorted(memory.already_loaded),
-        )
+        PrefixFixed(_system_prompt(session), tools, briefing, sorted(memory.already_loaded))
     )
 
 
@@ -74,6 +75,9 @@ async def remind_of_folder(session: Session, file: Path) -> None:
 def _system_prompt(session: Session) -> list[str]:
     custom = session.launch.flags.system_prompt
     parts = _CACHE_BOUNDARY.split(_default_prompt() if custom is None else custom, maxsplit=1)
+    parts[-1] += "".join(
+        f"\n\n{section}" for feature in session.features for section in feature.system_prompt()
+    )
     return [part.strip() for part in parts if part.strip()]
 
 

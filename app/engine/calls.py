@@ -16,8 +16,9 @@ from roost.app.engine.briefing import remind_of_folder
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
-from roost.app.protocol.records import CallEnded, CallStarted, Queued
+from roost.app.protocol.records import DISPATCHER, CallEnded, CallStarted, Queued
 from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.dispatcher import manual
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
@@ -28,12 +29,36 @@ _OUTCOME_UNKNOWN = (
 
 
 def parse_call(session: Session, name: str, arguments: dict[str, Any]) -> Tool:
+    tool = _tool_named(session, name)
+    try:
+        return tool.parse(arguments)
+    except msgspec.ValidationError as error:
+        help_text = f"\n{manual(tool)}" * tool.is_rare
+        raise ToolError(f"Invalid input for {name}: {error}{help_text}") from None
+
+
+def _tool_named(session: Session, name: str) -> type[Tool]:
     if name not in session.world.tools:
         raise ToolError(f"There is no tool named {name}.")
-    try:
-        return msgspec.convert(arguments, session.world.tools[name], strict=False)
-    except msgspec.ValidationError as error:
-        raise ToolError(f"Invalid input for {name}: {error}") from None
+    return session.world.tools[name]
+
+
+def _look_up(session: Session, call: PendingCall) -> None:
+    """The dispatcher was given a name alone."""
+    name = str(call.input.get("name"))
+    session.record(CallEnded(call.id, "done", manual(_tool_named(session, name)), name))
+
+
+async def _prepare(session: Session, call: PendingCall, tool: Tool) -> tuple[Tool, Approval]:
+    if call.has_started:
+        return tool, Approval()
+    for feature in session.features:
+        tool = await feature.before_approval(call, tool)
+    approval = await approve(session, call, tool)
+    if not approval.refusal:
+        for feature in session.features:
+            await feature.before_call(call, tool)
+    return tool, approval
 
 
 async def run_calls(session: Session) -> bool:
@@ -51,10 +76,13 @@ async def run_calls(session: Session) -> bool:
     try:
         for call in list(session.state.calls.values()):
             try:
+                if call.tool == DISPATCHER:
+                    _look_up(session, call)
+                    continue
                 tool = parse_call(session, call.tool, call.input)
                 if not tool.read_only or len(running) >= most:
                     await finish_running()
-                approval = Approval() if call.has_started else await approve(session, call, tool)
+                tool, approval = await _prepare(session, call, tool)
             except (ToolError, OSError) as error:
                 session.record(CallEnded(call.id, "failed", _in_words(error)))
                 continue
@@ -88,7 +116,7 @@ async def _execute(session: Session, call: PendingCall, tool: Tool) -> None:
         work = tool.rejoin if call.has_started else tool.run
         session.record(CallStarted(call.id))
         session.live.doing(f"Running {call.tool}")
-        task = asyncio.create_task(_conclude(session, call, work(invocation)))
+        task = asyncio.create_task(_conclude(session, call, tool, work(invocation)))
         try:
             await asyncio.shield(task)
         except asyncio.CancelledError:
@@ -100,7 +128,9 @@ async def _execute(session: Session, call: PendingCall, tool: Tool) -> None:
             raise
 
 
-async def _conclude(session: Session, call: PendingCall, work: Awaitable[Result | None]) -> None:
+async def _conclude(
+    session: Session, call: PendingCall, tool: Tool, work: Awaitable[Result | None]
+) -> None:
     try:
         result = await work
     except LogError:
@@ -113,6 +143,8 @@ async def _conclude(session: Session, call: PendingCall, work: Awaitable[Result 
     if result is None:
         session.record(CallEnded(call.id, "unknown", _OUTCOME_UNKNOWN, "outcome unknown"))
         return
+    for feature in session.features:
+        result = await feature.after_call(call, tool, result)
     attachments = [
         await asyncio.to_thread(session.history.blobs.store, a) for a in result.attachments
     ]

@@ -27,10 +27,12 @@ class Driver:
         self._turns: asyncio.Task[None] | None = None
         self._turn: asyncio.Task[TurnEnded] | None = None
         self._is_ending = False
+        session.on_wake, session.chores.on_done = self._wake, on_idle
 
     @property
     def is_busy(self) -> bool:
-        return self._turns is not None or self.session.world.jobs.any_running()
+        session = self.session
+        return bool(self._turns) or session.chores.is_busy or session.world.jobs.any_running()
 
     def resume(self, *, by_user: bool) -> None:
         """Carry on from a log that has just been loaded."""
@@ -49,8 +51,13 @@ class Driver:
                 session.record(Queued(AUDIENCE[session.launch.interactive], "reminder"))
             session.record(SessionReopened(session.launch.interactive))
             warn_of_frozen_flags(session)
-        if not state.turn_began:
-            return
+        if state.turn_began:
+            self._resume_turn(may_resume)
+        for feature in session.features:
+            feature.opened(by_user=by_user)
+
+    def _resume_turn(self, may_resume: bool) -> None:
+        session, state = self.session, self.session.state
         if not (state.calls or session.context.awaits_reply):
             self.end_turn(TurnEnded("done"))
         elif not may_resume:
@@ -65,6 +72,8 @@ class Driver:
         session = self.session
         if not text.strip():
             raise RoostError("The prompt is empty.")
+        for feature in session.features:
+            await feature.before_prompt(text)
         if self._turns:
             session.record(Queued(text))
         else:
@@ -72,6 +81,11 @@ class Driver:
             session.record(Prompted(text))
             self._start()
         await session.history.log.sync()
+
+    def _wake(self) -> None:
+        if not (self._turns or self._is_ending):
+            deliver_queue(self.session)
+            self._start()
 
     def interrupt(self) -> None:
         # A second cancellation would cut short the clean-up that the first began.
@@ -83,6 +97,12 @@ class Driver:
         self.interrupt()
         if self._turns:
             await self._turns
+        for feature in reversed(self.session.features):
+            try:
+                await feature.closing()
+            except Exception:
+                logging.exception("Session %s did not close cleanly", self.session.id)
+        await self.session.chores.cancel()
         await self.session.world.jobs.end_all()
         self.session.live.flush()
         self.session.history.close()
@@ -124,7 +144,10 @@ class Driver:
         self.end_turn(ending)
         with suppress(LogError):
             await self.session.history.log.sync()
-            if self.session.state.queued_prompts and not self._is_ending:
+            # After an interrupt or a refusal, only the user starts the model again.
+            starters = ("prompt", "wake") if ending.outcome == "done" else ("prompt",)
+            queue = self.session.state.queue.values()
+            if any(queued.kind in starters for queued in queue) and not self._is_ending:
                 deliver_queue(self.session)
                 self._start()
                 return

@@ -2,12 +2,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar, cast
 
 from roost.app.engine.blobs import Blobs
 from roost.app.engine.context import Context
 from roost.app.engine.log import Log
-from roost.app.engine.state import State
+from roost.app.engine.state import Fold, State
 from roost.app.protocol.records import Record
+
+F = TypeVar("F", bound=Fold)
 
 
 class History:
@@ -20,6 +23,7 @@ class History:
         self.blobs = Blobs(self.folder / "blobs")
         self.state = State()
         self.context = Context(self.blobs)
+        self._folds = {kind: kind() for kind in Fold.__subclasses__()}
         with self.closed_on_error():
             for record in self.log.load():
                 self.apply(record)
@@ -35,6 +39,11 @@ class History:
     def apply(self, record: Record) -> None:
         self.state.apply(record)
         self.context.apply(record)
+        for fold in self._folds.values():
+            fold.apply(record)
+
+    def fold(self, kind: type[F]) -> F:
+        return cast(F, self._folds[kind])
 
     def close(self) -> None:
         """A new session that never got a prompt leaves nothing behind."""

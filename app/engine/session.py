@@ -1,5 +1,6 @@
 """A loaded session: its log, the folds of that log, and who is watching."""
 
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +9,8 @@ import msgspec
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
+from roost.app.engine.chores import Chores
+from roost.app.engine.feature import Feature
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.live import Live
@@ -24,7 +27,9 @@ R = TypeVar("R", bound=r.Record)
 
 
 class Session:
-    def __init__(self, history: History, launch: Launch, gate: Gate) -> None:
+    def __init__(
+        self, history: History, launch: Launch, gate: Gate, features: Iterable[type[Feature]]
+    ) -> None:
         self.id = history.log.path.stem
         self.log_path = str(history.log.path)
         self.history = history
@@ -37,6 +42,9 @@ class Session:
         self.gate = gate
         self.live = Live(self.status)
         self.questions = Questions(self.record)
+        self.chores = Chores(self.live.advise)
+        self.on_wake: Callable[[], None] = lambda: None
+        self.features: list[Feature] = []
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
         self.world.jobs = Jobs(history.folder / "shell", launch.umask, self._announce)
         if not self.state.started:
@@ -50,6 +58,10 @@ class Session:
             self.record(
                 r.Configured(model.id, "default" if mode == "manual" else mode, values.effort_level)
             )
+        for kind in features:
+            self.features.append(feature := kind(self))
+            self.world.add_feature(feature, feature.tools())
+        self.world.check_tools()
 
     @property
     def configured(self) -> r.Configured:
@@ -67,6 +79,8 @@ class Session:
                 raise
             self.live.publish(record)
         self.history.apply(record)
+        for feature in self.features:
+            feature.recorded(record)
         return record
 
     def mask(self, text: str) -> str:
@@ -83,6 +97,11 @@ class Session:
 
     def notice(self, level: r.Level, text: str) -> None:
         self.record(r.Noticed(level, text), even_if_unsaved=True)
+
+    def wake(self, text: str) -> None:
+        """Tell the model something that it should act on, in a new turn if it is idle."""
+        self.record(r.Queued(text, "wake"))
+        self.on_wake()
 
     def _announce(self, text: str) -> None:
         self.notice("info", text)

@@ -15,6 +15,13 @@ class PendingCall:
     has_started: bool = False
 
 
+class Fold:
+    """What a feature knows from the log. Each subclass is given every record of every session."""
+
+    def apply(self, record: r.Record) -> None:
+        raise NotImplementedError
+
+
 @dataclass
 class State:
     started: r.SessionStarted | None = None
@@ -64,7 +71,8 @@ class State:
                 self.queue.pop(record.queued, None)
                 self.calls = {}
             case r.Reminded():
-                self.queue.pop(record.queued, None)
+                if (queued := self.queue.pop(record.queued, None)) and queued.kind == "wake":
+                    self.turn_began = self.turn_began or record.time
                 self.memory_files.update(record.memory_files)
             case r.PrefixFixed():
                 self.memory_files = set(record.memory_files)
@@ -74,9 +82,7 @@ class State:
                 self.replies_in_turn += 1
                 self.last_request = record.time
                 uses = (block for block in record.content if block["type"] == "tool_use")
-                self.calls = {
-                    use["id"]: PendingCall(use["id"], use["name"], use["input"]) for use in uses
-                }
+                self.calls = {use["id"]: PendingCall(use["id"], *r.call_in(use)) for use in uses}
             case r.Spent():
                 self._charge(record.model, record.spend)
             case r.CallStarted() if record.call in self.calls:

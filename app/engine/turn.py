@@ -20,9 +20,8 @@ _CONTINUE = (
 
 def deliver_queue(session: Session) -> None:
     for queued in list(session.state.queue.values()):
-        session.record(
-            (Reminded if queued.kind == "reminder" else Prompted)(queued.text, queued.id)
-        )
+        is_users = queued.kind in ("prompt", "comment")
+        session.record((Prompted if is_users else Reminded)(queued.text, queued.id))
 
 
 class Turn:
@@ -37,6 +36,9 @@ class Turn:
         while True:
             if state.calls and not await run_calls(session):
                 return TurnEnded("declined")
+            if not session.context.awaits_reply:
+                for feature in session.features:
+                    await feature.before_stop()
             if not session.context.awaits_reply:
                 return TurnEnded("done")
             most = session.launch.flags.max_turns
@@ -65,6 +67,8 @@ class Turn:
         """None if the conversation had to be mended first."""
         session, context = self._session, self._session.context
         session.world.reload_settings()
+        for feature in session.features:
+            await feature.before_request()
         deliver_queue(session)
         await brief(session)
         if is_nearly_full(session) and context.has_past:

@@ -1,7 +1,8 @@
 """A session's own settings, environment and permissions. It is the `Workspace` that tools get."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, TypeVar
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
@@ -15,9 +16,11 @@ from roost.app.permissions.policy import Policy
 from roost.app.permissions.rules import misspellings, parse_rules
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
+from roost.app.tools.base import Tool
 from roost.app.tools.registry import TOOLS
 from roost.app.tools.shell.jobs import Jobs
 
+T = TypeVar("T")
 # Placeholder keys for local servers are ordinary words, and masking those would garble text.
 _SHORTEST_SECRET = 12
 
@@ -46,7 +49,19 @@ class World:
         self._state = state
         self._warn = warn
         self._policy: tuple[object, Policy] | None = None
-        for name in launch.flags.tools or ():
+        self._features: dict[type, Any] = {}
+
+    def add_feature(self, feature: object, tools: Iterable[type[Tool]]) -> None:
+        self._features[type(feature)] = feature
+        self.tools |= {tool.__name__: tool for tool in tools}
+
+    def feature(self, kind: type[T]) -> T:
+        feature: T = self._features[kind]
+        return feature
+
+    def check_tools(self) -> None:
+        """Once every tool is known, report flags and rules that name none."""
+        for name in self.launch.flags.tools or ():
             if name not in self.tools:
                 raise RoostError(
                     f"--tools: there is no tool {name!r}. Choose from {', '.join(self.tools)}."

@@ -40,24 +40,20 @@ class Outcome:
                 self._api_seconds += record.seconds
                 self._usage += record.spend.usage
             case r.CallEnded(outcome="denied"):
-                call = self._call(record.call)
+                tool, given = self._call(record.call)
                 self._denials.append(
-                    {
-                        "tool_name": call["name"],
-                        "tool_use_id": call["id"],
-                        "tool_input": call["input"],
-                    }
+                    {"tool_name": tool, "tool_use_id": record.call, "tool_input": given}
                 )
             case r.TurnEnded():
                 self.ending = record
 
-    def _call(self, call: str) -> r.Block:
+    def _call(self, call: str) -> tuple[str, dict[str, Any]]:
         assert self._last
-        return next(block for block in self._last.content if block.get("id") == call)
+        return r.call_in(next(block for block in self._last.content if block.get("id") == call))
 
     def describe(self, call: str) -> str:
         assert self._last
-        return f"{self._call(call)['name']}({excerpt(self._last.subjects.get(call, ''), 200)})"
+        return f"{self._call(call)[0]}({excerpt(self._last.subjects.get(call, ''), 200)})"
 
     @property
     def error(self) -> str | None:

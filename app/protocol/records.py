@@ -15,6 +15,15 @@ Block = dict[str, Any]
 Level = Literal["info", "warning", "error"]
 CallOutcome = Literal["done", "failed", "denied", "interrupted", "unknown"]
 TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns"]
+DISPATCHER = "UseTool"
+
+
+def call_in(block: Block) -> tuple[str, dict[str, Any]]:
+    """The tool that a `tool_use` block calls, directly or through the dispatcher, and its input."""
+    given = block["input"]
+    if block["name"] == DISPATCHER and isinstance(given.get("input"), dict):
+        return str(given.get("name")), given["input"]
+    return block["name"], given
 
 
 class Event(Struct, omit_defaults=True):
@@ -65,8 +74,8 @@ class Queued(Record, tag="prompt.queued"):
     """Text that arrived in mid-turn and joins the conversation before the next request."""
 
     text: str
-    kind: Literal["prompt", "comment", "reminder"] = "prompt"
-    """Only a prompt starts a turn of its own if this one ends first."""
+    kind: Literal["prompt", "comment", "reminder", "wake"] = "prompt"
+    """A prompt starts a turn of its own if this one ends first. A wake is a reminder that does."""
 
 
 class Prompted(Record, tag="prompt.sent"):

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+import msgspec
 from msgspec import Struct
 
 from roost.app.model.structured import schema_of
@@ -28,6 +29,16 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """It may run beside other such calls, and be abandoned at any point."""
     outlives_worker: ClassVar[bool] = False
     """Its work goes on in another process, and `rejoin` can pick it up."""
+    is_rare: ClassVar[bool] = False
+    """It sits behind the dispatcher, which shows only its docstring's first paragraph."""
+
+    @classmethod
+    def definition(cls) -> dict[str, Any]:
+        return _definition(cls)
+
+    @classmethod
+    def parse(cls, arguments: dict[str, Any]) -> Self:
+        return msgspec.convert(arguments, cls, strict=False)
 
     def subject(self, workspace: Workspace) -> str:
         """The file or command that the call is about."""
@@ -49,6 +60,6 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def definition(tool: type[Tool]) -> dict[str, Any]:
+def _definition(tool: type[Tool]) -> dict[str, Any]:
     description = re.sub(r"\n(?![\n-])\s*", " ", inspect.getdoc(tool) or "").replace("\n ", "\n")
     return {"name": tool.__name__, "description": description, "input_schema": schema_of(tool)}

@@ -1,7 +1,7 @@
 """A session's world, as its tools see it."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from roost.app.config.paths import Paths
 from roost.app.model.table import Model
@@ -9,6 +9,7 @@ from roost.app.protocol.records import Seen
 from roost.app.tools.errors import ToolError
 from roost.app.tools.shell.jobs import Jobs
 
+T = TypeVar("T")
 MASK = "[credential hidden by Roost]"
 
 
@@ -33,6 +34,9 @@ class Workspace(Protocol):
     @property
     def secret(self) -> str | None:
         """The credential that tool output shows as `MASK`."""
+
+    def feature(self, kind: type[T]) -> T:
+        """This session's instance of an engine feature."""
 
     def seen(self, path: Path) -> Seen | None: ...
 

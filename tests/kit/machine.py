@@ -11,7 +11,8 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 
-from roost.app.cli.arguments import flags_of, parse_arguments, target_of
+from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.sessions import target_of
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime

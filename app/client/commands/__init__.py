@@ -1,11 +1,8 @@
-"""Slash commands, written once for every front end. Each module here registers its own."""
-
-from importlib import import_module
-from pkgutil import iter_modules
+"""Slash commands, written once for every front end. Every module here registers its own."""
 
 from roost.app.client.commands.registry import COMMANDS, enter
-
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+from roost.app.config.imports import import_all
 
 __all__ = ["COMMANDS", "enter"]
+
+import_all(__name__)

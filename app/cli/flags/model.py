@@ -1,0 +1,24 @@
+from argparse import ArgumentParser, Namespace
+from typing import Any, get_args
+
+from roost.app.cli.flags.values import items
+from roost.app.config.launch import Effort
+
+
+def add(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("model").add_argument
+    flag("--model", help="opus (default), sonnet, haiku, fable or an id")
+    flag("--effort", choices=get_args(Effort), help="how hard the model thinks")
+    flag("--fallback-model", metavar="MODELS", help="tried in order when the model is overloaded")
+    flag("--betas", nargs="+", action="extend", metavar="NAME", help="extra API betas")
+    flag("--system-prompt", metavar="TEXT", help="replace Roost's system prompt")
+
+
+def read(options: Namespace) -> dict[str, Any]:
+    return {
+        "model": options.model,
+        "effort": options.effort,
+        "fallback_model": items([options.fallback_model or ""]),
+        "betas": items(options.betas),
+        "system_prompt": options.system_prompt,
+    }

@@ -1,0 +1,60 @@
+"""The points at which a feature joins in a session. Each does nothing unless overridden."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from roost.app.engine.state import PendingCall
+from roost.app.protocol.records import Record
+from roost.app.tools.base import Tool
+from roost.app.tools.result import Result
+
+if TYPE_CHECKING:
+    from roost.app.engine.session import Session
+
+
+class Feature:
+    """One is made for each loaded session. What must outlast a crash belongs in a `Fold`."""
+
+    def __init__(self, session: "Session") -> None:
+        self.session = session
+
+    def tools(self) -> Iterable[type[Tool]]:
+        """Its tools, which reach it through `workspace.feature`."""
+        return ()
+
+    def opened(self, *, by_user: bool) -> None:
+        """The session was loaded: by a user, or else by a worker that took over."""
+
+    def system_prompt(self) -> Iterable[str]:
+        """Sections to append. They are fixed, like the briefing, until the next compaction."""
+        return ()
+
+    async def briefing(self) -> Iterable[str]:
+        """What the model is told ahead of the first prompt."""
+        return ()
+
+    async def before_prompt(self, text: str) -> None:
+        """A user's prompt is about to be logged. A `RoostError` gives it back to them."""
+
+    async def before_request(self) -> None:
+        """The model is about to be asked. A `Reminded` recorded now is part of the request."""
+
+    async def before_approval(self, call: PendingCall, tool: Tool) -> Tool:
+        """The call to judge and run in place of `tool`. A `ToolError` refuses it."""
+        return tool
+
+    async def before_call(self, call: PendingCall, tool: Tool) -> None:
+        """An approved call is about to take effect. A `ToolError` refuses it."""
+
+    async def after_call(self, call: PendingCall, tool: Tool, result: Result) -> Result:
+        """The result to log in place of `result`."""
+        return result
+
+    async def before_stop(self) -> None:
+        """The model has finished. A `Reminded` recorded now keeps the turn going."""
+
+    def recorded(self, record: Record) -> None:
+        """Something, such as a `TurnEnded`, has just been logged. Old records are not replayed."""
+
+    async def closing(self) -> None:
+        """The session is being unloaded. Its turn has ended and its log is still open."""
