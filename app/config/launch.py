@@ -30,6 +30,11 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     disallowed_tools: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None
     system_prompt: str | None = None
+    append_system_prompt: str | None = None
+    system_prompt_snapshot: Literal["on", "off"] | None = None
+    autocompact: int | None = None
+    """In tokens; 0 stands for the model's own limit."""
+    no_session_persistence: bool = False
     max_turns: int | None = None
     worktree: str | None = None
     """A name, a pull request, or empty for a generated name."""

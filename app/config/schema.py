@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from roost.app.config.launch import Effort, Mode
+from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
 
 Tokens = Annotated[int, Meta(ge=1)]
 Behavior = Literal["allow", "ask", "deny"]
@@ -67,6 +68,12 @@ class Values(Struct, frozen=True, rename="camel"):
     fallback_model: list[str] | str = []
     effort_level: Effort | None = None
     fast_mode: bool = False
+    always_thinking_enabled: bool = True
+    auto_compact_enabled: bool = True
+    auto_compact_window: Annotated[int, Meta(ge=SMALLEST_WINDOW, le=LARGEST_WINDOW)] | None = None
+    offer_summary_on_resume: bool = True
+    file_checkpointing_enabled: bool = True
+    away_summary_enabled: bool = True
     models: dict[str, ModelFacts] = {}
     env: dict[str, str | int] = {}
     api_key_helper: str | None = None

@@ -170,7 +170,8 @@ class ModelClient:
         self, prompt: Prompt, model: Model, reader: ReplyReader, observer: Observer
     ) -> None:
         settings = self._settings()
-        fast = settings.values.fast_mode and not self._fast_refused and not prompt.is_aside
+        wanted = settings.values.fast_mode if prompt.fast is None else prompt.fast
+        fast = wanted and not self._fast_refused and not prompt.is_aside
         body = encode_request(prompt, model, settings.env, fast=fast)
         if len(body) > _LARGEST_REQUEST:
             raise ModelError(Kind.TOO_LONG, "The request is over the API's limit of 32 MB.")

@@ -29,6 +29,10 @@ class Prompt(Struct, frozen=True):
     output_schema: dict[str, Any] | None = None
     is_aside: bool = False
     """A one-off request, for which caching would be money lost."""
+    fast: bool | None = None
+    """None leaves it to the `fastMode` setting."""
+    thinking: bool = True
+    """Some models think whatever this says."""
 
     @classmethod
     def aside(cls, system: str, text: str, schema: dict[str, Any] | None = None) -> "Prompt":
@@ -57,7 +61,7 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
         "max_tokens": max_tokens,
         "stream": True,
         "speed": fast and "fast",
-        "thinking": _thinking(model, max_tokens, prompt.is_aside),
+        "thinking": _thinking(prompt, model, max_tokens, env),
         "output_config": {key: value for key, value in output.items() if value},
         "tools": prompt.tools,
         "system": system,
@@ -66,12 +70,18 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
     return msgspec.json.encode({key: value for key, value in body.items() if value})
 
 
-def _thinking(model: Model, max_tokens: int, is_aside: bool) -> dict[str, Any] | None:
+def _thinking(
+    prompt: Prompt, model: Model, max_tokens: int, env: Mapping[str, str]
+) -> dict[str, Any] | None:
+    budget = number(env, "MAX_THINKING_TOKENS", max_tokens // 2)
+    if not (prompt.thinking and budget) and model.can_skip_thinking(prompt.effort):
+        return None if model.thinking_off in ("never", "omitted") else {"type": model.thinking_off}
     if model.thinking == "adaptive":
         # Without "summarized", both the thinking and the narration between calls come back empty.
         return {"type": "adaptive", "display": "summarized"}
-    if model.thinking == "budget" and not is_aside and max_tokens // 2 >= _LEAST_THINKING:
-        return {"type": "enabled", "budget_tokens": max_tokens // 2}
+    if model.thinking == "budget" and not prompt.is_aside and max_tokens // 2 >= _LEAST_THINKING:
+        budget = min(max(budget, _LEAST_THINKING), max_tokens - 1)
+        return {"type": "enabled", "budget_tokens": budget}
     return None
 
 

@@ -11,7 +11,12 @@ from roost.app.config.launch import MODEL_LINES, Effort
 from roost.app.config.schema import ModelFacts, Price
 
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
-_NO_XHIGH: tuple[Effort, ...] = ("low", "medium", "high", "max")
+_GENERATION_4_6 = {
+    "efforts": ("low", "medium", "high", "max"),
+    "thinking_off": "omitted",
+    "must_read_to_edit": True,
+}
+_OFF_UP_TO_HIGH = {"thinking_off": "disabled", "always_thinks_at": ("xhigh", "max")}
 # `opusplan` plans with Opus and works with Sonnet. There is no plan mode, so it always works.
 _SYNONYMS = {"default": "opus", "best": "fable", "opusplan": "sonnet"}
 
@@ -24,9 +29,17 @@ class Model(Struct, frozen=True):
     max_output_tokens: int = 128_000
     efforts: tuple[Effort, ...] = EFFORTS
     thinking: Literal["adaptive", "budget", "none"] = "adaptive"
+    thinking_off: Literal["never", "omitted", "disabled", "between_tools"] = "never"
+    """The `thinking` type that turns it off."""
+    always_thinks_at: tuple[Effort, ...] = ()
     costlier_above: int | None = None
     """The input size past which every price is five times as high."""
     must_read_to_edit: bool = False
+
+    def can_skip_thinking(self, effort: Effort | None) -> bool:
+        return self.thinking != "adaptive" or (
+            self.thinking_off != "never" and effort not in self.always_thinks_at
+        )
 
     def nearest_effort(self, wanted: Effort | None) -> Effort | None:
         lower = EFFORTS[: EFFORTS.index(wanted) + 1] if wanted else ()
@@ -45,15 +58,15 @@ BUILT_IN = (
     _claude("fable-5", 10, 50, 1),
     _claude("opus-5-6", 4, 20, 0.20),
     _claude("opus-5-5", 4, 20, 0.20),
-    _claude("opus-5", 5, 25, 0.50),
-    _claude("opus-4-8", 5, 25, 0.50),
-    _claude("opus-4-7", 5, 25, 0.50),
-    _claude("opus-4-6", 5, 25, 0.50, efforts=_NO_XHIGH, must_read_to_edit=True),
+    _claude("opus-5", 5, 25, 0.50, **_OFF_UP_TO_HIGH),
+    _claude("opus-4-8", 5, 25, 0.50, thinking_off="omitted"),
+    _claude("opus-4-7", 5, 25, 0.50, thinking_off="omitted"),
+    _claude("opus-4-6", 5, 25, 0.50, **_GENERATION_4_6),
     _claude("sonnet-5-6", 2, 10, 0.10),
-    _claude("sonnet-5-5", 2, 10, 0.10),
-    _claude("sonnet-5", 2, 10, 0.20),
-    _claude("sonnet-4-6", 3, 15, 0.30, efforts=_NO_XHIGH, must_read_to_edit=True),
-    _claude("haiku-5-5", 0.10, 0.50, 0.01, costlier_above=100_000),
+    _claude("sonnet-5-5", 2, 10, 0.10, thinking_off="between_tools"),
+    _claude("sonnet-5", 2, 10, 0.20, thinking_off="disabled"),
+    _claude("sonnet-4-6", 3, 15, 0.30, **_GENERATION_4_6),
+    _claude("haiku-5-5", 0.10, 0.50, 0.01, costlier_above=100_000, **_OFF_UP_TO_HIGH),
     _claude(
         "haiku-4-5",
         1,

@@ -60,3 +60,30 @@ class ListStored(Request[list[Stored]], tag="stored.list"):
     launch: Launch
     reach: Reach = "folder"
     limit: int | None = None
+
+
+class PreviewStored(Request[list[tuple[str, str]]], tag="stored.preview"):
+    """The last things said in a conversation, each with who said it. It wakes nothing."""
+
+    log: str
+
+
+class RenameStored(Request[None], tag="stored.rename"):
+    log: str
+    name: str
+
+
+class Branch(Request[str], tag="stored.branch"):
+    """Copy a loaded session, and give the copy's log."""
+
+    session: str
+    name: str = ""
+    aside: tuple[str, str] | None = None
+    """A question and its answer, for the copy to go on from."""
+
+
+class Move(Request[str], tag="stored.move"):
+    """Unload an idle session and store it under another directory. Gives its new log."""
+
+    session: str
+    directory: str
