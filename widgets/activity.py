@@ -25,6 +25,10 @@ class ActivityLine(LineWidget):
         self._ticker.reset()
         self._draw()
 
+    def rest(self) -> None:
+        """Stop animating until the next `sync`."""
+        self._ticker.pause()
+
     def _draw(self) -> None:
         status = self._status
         left: tuple[Span, ...] = ()

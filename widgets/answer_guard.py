@@ -39,10 +39,11 @@ class AnswerGuard:
         view.disabled = True
         view.pass_key_on = self._resume_typing
 
-    def disarm(self) -> None:
+    def disarm(self, *, moves_focus: bool = True) -> None:
         if self._timer:
             self._timer.stop()
-        self._draft.take_focus(self._view.screen)
+        if moves_focus:
+            self._draft.take_focus(self._view.screen)
         self._view.disabled = True
 
     def arm_soon(self) -> None:

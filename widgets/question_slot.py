@@ -18,6 +18,13 @@ class QuestionSlot(VerticalGroup):
         self.view: DialogView | None = None
         self._prompt = prompt
         self._guard: AnswerGuard | None = None
+        self._is_live = False
+
+    def set_live(self, is_live: bool) -> None:
+        """A question takes the focus only while its pane has the keys."""
+        self.disarm()
+        self._is_live = is_live
+        self.call_after_refresh(self.arm_soon)
 
     def show(self, question: Question | None) -> None:
         if question == self.question:
@@ -33,8 +40,8 @@ class QuestionSlot(VerticalGroup):
 
     def disarm(self) -> None:
         if self._guard:
-            self._guard.disarm()
+            self._guard.disarm(moves_focus=self._is_live)
 
     def arm_soon(self) -> None:
-        if self._guard:
+        if self._guard and self._is_live:
             self._guard.arm_soon()

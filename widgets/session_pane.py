@@ -2,14 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Label, Static, TextArea
 
 from roost.app.client.commands import enter
@@ -19,23 +17,23 @@ from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol import requests as q
 from roost.app.protocol.text import printable
+from roost.keymaps.actions import key_for
 from roost.widgets.activity import ActivityLine
 from roost.widgets.dialog import DialogView
 from roost.widgets.keys import bindings
+from roost.widgets.pane import Pane
 from roost.widgets.prompt import Prompt
 from roost.widgets.question_slot import QuestionSlot
 from roost.widgets.row_view import RowView
+from roost.widgets.status_bar import StatusBar
 from roost.widgets.transcript import TranscriptView
 
 # A frame repaints the whole pane, so a burst of events must not cause one each.
 _FRAME_SECONDS = 1 / 15
 
 
-class SessionPane(Widget):
+class SessionPane(Pane):
     BINDINGS = bindings("Scroll", priority=True)
-
-    class Synced(Message):
-        pass
 
     def __init__(self, session: SessionClient) -> None:
         super().__init__()
@@ -63,14 +61,58 @@ class SessionPane(Widget):
     def on_mount(self) -> None:
         self.session.on_change = self._schedule_frame
         self.prompt.replace_all(take_draft(self.session.launch))
-        self._sync()
+        self.set_title(Path(self.session.status.directory).name)
 
     def on_unmount(self) -> None:
         self.session.on_change = lambda: None
         keep_draft(self.session.launch, self.prompt.text)
 
+    def take_keys(self) -> None:
+        self.prompt.take_focus(self.screen)
+        self.slot.set_live(True)
+
+    def give_up_keys(self) -> None:
+        self.slot.set_live(False)
+
+    def appear(self) -> None:
+        self._sync()
+
+    def disappear(self) -> None:
+        self._activity.rest()
+
+    def describe(self, footer: StatusBar) -> None:
+        footer.sync(self.session.status)
+
+    @property
+    def has_draft(self) -> bool:
+        return self.prompt.has_text
+
+    def cancel(self) -> bool:
+        prompt, view = self.prompt, self.transcript.view
+        if selected := prompt.selected_text or (
+            view.selection and view.selection.text(view.viewport)
+        ):
+            self.post_message(RowView.Selected(selected))
+            view.clear_selection()
+            prompt.move_cursor(prompt.cursor_location)
+        elif self.session.is_working and not self.session.outage:
+            self.interrupt()
+        elif prompt.text:
+            prompt.replace_all("")
+            self.flash(f"Cleared. {key_for('chat:undo')} brings it back.")
+        else:
+            return False
+        return True
+
+    def report(self, error: Exception) -> None:
+        self.session.note("error", str(error))
+
+    def on_resize(self) -> None:
+        if self.slot.view:
+            self.slot.view.fit()
+
     def _schedule_frame(self) -> None:
-        if not self._is_frame_due:
+        if not self._is_frame_due and self.display:
             self._is_frame_due = True
             asyncio.get_running_loop().call_later(
                 self._next_frame - time.monotonic(), self.call_next, self._sync
@@ -78,6 +120,8 @@ class SessionPane(Widget):
 
     def _sync(self) -> None:
         self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
+        if not self.display:
+            return
         session, status = self.session, self.session.status
         self.transcript.sync()
         self.slot.show(None if session.outage else status.question)
@@ -95,17 +139,6 @@ class SessionPane(Widget):
         self._composer.set_class(is_asking and not self.prompt.has_text, "-tucked")
         self._composer.set_class(is_asking, "-behind-question")
         self._activity.display = not is_asking
-
-    def act(self, work: Awaitable[object]) -> None:
-        """Do something that talks to the worker, without holding up the keys."""
-
-        async def report_failure() -> None:
-            try:
-                await work
-            except (RoostError, OSError) as error:
-                self.session.note("error", str(error))
-
-        self.run_worker(report_failure())
 
     def interrupt(self) -> None:
         if self.session.is_working:

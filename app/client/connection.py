@@ -97,3 +97,26 @@ class Connection:
             event := decode_event(frame.event)
         ):
             listener(event)
+
+
+class Service:
+    """One connection for all that a front end has open, made again when it has ended."""
+
+    def __init__(self, runtime: Runtime, on_wait: Callable[[str], None]) -> None:
+        self._runtime = runtime
+        self._on_wait = on_wait
+        self._connection: Connection | None = None
+        self._connecting = asyncio.Lock()
+
+    async def connect(self) -> Connection:
+        async with self._connecting:
+            if not self._connection or self._connection.reading.done():
+                self._connection = await Connection.open(self._runtime, self._on_wait)
+            return self._connection
+
+    async def request(self, request: Request[T]) -> T:
+        return await (await self.connect()).request(request)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()

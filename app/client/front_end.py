@@ -1,6 +1,11 @@
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from roost.app.config.launch import Launch
 from roost.app.protocol.dialogs import Answer, Dialog
+from roost.app.protocol.requests import Target
+
+if TYPE_CHECKING:
+    from roost.app.client.session import SessionClient
 
 
 class FrontEnd(Protocol):
@@ -12,5 +17,8 @@ class FrontEnd(Protocol):
     async def ask(self, dialog: Dialog) -> Answer: ...
 
     def use_theme(self, name: str) -> None: ...
+
+    async def show(self, target: Target, launch: Launch | None = None) -> "SessionClient":
+        """Open a session in place of the current one, which is let go of but not ended."""
 
     async def quit(self) -> None: ...

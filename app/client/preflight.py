@@ -46,7 +46,7 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
 
 
 async def pick_session(client: SessionClient) -> Target | None:
-    stored = await (await client.connect()).request(ListSessions(client.launch, _SESSIONS_LISTED))
+    stored = await client.service.request(ListSessions(client.launch, _SESSIONS_LISTED))
     if not stored:
         raise RoostError(f"No conversation to resume in {client.launch.directory}.")
     ages = (duration_label(time.time() - session.updated) for session in stored)

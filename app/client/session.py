@@ -5,12 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from roost.app.client.connection import Connection
+from roost.app.client.connection import Connection, Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.transcript import Transcript
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch, Mode
-from roost.app.config.runtime import Runtime
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
 from roost.app.protocol.records import Event, Level
@@ -23,10 +22,11 @@ class SessionClient:
     status: e.Status
     """Set once `open` has returned."""
 
-    def __init__(self, launch: Launch, front_end: FrontEnd, on_change: Callable[[], None]) -> None:
+    def __init__(self, launch: Launch, front_end: FrontEnd, service: Service) -> None:
         self.launch = launch
         self.front_end = front_end
-        self.on_change = on_change
+        self.service = service
+        self.on_change: Callable[[], None] = lambda: None
         self.id = ""
         self.transcript = Transcript()
         self.outage = ""
@@ -41,15 +41,8 @@ class SessionClient:
     def is_working(self) -> bool:
         return self.status.working_since is not None
 
-    async def connect(self) -> Connection:
-        if not self._connection or self._connection.reading.done():
-            self._connection = await Connection.open(
-                Runtime(self.launch.paths), self._report_outage
-            )
-        return self._connection
-
     async def open(self, target: q.Target) -> None:
-        connection = await self.connect()
+        connection = self._connection = await self.service.connect()
         self.id = await connection.request(q.Open(self.launch, target))
         connection.listeners[self.id] = self._apply
         await connection.request(q.Attach(self.id))
@@ -81,11 +74,9 @@ class SessionClient:
         """Without `end`, the session goes on in the background."""
         if self._keeper:
             self._keeper.cancel()
-        if self._connection:
-            if end and self.id:
-                with suppress(RoostError, TimeoutError):
-                    await asyncio.wait_for(self._connection.request(q.Close(self.id, end=True)), 6)
-            self._connection.close()
+        if (connection := self._connection) and connection.listeners.pop(self.id, None):
+            with suppress(RoostError, TimeoutError):
+                await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), 6)
 
     async def _attached(self) -> Connection:
         async with self._connecting:

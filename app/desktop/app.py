@@ -12,14 +12,16 @@ from textual.content import Content
 from textual.widgets import Static
 
 import roost.themes
+from roost.app.client.connection import Service
 from roost.app.client.preflight import pick_session, prepare
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Said
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
+from roost.app.config.runtime import Runtime
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
-from roost.app.desktop.session_screen import SessionScreen
+from roost.app.desktop.main_screen import MainScreen
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
@@ -30,14 +32,16 @@ _LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM
 
 
 class Desktop(App[None], inherit_bindings=False):
-    CSS_PATH = Path(roost.themes.__file__).with_name("roost.tcss")
+    CSS_PATH = sorted(Path(roost.themes.__file__).parent.glob("*.tcss"))  # type: ignore[assignment]
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Roost"
 
     def __init__(self, launch: Launch, target: Target, prompt: str | None = None) -> None:
         super().__init__()
-        self.session = SessionClient(launch, self, self._show_wait)
+        self.launch = launch
+        self.service = Service(Runtime(launch.paths), self._show_wait)
+        self.main: MainScreen | None = None
         self.failure: Exception | None = None
         self._target = target
         self._first_prompt = prompt
@@ -46,6 +50,11 @@ class Desktop(App[None], inherit_bindings=False):
         for name, palette in PALETTES.items():
             self.register_theme(textual_theme(name, palette))
         self.theme = "dark"
+
+    @property
+    def session(self) -> SessionClient | None:
+        """The one that the user is in, or is looking at."""
+        return self.main.pane.session if self.main and self.main.pane else None
 
     def compose(self) -> ComposeResult:
         yield self._waiting
@@ -57,7 +66,9 @@ class Desktop(App[None], inherit_bindings=False):
         self.run_worker(self._start())
 
     async def on_unmount(self) -> None:
-        await self.session.leave(end=False)
+        if self.session:
+            await self.session.leave(end=False)
+        self.service.close()
 
     async def on_event(self, event: events.Event) -> None:
         early = self._early_keys
@@ -74,32 +85,43 @@ class Desktop(App[None], inherit_bindings=False):
 
     async def _start(self) -> None:
         try:
-            if not await self._open_session():
+            if not (session := await self._open_session()):
                 self.exit(return_code=1)
                 return
         except (RoostError, OSError) as error:
             self.failure = error
             self.exit(return_code=1)
             return
-        await self.push_screen(screen := SessionScreen(self.session))
+        self.main = MainScreen(self.launch, self)
+        await self.push_screen(self.main)
+        pane = await self.main.show(session)
         if self._first_prompt:
-            screen.pane.submit(self._first_prompt)
+            pane.submit(self._first_prompt)
         early, self._early_keys = self._early_keys, None
         for event in early.events if early else ():
-            screen.pane.prompt.post_message(event)
+            pane.prompt.post_message(event)
 
-    async def _open_session(self) -> bool:
-        if not (launch := await prepare(self.session.launch, self)):
-            return False
-        self.session.launch = launch
-        target = await pick_session(self.session) if self._target.resume == "" else self._target
-        if target:
-            await self.session.open(target)
-        return target is not None
+    async def _open_session(self) -> SessionClient | None:
+        if not (launch := await prepare(self.launch, self)):
+            return None
+        self.launch, session = launch, SessionClient(launch, self, self.service)
+        target = await pick_session(session) if self._target.resume == "" else self._target
+        if not target:
+            return None
+        await session.open(target)
+        return session
 
-    def _show_wait(self) -> None:
-        if self.session.outage:
-            self._waiting.update(Content(self.session.outage))
+    def _show_wait(self, reason: str) -> None:
+        self._waiting.update(Content(reason))
+        if self.main:
+            self.main.status_bar.flash(reason)
+
+    async def show(self, target: Target, launch: Launch | None = None) -> SessionClient:
+        assert self.main and self.session
+        session = SessionClient(launch or self.session.launch, self, self.service)
+        await session.open(target)
+        await self.main.show(session)
+        return session
 
     async def ask(self, dialog: Dialog) -> Answer:
         return await self.push_screen_wait(DialogScreen(dialog, self._early_keys))
@@ -108,7 +130,8 @@ class Desktop(App[None], inherit_bindings=False):
         self.theme = palette_name(name)
 
     async def quit(self) -> None:
-        await self.session.leave(end=True)
+        if self.session:
+            await self.session.leave(end=True)
         self.exit()
 
 
@@ -118,7 +141,9 @@ def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
     if desktop.failure:
         raise desktop.failure
     session = desktop.session
-    if session.transcript.older or any(isinstance(entry, Said) for entry in session.transcript):
+    if session and (
+        session.transcript.older or any(isinstance(entry, Said) for entry in session.transcript)
+    ):
         # The terminal may be gone.
         with suppress(OSError):
             print(printable(f"Resume with: roost -r {session.id}"), file=sys.stderr)
