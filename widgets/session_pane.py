@@ -20,7 +20,6 @@ from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.activity import ActivityLine
 from roost.widgets.dialog import DialogView
-from roost.widgets.keys import bindings
 from roost.widgets.pane import Pane
 from roost.widgets.prompt import Prompt
 from roost.widgets.question_slot import QuestionSlot
@@ -33,7 +32,7 @@ _FRAME_SECONDS = 1 / 15
 
 
 class SessionPane(Pane):
-    BINDINGS = bindings("Scroll", priority=True)
+    key_contexts = ("Scroll",)
 
     def __init__(self, session: SessionClient) -> None:
         super().__init__()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
@@ -26,12 +26,13 @@ from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
 from roost.themes.palettes import PALETTES, palette_name
+from roost.widgets.keys import KeyedApp
 from roost.widgets.theming import textual_theme
 
 _LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
-class Desktop(App[None], inherit_bindings=False):
+class Desktop(KeyedApp, inherit_bindings=False):
     CSS_PATH = sorted(Path(roost.themes.__file__).parent.glob("*.tcss"))  # type: ignore[assignment]
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
@@ -98,8 +99,7 @@ class Desktop(App[None], inherit_bindings=False):
         if self._first_prompt:
             pane.submit(self._first_prompt)
         early, self._early_keys = self._early_keys, None
-        for event in early.events if early else ():
-            pane.prompt.post_message(event)
+        self.replay(early.events if early else ())
 
     async def _open_session(self) -> SessionClient | None:
         if not (launch := await prepare(self.launch, self)):

@@ -13,7 +13,6 @@ from roost.app.desktop.clipboard import copy
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Layout
 from roost.keymaps.actions import key_for
-from roost.widgets.keys import bindings
 from roost.widgets.pane import Pane
 from roost.widgets.row_view import RowView
 from roost.widgets.session_pane import SessionPane
@@ -22,7 +21,7 @@ from roost.widgets.status_bar import FLASH_SECONDS, StatusBar
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
-    BINDINGS = bindings("Global", priority=True)
+    key_contexts = ("Global",)
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (TWO_PANES, "-wide")]  # noqa: RUF012
 
     def __init__(self, launch: Launch, front_end: FrontEnd) -> None:
