@@ -1,0 +1,1 @@
+"""Hooks: the commands, URLs and prompts that people attach to events."""

@@ -1,0 +1,1 @@
+"""Skills and custom commands: instructions that load by name."""

@@ -1,0 +1,98 @@
+"""The places that skills, agents, styles and hooks come from. A plugin is one more of them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from roost.app.config.launch import Launch
+from roost.app.config.paths import MANAGED
+from roost.app.config.project import checkout_of, main_checkout_of
+from roost.app.config.trust import Trust, trust_of
+
+Kind = Literal["managed", "flag", "user", "project", "added", "plugin", "bundled"]
+PROJECT_FOLDERS = (".roost", ".claude")
+UNTRUSTED = "this folder has not been trusted. To trust it, run `roost trust` there"
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    folder: Path
+    """It holds `skills/`, `commands/`, `agents/` and `output-styles/`."""
+    namespace: str = ""
+    """What it defines is named `namespace:name`."""
+    placeholders: tuple[tuple[str, str], ...] = ()
+    """Each replaces `${NAME}` in its text, and is in its hooks' environment."""
+    places: tuple[tuple[str, Path], ...] = ()
+    """Where a part such as `skills` is, if not in the folder of that name."""
+    untrusted_root: Path | None = None
+    """If set, it may only give text, and only from files inside this folder."""
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.untrusted_root is None
+
+    def places_of(self, part: str) -> list[Path]:
+        return [place for name, place in self.places if name == part] or [self.folder / part]
+
+    def qualify(self, name: str) -> str:
+        return f"{self.namespace}:{name}" if self.namespace else name
+
+    def expand(self, text: str) -> str:
+        for name, value in self.placeholders:
+            text = text.replace(f"${{{name}}}", value)
+        return text
+
+
+BUNDLED = Source("bundled", Path(__file__).with_name("bundled"))
+
+
+def sources_of(launch: Launch, added: Iterable[Path] = ()) -> list[Source]:
+    """Those that the flags allow. Within a kind, the first wins a clash of names."""
+    found = [] if launch.is_bare else [Source("managed", MANAGED / ".claude")]
+    if not launch.is_safe_mode:
+        if not launch.is_bare:
+            found += _discovered(launch)
+        for folder in added:
+            found += _in_folders("added", [folder], replace(launch, directory=str(folder)))
+    # In the home folder, `.claude` is both the user's and the project's.
+    by_folder: dict[Path, Source] = {}
+    for source in (*found, BUNDLED):
+        if os.path.isdir(source.folder):
+            by_folder.setdefault(source.folder, source)
+    return list(by_folder.values())
+
+
+def nested_sources(launch: Launch, folders: Iterable[Path]) -> list[Source]:
+    """Those of the project's subdirectories, which count once a file there has been touched."""
+    return list(_in_folders("project", folders, launch)) if discovers(launch, "project") else []
+
+
+def discovers(launch: Launch, scope: Literal["user", "project", "local"]) -> bool:
+    return scope in launch.flags.setting_sources and not (launch.is_bare or launch.is_safe_mode)
+
+
+def ranked(sources: Iterable[Source], order: tuple[Kind, ...]) -> list[Source]:
+    return sorted(sources, key=lambda source: order.index(source.kind))
+
+
+def _discovered(launch: Launch) -> Iterator[Source]:
+    if discovers(launch, "user"):
+        yield from (Source("user", folder) for folder in (launch.paths.roost, launch.paths.claude))
+    if discovers(launch, "project"):
+        directory = Path(launch.directory)
+        top = checkout_of(directory) or directory
+        folders = [d for d in (directory, *directory.parents) if d.is_relative_to(top)]
+        # A linked worktree lacks whatever was never committed.
+        yield from _in_folders("project", [*folders, main_checkout_of(directory) or top], launch)
+
+
+def _in_folders(kind: Kind, folders: Iterable[Path], launch: Launch) -> Iterator[Source]:
+    is_trusted = trust_of(launch) is Trust.FULL
+    for folder in folders:
+        root = None if is_trusted else (checkout_of(folder) or folder).resolve()
+        yield from (Source(kind, folder / name, untrusted_root=root) for name in PROJECT_FOLDERS)
