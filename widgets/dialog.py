@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.content import Content
@@ -26,9 +27,11 @@ class _ChoiceRow(HorizontalGroup):
         self._number, self._marker = number, Label()
         super().__init__(self._marker, Static(Content(revealed(choice.label))), classes="choice")
         self._on_clicks = on_clicks
+        self.ticked = choice.ticked
 
     def highlight(self, is_on: bool) -> None:
-        self._marker.update(f"{'❯' if is_on else ' '} {self._number}. ")
+        box = {None: "", False: "[ ] ", True: "[x] "}[self.ticked]
+        self._marker.update(Content(f"{'❯' if is_on else ' '} {self._number}. {box}"))
         self.set_class(is_on, "-highlighted")
 
     def on_click(self, event: events.Click) -> None:
@@ -154,7 +157,7 @@ class DialogView(Widget, can_focus=True):
             for field in self._fields[index]:
                 field.display = field in self._open_fields()
         hints = {
-            "confirm:accept": "choose",
+            "confirm:accept": "choose" if self._choice.ticked is None else "tick",
             "confirm:nextField": "next field" * (len(self._choice.fields) > 1)
             or "comment" * self._choice.takes_comment,
             "confirm:toggleExplanation": "explain" * self.dialog.explainable,
@@ -179,14 +182,19 @@ class DialogView(Widget, can_focus=True):
 
     def _take(self, index: int) -> None:
         """Answer with a choice, or open its fields if it needs them filled."""
+        if (row := self._rows[index]).ticked is not None:
+            row.ticked = not row.ticked
+            self._select(index)
+            return
         if self.dialog.choices[index].fields and index != self._selected:
             self._select(index)
             return
         self._selected = index
         values = {row.field.name: row.input.value for row in self._open_fields()}
-        self.post_message(
-            self.Answered(self, Answer(self._choice.id, values.pop(_COMMENT.name, ""), values))
-        )
+        choices = zip(self.dialog.choices, self._rows, strict=True)
+        ticked = tuple(choice.id for choice, row in choices if row.ticked)
+        answer = Answer(self._choice.id, values.pop(_COMMENT.name, ""), values, ticked)
+        self.post_message(self.Answered(self, answer))
 
     def _take_action(self, action: str) -> None:
         for index, choice in enumerate(self.dialog.choices):
@@ -224,6 +232,11 @@ class DialogView(Widget, can_focus=True):
 
     def action_confirm_accept(self) -> None:
         (self._select if self._is_wary else self._take)(self._selected)
+
+    def action_confirm_toggle(self) -> None:
+        if self._choice.ticked is None or self._is_wary:
+            raise SkipAction
+        self._take(self._selected)
 
     def action_confirm_previous(self) -> None:
         self._select(self._selected - 1)

@@ -18,6 +18,9 @@ class _Document:
     sections = range(1)
 
     def __init__(self, body: tuple[Body, ...]) -> None:
+        self.show(body)
+
+    def show(self, body: tuple[Body, ...]) -> None:
         self._parts = list(body_parts(body))
 
     def parts(self, section: int) -> Sequence[Part]:
@@ -26,12 +29,18 @@ class _Document:
 
 class DialogBody(VerticalGroup):
     def __init__(self, body: tuple[Body, ...]) -> None:
-        self._scroller, self._more = Scroller(_Document(body)), Static(classes="reason")
+        self._document = _Document(body)
+        self._scroller, self._more = Scroller(self._document), Static(classes="reason")
         super().__init__(self._scroller, self._more)
         self.view = self._scroller.view
         self.view.viewport.top = self.view.viewport.start
         self._scroller.styles.height = 1
         self._more.display = False
+
+    def show(self, body: tuple[Body, ...]) -> None:
+        self._document.show(body)
+        self.display = bool(body)
+        self.view.scroll_to_place(self.view.viewport.start)
 
     def fit(self, room: int) -> None:
         viewport = self.view.viewport

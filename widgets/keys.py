@@ -56,12 +56,15 @@ def live_contexts(screen: Screen[object]) -> list[str]:
     return list(dict.fromkeys(named))
 
 
+def method_for(action: str) -> str:
+    return "action_" + re.sub(r":|(?=[A-Z])", "_", action).lower()
+
+
 def handlers(screen: Screen[object], action: str) -> list[Callable[[], object]]:
     """`command:model` stands for typing /model, and goes to `action_command("/model")`."""
     area, _, verb = action.partition(":")
     name, arguments = (area, [f"/{verb}"]) if area == "command" else (action, [])
-    name = "action_" + re.sub(r":|(?=[A-Z])", "_", name).lower()
-    methods = (getattr(node, name, None) for node in _chain(screen))
+    methods = (getattr(node, method_for(name), None) for node in _chain(screen))
     return [partial(method, *arguments) for method in methods if method]
 
 

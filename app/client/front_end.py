@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING, Protocol
 
+from roost.app.client.picker import Picked, Picker
 from roost.app.config.launch import Launch
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
@@ -15,6 +16,8 @@ class FrontEnd(Protocol):
     def theme(self) -> str: ...
 
     async def ask(self, dialog: Dialog) -> Answer: ...
+
+    async def pick(self, picker: Picker) -> Picked: ...
 
     def use_theme(self, name: str) -> None: ...
 

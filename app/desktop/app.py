@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 import roost.themes
 from roost.app.client.connection import Service
+from roost.app.client.picker import Picked, Picker
 from roost.app.client.preflight import pick_session, prepare
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Said
@@ -22,6 +23,7 @@ from roost.app.config.runtime import Runtime
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.main_screen import MainScreen
+from roost.app.desktop.picker_screen import PickerScreen
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
@@ -125,6 +127,9 @@ class Desktop(KeyedApp, inherit_bindings=False):
 
     async def ask(self, dialog: Dialog) -> Answer:
         return await self.push_screen_wait(DialogScreen(dialog, self._early_keys))
+
+    async def pick(self, picker: Picker) -> Picked:
+        return await self.push_screen_wait(PickerScreen(picker))
 
     def use_theme(self, name: str) -> None:
         self.theme = palette_name(name)

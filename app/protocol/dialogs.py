@@ -51,6 +51,8 @@ class Choice(Struct, frozen=True, omit_defaults=True):
     """A keymap action that picks this choice directly."""
     takes_comment: bool = False
     fields: tuple[Field, ...] = ()
+    ticked: bool | None = None
+    """Unless None, this is a box to tick, and some other choice gives the answer."""
 
 
 class Dialog(Struct, frozen=True, omit_defaults=True):
@@ -70,3 +72,4 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     choice: str
     comment: str = ""
     values: dict[str, str] = {}
+    ticked: tuple[str, ...] = ()

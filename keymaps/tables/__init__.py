@@ -8,6 +8,7 @@ _AREAS = (
     "chat",
     "screen",
     "dialogs",
+    "pickers",
 )
 
 KEYMAPS: list[Keymap] = [

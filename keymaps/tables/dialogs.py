@@ -7,6 +7,7 @@ KEYMAPS = (
         Action("confirm:accept", "enter", "Take the highlighted choice; so do 1 to 9"),
         Action("confirm:previous", "up", "Previous choice"),
         Action("confirm:next", "down", "Next choice"),
+        Action("confirm:toggle", "space", "Tick or untick, where several can be chosen"),
         Action("confirm:yes", "y", "Yes"),
         Action("confirm:no", "n", "No"),
         Action("confirm:dismiss", "esc", "No, or close"),
