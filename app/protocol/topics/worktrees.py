@@ -19,6 +19,8 @@ class Worktree(Struct, frozen=True, omit_defaults=True):
     name: str
     maker: Maker
     purpose: Purpose = "asked"
+    session: str = ""
+    """The one that it was made for."""
     named: bool = False
     """Someone chose the name, so they may expect to come back to it."""
     branch: str | None = None
