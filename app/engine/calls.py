@@ -12,7 +12,7 @@ import msgspec
 from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.engine.approval import Approval, approve
-from roost.app.engine.briefing import remind_of_folder
+from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
@@ -38,7 +38,7 @@ def parse_call(session: Session, name: str, arguments: dict[str, Any]) -> Tool:
 
 
 def _tool_named(session: Session, name: str) -> type[Tool]:
-    if name not in session.world.tools:
+    if not session.world.has_tool(name):
         raise ToolError(f"There is no tool named {name}.")
     return session.world.tools[name]
 

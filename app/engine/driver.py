@@ -9,6 +9,7 @@ from contextlib import suppress
 from roost.app.config.errors import RoostError
 from roost.app.engine.briefing import AUDIENCE, warn_of_frozen_flags
 from roost.app.engine.calls import end_unfinished_calls
+from roost.app.engine.feature import StopTurn
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.turn import Turn, deliver_queue
@@ -131,6 +132,8 @@ class Driver:
             ending = await self._turn
         except asyncio.CancelledError:
             ending = TurnEnded("interrupted")
+        except StopTurn as stop:
+            ending = stop.ending
         except RoostError as error:
             ending = TurnEnded(
                 "failed", str(error), error.status if isinstance(error, ModelError) else None

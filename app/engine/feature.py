@@ -1,10 +1,11 @@
 """The points at which a feature joins in a session. Each does nothing unless overridden."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from roost.app.engine.state import PendingCall
-from roost.app.protocol.records import Record
+from roost.app.permissions.policy import Policy
+from roost.app.protocol.records import Record, TurnEnded
 from roost.app.tools.base import Tool
 from roost.app.tools.result import Result
 
@@ -12,8 +13,18 @@ if TYPE_CHECKING:
     from roost.app.engine.session import Session
 
 
+class StopTurn(Exception):
+    """A feature raises it to end the turn there and then."""
+
+    def __init__(self, ending: TurnEnded) -> None:
+        self.ending = ending
+
+
 class Feature:
     """One is made for each loaded session. What must outlast a crash belongs in a `Fold`."""
+
+    main_only: ClassVar[bool] = False
+    """Subagents have none of their own, and `world.feature` gives them their parent's."""
 
     def __init__(self, session: "Session") -> None:
         self.session = session
@@ -22,8 +33,20 @@ class Feature:
         """Its tools, which reach it through `workspace.feature`."""
         return ()
 
+    def offers(self, tool: str) -> bool:
+        """False takes a tool, anyone's, out of the session."""
+        return True
+
+    def shape_policy(self, policy: Policy) -> Policy:
+        """The policy to judge calls by, in place of `policy`."""
+        return policy
+
     def opened(self, *, by_user: bool) -> None:
         """The session was loaded: by a user, or else by a worker that took over."""
+
+    def core_prompt(self, prompt: str) -> str:
+        """The system prompt to use in place of Roost's own, unless a flag replaces that."""
+        return prompt
 
     def system_prompt(self) -> Iterable[str]:
         """Sections to append. They are fixed, like the briefing, until the next compaction."""

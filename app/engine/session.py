@@ -17,6 +17,7 @@ from roost.app.engine.live import Live
 from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
 from roost.app.engine.world import World
+from roost.app.extensions.agents import AgentType
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
@@ -28,8 +29,17 @@ R = TypeVar("R", bound=r.Record)
 
 class Session:
     def __init__(
-        self, history: History, launch: Launch, gate: Gate, features: Iterable[type[Feature]]
+        self,
+        history: History,
+        launch: Launch,
+        gate: Gate,
+        features: Iterable[type[Feature]],
+        parent: "Session | None" = None,
     ) -> None:
+        self.parent = parent
+        """Set for a subagent."""
+        self.agent: AgentType | None = None
+        """The definition that it runs as, if any."""
         self.id = history.log.path.stem
         self.log_path = str(history.log.path)
         self.history = history
@@ -46,6 +56,7 @@ class Session:
         self.on_wake: Callable[[], None] = lambda: None
         self.features: list[Feature] = []
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
+        self.world.parent = parent and parent.world
         self.world.jobs = Jobs(history.folder / "shell", launch.umask, self._announce)
         if not self.state.started:
             self.record(
@@ -62,6 +73,11 @@ class Session:
             self.features.append(feature := kind(self))
             self.world.add_feature(feature, feature.tools())
         self.world.check_tools()
+
+    @property
+    def main(self) -> "Session":
+        """The session that the user sees."""
+        return self.parent.main if self.parent else self
 
     @property
     def configured(self) -> r.Configured:

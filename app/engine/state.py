@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from roost.app.protocol import records as r
+from roost.app.protocol.topics.extensions import CallRewritten
 from roost.app.protocol.usage import Spend
 
 
@@ -87,6 +88,8 @@ class State:
                 self._charge(record.model, record.spend)
             case r.CallStarted() if record.call in self.calls:
                 self.calls[record.call].has_started = True
+            case CallRewritten() if record.call in self.calls:
+                self.calls[record.call].input = record.input
             case r.CallEnded():
                 self.calls.pop(record.call, None)
                 self.shell_directory = record.directory or self.shell_directory

@@ -67,6 +67,7 @@ class Turn:
         """None if the conversation had to be mended first."""
         session, context = self._session, self._session.context
         session.world.reload_settings()
+        deliver_queue(session)
         for feature in session.features:
             await feature.before_request()
         deliver_queue(session)

@@ -27,6 +27,7 @@ _SHORTEST_SECRET = 12
 
 class World:
     jobs: Jobs
+    parent: "World | None" = None
 
     def __init__(
         self,
@@ -56,6 +57,8 @@ class World:
         self.tools |= {tool.__name__: tool for tool in tools}
 
     def feature(self, kind: type[T]) -> T:
+        if kind not in self._features and self.parent:
+            return self.parent.feature(kind)
         feature: T = self._features[kind]
         return feature
 
@@ -144,14 +147,22 @@ class World:
                 paths=self.paths,
             )
             self._policy = (self.settings, mode, grants), policy
-        return self._policy[1]
+        policy = self._policy[1]
+        for feature in self._features.values():
+            policy = feature.shape_policy(policy)
+        return policy
+
+    def has_tool(self, name: str) -> bool:
+        return name in self.tools and all(f.offers(name) for f in self._features.values())
 
     def offered_tools(self) -> list[str]:
         chosen, policy = self.launch.flags.tools, self.policy
         return [
             name
             for name in self.tools
-            if (chosen is None or name in chosen) and not policy.denial_of(name)
+            if (chosen is None or name in chosen)
+            and self.has_tool(name)
+            and not policy.denial_of(name)
         ]
 
     def seen(self, path: Path) -> Seen | None:

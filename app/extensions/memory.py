@@ -1,20 +1,30 @@
-"""CLAUDE.md and AGENTS.md: the instructions that people keep for their agents."""
+"""CLAUDE.md, AGENTS.md and rules: the instructions that people keep for their agents."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from roost.app.config.encoding import as_text
-from roost.app.config.files import MIB
-from roost.app.config.paths import MANAGED, Paths
-from roost.app.config.schema import Values
-from roost.app.tools.errors import ToolError
-from roost.app.tools.textfile import open_regular
+from msgspec import Struct
 
-_LARGEST_FILE = 4 * MIB
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.config.paths import MANAGED
+from roost.app.config.settings import Settings
+from roost.app.extensions.documents import (
+    Document,
+    Found,
+    ignored_fields,
+    markdown_files,
+    read_text,
+)
+from roost.app.extensions.fields import Words, matches_globs, read_fields
+from roost.app.extensions.sources import Source, discovers
+
+Scope = Literal["Managed", "User", "Project", "Local"]
+Reason = Literal["session_start", "nested_traversal", "path_glob_match", "include"]
 _MOST_HOPS = 4
 _FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
 _FENCE_OR_COMMENT = re.compile(
@@ -28,6 +38,12 @@ _CODE_OR_IMPORT = re.compile(
 class MemoryFile(NamedTuple):
     path: Path
     text: str
+    scope: Scope
+    reason: Reason
+
+
+class _Rule(Struct, frozen=True):
+    paths: Words = ""
 
 
 @dataclass
@@ -36,8 +52,8 @@ class Memory:
 
     root: Path
     """The project. Its files may not pull in anything from outside without approval."""
-    paths: Paths
-    settings: Values
+    launch: Launch
+    settings: Settings
     may_leave_project: bool
     already_loaded: set[str] = field(default_factory=set)
     files: list[MemoryFile] = field(default_factory=list)
@@ -45,54 +61,89 @@ class Memory:
     warnings: list[str] = field(default_factory=list)
 
     def load_at_start(self, directory: Path) -> None:
-        self._load(MANAGED / "CLAUDE.md", is_project=False)
-        if self.settings.claude_md:
-            self.files.append(MemoryFile(Path("the claudeMd setting"), self.settings.claude_md))
-        for path in _candidates(self.paths.claude, self.paths.roost):
-            self._load(path, is_project=False)
-        self._load_folders([*reversed(directory.parents), directory])
+        self._load(MANAGED / "CLAUDE.md", "Managed", "session_start")
+        for entry in [entry for entry in self.settings.entries if entry.key == "claudeMd"][-1:]:
+            if entry.is_managed or not self.launch.is_safe_mode:
+                name = Path("the claudeMd setting")
+                self.files.append(MemoryFile(name, entry.value, "Managed", "session_start"))
+        for folder in self._user_folders():
+            for path in _candidates(folder):
+                self._load(path, "User", "session_start")
+            self._load_rules(folder, "User", "session_start")
+        self._load_folders([*reversed(directory.parents), directory], "session_start")
 
-    def load_above(self, file: Path, directory: Path) -> None:
-        """The files of the subdirectories between `directory` and `file`."""
-        self._load_folders(p for p in reversed(file.parents) if directory in p.parents)
+    def load_for(self, file: Path, directory: Path) -> None:
+        """The files of the subdirectories down to `file`, and the rules whose paths cover it."""
+        above = list(reversed(file.parents))
+        self._load_folders((p for p in above if directory in p.parents), "nested_traversal")
+        for folder in self._user_folders() if file.is_relative_to(directory) else ():
+            self._load_rules(folder, "User", "path_glob_match", str(file.relative_to(directory)))
+        for folder in above if discovers(self.launch, "project") else ():
+            if directory.is_relative_to(folder) or folder.is_relative_to(directory):
+                for own in (folder / ".claude", folder / ".roost"):
+                    name = str(file.relative_to(folder))
+                    self._load_rules(own, "Project", "path_glob_match", name)
 
-    def _load_folders(self, folders: Iterable[Path]) -> None:
+    def _user_folders(self) -> tuple[Path, ...]:
+        paths = self.launch.paths
+        return (paths.claude, paths.roost) if discovers(self.launch, "user") else ()
+
+    def _load_folders(self, folders: Iterable[Path], reason: Reason) -> None:
         for folder in folders:
-            for path in (
-                *_candidates(folder, folder / ".claude", folder / ".roost"),
-                folder / "CLAUDE.local.md",
-            ):
-                # A file above the project is the user's own doing, but a link in it may not be.
-                self._load(path, is_project=path.is_relative_to(self.root))
+            if discovers(self.launch, "project"):
+                own = (folder / ".claude", folder / ".roost")
+                for path in _candidates(folder, *own):
+                    self._load(path, "Project", reason)
+                for holder in own:
+                    self._load_rules(holder, "Project", reason)
+            if discovers(self.launch, "local"):
+                self._load(folder / "CLAUDE.local.md", "Local", reason)
 
-    def _load(self, path: Path, *, is_project: bool, hops: int = 0) -> None:
+    def _load_rules(
+        self, folder: Path, scope: Scope, reason: Reason, touched: str | None = None
+    ) -> None:
+        """Those with no `paths`, or else those whose `paths` match `touched`."""
+        found = Found[tuple[Words, str]]()
+        for path in markdown_files(folder / "rules"):
+            if not (rule := found.load(path, Source("project", folder), _define_rule)):
+                continue
+            globs, body = rule
+            try:
+                if (globs and matches_globs(globs, touched)) if touched else not globs:
+                    self._load(path, scope, reason, text=body)
+            except ValueError as error:
+                self.warnings.append(f"Skipped {path}: {error}.")
+        self.warnings += found.problems
+
+    def _load(self, path: Path, scope: Scope, reason: Reason, text: str | None = None) -> None:
+        # A file above the project is the user's own doing, but a link in it may not be.
+        is_confined = scope in ("Project", "Local") and path.is_relative_to(self.root)
+        self._add(MemoryFile(path, "", scope, reason), text, is_confined, hops=0)
+
+    def _add(self, file: MemoryFile, text: str | None, is_confined: bool, hops: int) -> None:
+        path = file.path
         if not os.path.isfile(path) or str(real := path.resolve()) in self.already_loaded:
             return
         if self._is_excluded(path, real):
             return
-        if is_project and not self.may_leave_project and not real.is_relative_to(self.root):
+        if is_confined and not self.may_leave_project and not real.is_relative_to(self.root):
             self.held_back.append(real)
             return
         self.already_loaded.add(str(real))
         try:
-            text = _read(real)
-        except (ToolError, OSError) as error:
+            text = _without_comments(read_text(real) if text is None else text).strip()
+        except (RoostError, OSError) as error:
             self.warnings.append(f"Skipped instructions: {error}")
             return
-        if text.strip():
-            self.files.append(MemoryFile(path, text.strip()))
-        for match in _CODE_OR_IMPORT.finditer(text) if hops < _MOST_HOPS else ():
-            if name := (match["path"] or "").replace("\\ ", " "):
-                # "See @docs/style.md." ends a sentence.
-                for spelling in dict.fromkeys((name, name.rstrip(".,;:!?)"))):
-                    self._load(
-                        self.paths.expand(spelling, path.parent),
-                        is_project=is_project,
-                        hops=hops + 1,
-                    )
+        if text:
+            self.files.append(file._replace(text=text))
+        for name in _imports(text) if hops < _MOST_HOPS else ():
+            target = self.launch.paths.expand(name, path.parent)
+            self._add(file._replace(path=target, reason="include"), None, is_confined, hops + 1)
 
     def _is_excluded(self, path: Path, real: Path) -> bool:
-        if not (patterns := self.settings.claude_md_excludes) or path.is_relative_to(MANAGED):
+        patterns = self.settings.values.claude_md_excludes
+        if not patterns or path.is_relative_to(MANAGED):
             return False
         from wcmatch import glob
 
@@ -104,10 +155,17 @@ def _candidates(*folders: Path) -> Iterator[Path]:
     return (folder / name for folder in folders for name in ("AGENTS.md", "CLAUDE.md"))
 
 
-def _read(path: Path) -> str:
-    file, (_, size, _) = open_regular(path)
-    with file:
-        if size > _LARGEST_FILE:
-            raise ToolError(f"{path} is over the limit of 4 MiB.")
-        text = as_text(file.read())
+def _define_rule(document: Document, _: Source) -> tuple[tuple[Words, str], list[str]]:
+    rule, faults = read_fields(document.meta, _Rule)
+    return (rule.paths, document.body), ignored_fields(document, faults)
+
+
+def _without_comments(text: str) -> str:
     return _FENCE_OR_COMMENT.sub(lambda match: "" if match["comment"] else match[0], text)
+
+
+def _imports(text: str) -> Iterator[str]:
+    for match in _CODE_OR_IMPORT.finditer(text):
+        if name := (match["path"] or "").replace("\\ ", " "):
+            # "See @docs/style.md." ends a sentence.
+            yield from dict.fromkeys((name, name.rstrip(".,;:!?)")))

@@ -1,6 +1,7 @@
 """How a call ends."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from roost.app.protocol.dialogs import Diff
 from roost.app.protocol.records import Block, Seen
@@ -16,3 +17,5 @@ class Result:
     diff: Diff | None = None
     seen: Seen | None = None
     directory: str | None = None
+    response: dict[str, Any] = field(default_factory=dict)
+    """Fields for hooks, beyond those that follow from the rest."""

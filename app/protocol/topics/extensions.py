@@ -1,0 +1,198 @@
+"""Skills, subagents and hooks."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from roost.app.config.launch import Effort, Launch
+from roost.app.config.schema import Visibility
+from roost.app.protocol.events import Page
+from roost.app.protocol.records import Event, Record
+from roost.app.protocol.requests import Request
+
+AgentOutcome = Literal["done", "failed", "stopped"]
+
+
+class SkillsListed(Record, tag="skill.listed"):
+    """The model has been told of these, and of no others."""
+
+    names: list[str]
+
+
+class FolderTouched(Record, tag="skill.folder_touched"):
+    """A subdirectory with skills of its own, which count from now on."""
+
+    folder: str
+
+
+class SkillMatched(Record, tag="skill.matched"):
+    """A file has been touched that the skill's `paths` cover."""
+
+    name: str
+
+
+class SkillInvoked(Record, tag="skill.invoked"):
+    name: str
+    text: str
+    allowed: tuple[str, ...] = ()
+    denied: tuple[str, ...] = ()
+    """Both are rules that last until the user's next message."""
+
+
+class PromptExpanded(Record, tag="skill.prompt_expanded"):
+    """The skills that the prompts so far began with have been dealt with."""
+
+
+class ModelBorrowed(Record, tag="skill.model_borrowed"):
+    """A skill is about to change the model or effort for one turn. These are the ones before."""
+
+    model: str
+    effort: Effort | None
+
+
+class AgentChosen(Record, tag="agent.chosen"):
+    """The definition that this session runs as."""
+
+    name: str
+
+
+class AgentStarted(Record, tag="agent.started"):
+    """A subagent started, or went on after a message."""
+
+    agent: str
+    kind: str
+    description: str
+    call: str | None = None
+    name: str = ""
+    in_background: bool = True
+
+
+class AgentStepped(Record, tag="agent.stepped"):
+    """One line of a subagent's progress. Its own log has the rest."""
+
+    agent: str
+    text: str
+
+
+class AgentEnded(Record, tag="agent.ended"):
+    agent: str
+    outcome: AgentOutcome
+    report: str
+    summary: str = ""
+    by_user: bool = False
+
+
+class CallRewritten(Record, tag="hook.call_rewritten"):
+    call: str
+    input: dict[str, Any]
+
+
+class CallDeferred(Record, tag="hook.call_deferred"):
+    """The turn is left open at this call, for a later run to go on from."""
+
+    call: str
+
+
+class HookRan(Record, tag="hook.once"):
+    """A skill's `once` hook has had its run."""
+
+    hook: str
+
+
+class ReplyRestyled(Event, tag="hook.reply_restyled"):
+    """Show the reply that is `text` as `shown`. The log and the model keep the original."""
+
+    text: str
+    shown: str
+
+
+class SequenceSent(Event, tag="hook.sequence"):
+    """A title, a notification or the bell, for the terminal."""
+
+    sequence: str
+
+
+class SkillEntry(Struct, frozen=True):
+    name: str
+    description: str
+    argument_hint: str
+    source: str
+    path: str
+    visibility: Visibility
+    is_for_user: bool
+    is_for_model: bool
+
+
+class AgentEntry(Struct, frozen=True):
+    name: str
+    description: str
+    source: str
+    path: str
+    model: str
+    tools: str
+
+
+class HookEntry(Struct, frozen=True):
+    event: str
+    matcher: str
+    kind: str
+    label: str
+    origin: str
+    details: str
+    is_enabled: bool
+
+
+class AgentRun(Struct, frozen=True):
+    agent: str
+    kind: str
+    description: str
+    state: AgentOutcome | Literal["running"]
+    last_step: str
+
+
+class Inventory(Struct, frozen=True):
+    skills: list[SkillEntry]
+    agents: list[AgentEntry]
+    styles: dict[str, str]
+    """Each name and its description."""
+    problems: list[str]
+
+
+class ListExtensions(Request[Inventory], tag="extensions.list"):
+    """What is on disk now, for a loaded session or else for a new one from `launch`."""
+
+    launch: Launch
+    session: str = ""
+
+
+class ListHooks(Request[list[HookEntry]], tag="hooks.list"):
+    session: str
+
+
+class RunStartHooks(Request[None], tag="hooks.start"):
+    """Wait for the Setup and SessionStart hooks."""
+
+    session: str
+
+
+class ListAgentRuns(Request[list[AgentRun]], tag="agents.runs"):
+    session: str
+
+
+class ReadAgent(Request[Page], tag="agents.read"):
+    """A subagent's whole log."""
+
+    session: str
+    agent: str
+
+
+class StopAgents(Request[int], tag="agents.stop"):
+    """Stop one subagent, or else all in the background. Gives how many were running."""
+
+    session: str
+    agent: str = ""
+
+
+class StartSubtask(Request[None], tag="agents.subtask"):
+    session: str
+    task: str
