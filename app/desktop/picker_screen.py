@@ -139,7 +139,7 @@ class PickerScreen(ModalScreen[Picked]):
         preview = item.preview if item else ()
         self._preview.show(() if callable(preview) else preview)
         if callable(preview):
-            self.run_worker(partial(self._reporting, partial(load, preview)), group="preview")
+            self.run_worker(self._reporting(partial(load, preview)), group="preview")
 
     async def _reporting(self, work: Callable[[], Awaitable[object]]) -> None:
         try:
