@@ -168,12 +168,12 @@ async def test_a_background_command_that_prints_without_end_is_capped(roost, mod
     for module in (job, jobs):
         monkeypatch.setattr(module, "OUTPUT_KEPT", 1 << 20)
         monkeypatch.setattr(module, "OUTPUT_LIMIT", 20_000_000)
-    model.will(bash("yes", run_in_background=True), say("Started."), say("I see."))
+    flood = bash("until [ -e go ]; do sleep 0.02; done; yes", run_in_background=True)
+    model.will(flood, say("Started."), say("I see."))
     async with roost.open("go", "--allowedTools", "Bash") as me:
-        await me.see("was stopped after printing 0.02 GB", "Started.")
-        await me.idle()
-        await me.ask("and?")
-        await me.see("I see.")
+        await me.see("Started.")
+        roost.repo.write("go", "")
+        await me.see("0.02 GB", "I see.")
 
     assert "was stopped after printing" in model.last.text
     assert output_file(model.last.text).stat().st_size == 1 << 20

@@ -31,6 +31,8 @@ def _to_tmux(text: str, env: Mapping[str, str]) -> bool:
     # With -w, tmux passes it on to the outer terminal, as it will not for a program's OSC 52.
     command, data = ["tmux", "load-buffer", "-w", "-"], text.encode(errors="replace")
     with suppress(OSError, subprocess.SubprocessError):
-        subprocess.run(command, input=data, env=env, capture_output=True, timeout=_SECONDS, check=True)
+        subprocess.run(
+            command, input=data, env=env, capture_output=True, timeout=_SECONDS, check=True
+        )
         return True
     return False

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.policy import Policy
+from roost.app.protocol.events import Status
 from roost.app.protocol.records import Record, TurnEnded
 from roost.app.tools.base import Tool
 from roost.app.tools.result import Result
@@ -75,6 +76,10 @@ class Feature:
 
     async def before_stop(self) -> None:
         """The model has finished. A `Reminded` recorded now keeps the turn going."""
+
+    def describe(self, status: Status) -> Status:
+        """The status to show in place of `status`. It is asked for often."""
+        return status
 
     def recorded(self, record: Record) -> None:
         """Something, such as a `TurnEnded`, has just been logged. Old records are not replayed."""

@@ -57,7 +57,10 @@ class Session:
         self.features: list[Feature] = []
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
         self.world.parent = parent and parent.world
-        self.world.jobs = Jobs(history.folder / "shell", launch.umask, self._announce)
+        self.world.tasks.on_change = self.live.changed
+        self.world.jobs = Jobs(
+            history.folder / "shell", launch.umask, self.world.tasks, self._announce
+        )
         if not self.state.started:
             self.record(
                 r.SessionStarted(r.LOG_VERSION, self.id, launch.directory, launch.interactive)
@@ -119,9 +122,13 @@ class Session:
         self.record(r.Queued(text, "wake"))
         self.on_wake()
 
-    def _announce(self, text: str) -> None:
+    def _announce(self, text: str, is_news: bool) -> None:
         self.notice("info", text)
-        self.record(r.Queued(text, "reminder"), even_if_unsaved=True)
+        # Once print mode or a subagent has given its result, nobody would read another turn.
+        if is_news and self.launch.interactive and not self.parent:
+            self.wake(text)
+        else:
+            self.record(r.Queued(text, "reminder"), even_if_unsaved=True)
 
     def configure(
         self, model: str | None = None, effort: Effort | None = None, mode: Mode | None = None
@@ -145,7 +152,7 @@ class Session:
 
     def status(self) -> Status:
         model, is_working = self.world.model, self.state.turn_began is not None
-        return Status(
+        status = Status(
             self.log_path,
             self.launch.directory,
             model.id,
@@ -159,4 +166,9 @@ class Session:
             self.live.delay * is_working,
             self.questions.current,
             self.state.queued_prompts,
+            tasks_running=len(self.world.tasks.running),
+            can_background=self.world.tasks.has_foreground,
         )
+        for feature in self.features:
+            status = feature.describe(status)
+        return status

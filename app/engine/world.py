@@ -16,6 +16,7 @@ from roost.app.permissions.policy import Policy
 from roost.app.permissions.rules import misspellings, parse_rules
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
+from roost.app.tools.background import Tasks
 from roost.app.tools.base import Tool
 from roost.app.tools.registry import TOOLS
 from roost.app.tools.shell.jobs import Jobs
@@ -42,6 +43,7 @@ class World:
         self.root = Path(launch.directory)
         self.umask = launch.umask
         self.tools = dict(TOOLS)
+        self.tasks = Tasks()
         self.files = SettingsFiles(launch)
         self.settings: Settings = self.files.current()
         self.client = ModelClient(launch, lambda: self.settings)

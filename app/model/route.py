@@ -1,11 +1,13 @@
 """How to reach a server, worked out from a session's environment rather than the process's."""
 
+import ssl
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from roost.app.config.env import number, switch
 from roost.app.config.errors import RoostError
+from roost.app.model.failures import Kind, ModelError
 
 
 class Route(NamedTuple):
@@ -35,6 +37,18 @@ def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, s
         env.get("NODE_EXTRA_CA_CERTS"),
         timeout / 1000 if switch(env, "CLAUDE_ENABLE_STREAM_WATCHDOG", True) else None,
     )
+
+
+def certificates(route: Route) -> ssl.SSLContext:
+    """Slow, because it reads the system's."""
+    try:
+        context = ssl.create_default_context(cafile=route.ca_file, capath=route.ca_folder)
+        if route.extra_ca_file:
+            context.load_verify_locations(route.extra_ca_file)
+    except OSError as error:
+        message = f"Cannot load the certificates in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS: {error}"
+        raise ModelError(Kind.FATAL, message) from None
+    return context
 
 
 def custom_headers(env: Mapping[str, str]) -> dict[str, str]:

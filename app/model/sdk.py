@@ -10,7 +10,7 @@ import anthropic
 import httpx2
 
 from roost.app.model.failures import Kind, ModelError, api_failure
-from roost.app.model.route import Route
+from roost.app.model.route import Route, certificates
 
 
 @lru_cache(maxsize=64)
@@ -21,7 +21,7 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
-        verify=_certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        verify=certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
     return anthropic.AsyncAnthropic(
         # Given no credential, the SDK would look for one on disk.
@@ -33,17 +33,6 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         max_retries=0,
         open_telemetry=False,
     )
-
-
-def _certificates(route: Route) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=route.ca_file, capath=route.ca_folder)
-        if route.extra_ca_file:
-            context.load_verify_locations(route.extra_ca_file)
-    except OSError as error:
-        message = f"Cannot load the certificates in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS: {error}"
-        raise ModelError(Kind.FATAL, message) from None
-    return context
 
 
 async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:

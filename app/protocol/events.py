@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from roost.app.config.launch import Effort, Launch, Mode
+from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.dialogs import Dialog
 from roost.app.protocol.records import Event, Level
 from roost.app.protocol.topics import decoder_for
@@ -37,6 +38,10 @@ class Status(Event, tag="status"):
     """Why nothing is arriving from the model."""
     question: Question | None = None
     queue: tuple[str, ...] = ()
+    tasks_running: int = 0
+    can_background: bool = False
+    """The turn is waiting for a command or an agent that could go on in the background."""
+    checklist: tuple[tuple[StepStatus, str], ...] = ()
 
 
 class Streamed(Event, tag="stream.delta"):

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, ClassVar
 
@@ -15,14 +16,13 @@ from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.shell.job import OUTPUT_KEPT, Job
-from roost.app.tools.shell.jobs import describe_end
+from roost.app.tools.shell.jobs import Watch, describe_end
 from roost.app.tools.shell.meaning import file_shown, is_success, may_outlast_timeout
 from roost.app.tools.workspace import Workspace, locate
 
 _INLINE_SUCCESS = 30_000
 _INLINE_FAILURE = 10_000
 _PREVIEW = 4_000
-_LIVE_TAIL = 4_000
 
 
 class Bash(Tool, frozen=True):
@@ -79,16 +79,19 @@ class Bash(Tool, frozen=True):
     async def _follow(self, job: Job, call: Invocation) -> Result:
         workspace = call.workspace
         if self.run_in_background:
-            return _leave_running(job, workspace, "Started in the background")
+            return self._leave_running(job, workspace, "Started in the background")
         default = number(workspace.env, "BASH_DEFAULT_TIMEOUT_MS", 120_000)
         ceiling = max(default, number(workspace.env, "BASH_MAX_TIMEOUT_MS", 600_000))
         seconds = min(self.timeout or default, ceiling) / 1000
 
         def show_tail() -> None:
-            call.show_output(plain_output(job.read(job.size - _LIVE_TAIL, _LIVE_TAIL)))
+            call.show_output(job.tail())
 
+        may_move = not switch(workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
+        waiting = workspace.tasks.in_foreground() if may_move else nullcontext(asyncio.Event())
         try:
-            in_time = await job.wait(seconds - job.age, show_tail)
+            with waiting as released:
+                in_time = await job.wait(seconds - job.age, show_tail, released.is_set)
         except asyncio.CancelledError:
             show_tail()
             await job.kill()
@@ -96,14 +99,23 @@ class Bash(Tool, frozen=True):
             raise
         if in_time:
             return self._report(job, workspace, None)
-        if may_outlast_timeout(parse(self.command)) and not switch(
-            workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
-        ):
-            return _leave_running(
+        if released.is_set():
+            return self._leave_running(job, workspace, "The user moved it to the background")
+        if may_move and may_outlast_timeout(parse(self.command)):
+            return self._leave_running(
                 job, workspace, f"Still running after {seconds:g} s, so it moved to the background"
             )
         await job.kill()
         return self._report(job, workspace, f"was stopped at its timeout of {seconds:g} s")
+
+    def _leave_running(self, job: Job, workspace: Workspace, what: str) -> Result:
+        workspace.jobs.move_to_background(job, Watch(self.description))
+        return Result(
+            f"{what} as task {job.id}. You will be told when it ends, and TaskStop stops it. "
+            f"A `cd` in it does not carry over. Output: {job.output}",
+            "running in the background",
+            response={"stdout": "", "stderr": "", "interrupted": False, "backgroundTaskId": job.id},
+        )
 
     def _report(self, job: Job, workspace: Workspace, stopped: str | None) -> Result:
         status = None if stopped else job.status
@@ -130,15 +142,6 @@ class Bash(Tool, frozen=True):
                 was_whole = bool(before and before.whole and before.stamp == version)
                 return Seen(str(path), version, whole=was_whole or (shown[1] and is_output_whole))
         return None
-
-
-def _leave_running(job: Job, workspace: Workspace, what: str) -> Result:
-    workspace.jobs.move_to_background(job)
-    return Result(
-        f"{what} as task {job.id}. You will be told when it ends; to stop it, run "
-        f"`kill -- -{job.pid}`. A `cd` in it does not carry over. Output: {job.output}",
-        "running in the background",
-    )
 
 
 def _read_back(job: Job, workspace: Workspace, succeeded: bool) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 from roost.app.config.paths import Paths
 from roost.app.model.table import Model
 from roost.app.protocol.records import Seen
+from roost.app.tools.background import Tasks
 from roost.app.tools.errors import ToolError
 from roost.app.tools.shell.jobs import Jobs
 
@@ -19,6 +20,7 @@ class Workspace(Protocol):
     """Where the session was started."""
     umask: int
     jobs: Jobs
+    tasks: Tasks
 
     @property
     def directory(self) -> Path:

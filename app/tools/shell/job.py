@@ -12,8 +12,10 @@ from pathlib import Path
 import msgspec
 
 from roost.app.config.files import MIB, make_private_folder
+from roost.app.protocol.text import plain_output
 from roost.app.tools.shell.processes import ProcessTree
 
+_TAIL = 4_000
 OUTPUT_KEPT = 64 * MIB
 OUTPUT_LIMIT = 5_000_000_000
 # $1 is the job's folder and $2 the shell. The wrapper waits for a line on stdin, so that nothing
@@ -124,7 +126,24 @@ class Job:
             return file.read(length).decode(errors="replace")
         return ""
 
-    async def wait(self, seconds: float | None, on_tick: Callable[[], None] | None = None) -> bool:
+    def tail(self) -> str:
+        return plain_output(self.read(self.size - _TAIL, _TAIL))
+
+    def lines_from(self, start: int) -> bytes:
+        """The whole lines after `start`, and any unfinished one once the command has ended."""
+        has_ended = self.status is not None
+        with suppress(FileNotFoundError), self.output.open("rb") as file:
+            file.seek(start)
+            data = file.read(MIB)
+            return data if has_ended or len(data) == MIB else data[: data.rfind(b"\n") + 1]
+        return b""
+
+    async def wait(
+        self,
+        seconds: float | None,
+        on_tick: Callable[[], None] | None = None,
+        gives_up: Callable[[], bool] = bool,
+    ) -> bool:
         """Whether the command ended in time. What it put in the background may still run."""
         deadline = None if seconds is None else time.monotonic() + seconds
         had_ended = False
@@ -134,7 +153,8 @@ class Job:
             if had_ended:
                 return True
             had_ended = self.status is not None
-            if not had_ended and deadline is not None and time.monotonic() >= deadline:
+            is_late = deadline is not None and time.monotonic() >= deadline
+            if not had_ended and (is_late or gives_up()):
                 return False
             # Not `wait_for`, which in Python 3.11 swallows a cancellation that meets a result.
             with suppress(TimeoutError):

@@ -1,22 +1,41 @@
 """A session's shell commands. They outlive a crash of the worker, and never the session."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Coroutine, Mapping
 from pathlib import Path
 
+import msgspec
+
 from roost.app.config.paths import short_hash
+from roost.app.protocol.topics.tasks import TaskKind
+from roost.app.tools.background import Task, Tasks
 from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, Job
 from roost.app.tools.shell.profile import capture_script, choose_shell, run_script
+from roost.app.tools.shell.relay import FLOODED, Relay
 
 _PROFILE_SECONDS = 10
 _BACKGROUND = "background"
 
 
+class Watch(msgspec.Struct):
+    """How a job in the background is followed. It is kept beside the job, for the next worker."""
+
+    description: str = ""
+    is_monitor: bool = False
+    deadline: float | None = None
+    relayed: int = 0
+    """How many bytes of its output have become events."""
+
+
 class Jobs:
-    def __init__(self, folder: Path, umask: int, announce: Callable[[str], None]) -> None:
-        """`announce` tells both the user and the model about a command in the background."""
+    def __init__(
+        self, folder: Path, umask: int, tasks: Tasks, announce: Callable[[str, bool], None]
+    ) -> None:
+        """`announce` tells both the user and the model, and wakes the model if told to."""
         self.folder = folder
         self._umask = umask
+        self._tasks = tasks
         self._announce = announce
         self._profile = folder / "profile"
         self._has_profile = False
@@ -24,16 +43,24 @@ class Jobs:
         adopted = (Job.adopt(record.parent) for record in folder.glob("*/process"))
         self._jobs = {job.id: job for job in adopted if job}
         for job in self._jobs.values():
-            if job.note(_BACKGROUND) is not None:
-                self.move_to_background(job)
+            if (saved := job.note(_BACKGROUND)) is not None:
+                self.move_to_background(job, msgspec.json.decode(saved or "{}", type=Watch))
 
     def any_running(self) -> bool:
-        return any(job.has_processes() for job in self._jobs.values())
+        return bool(self._watchers) or any(job.has_processes() for job in self._jobs.values())
 
     def find(self, call: str) -> Job | None:
         return self._jobs.get(_job_id(call))
 
-    async def start(self, call: str, command: str, directory: Path, env: Mapping[str, str]) -> Job:
+    async def start(
+        self,
+        call: str,
+        command: str,
+        directory: Path,
+        env: Mapping[str, str],
+        *,
+        stdout_only: bool = False,
+    ) -> Job:
         shell = choose_shell(env)
         if not self._has_profile:
             capture = self._start(
@@ -41,13 +68,16 @@ class Jobs:
             )
             try:
                 if not await capture.wait(_PROFILE_SECONDS):
-                    self._announce(f"No aliases: {shell} took over {_PROFILE_SECONDS} s to start.")
+                    self._announce(
+                        f"No aliases: {shell} took over {_PROFILE_SECONDS} s to start.", False
+                    )
             finally:
                 if capture.status is None:
                     await capture.kill()
                 self.finish(capture, keep_output=False)
             self._has_profile = True
-        return self._start(call, command, shell, run_script(self._profile), directory, env)
+        script = 'exec 2>|"$1/errors"\n' * stdout_only + run_script(self._profile)
+        return self._start(call, command, shell, script, directory, env)
 
     def _start(
         self,
@@ -72,23 +102,48 @@ class Jobs:
             self._jobs.pop(job.id, None)
             job.release(keep_output=keep_output)
 
-    def move_to_background(self, job: Job) -> None:
-        (job.folder / _BACKGROUND).touch()
-        watcher = asyncio.create_task(self._watch(job))
-        self._watchers.add(watcher)
+    def wake(self, text: str) -> None:
+        self._announce(text, True)
+
+    def keep(self, watching: Coroutine[None, None, None]) -> None:
+        """Run something for as long as the session lasts."""
+        self._watchers.add(watcher := asyncio.create_task(watching))
         watcher.add_done_callback(self._watchers.discard)
 
-    async def _watch(self, job: Job) -> None:
-        name = f"Background command {job.id} ({(job.note('command') or '')[:80]})"
-        is_full = False
-        while not await job.wait(1):
-            if not is_full and (is_full := job.size >= OUTPUT_KEPT):
-                self._announce(
-                    f"{name} has printed {OUTPUT_KEPT >> 20} MiB. Further output is dropped."
-                )
+    def move_to_background(self, job: Job, watch: Watch) -> Task:
+        _save(job, watch)
+        description = watch.description or (job.note("command") or "")[:200]
+        kind: TaskKind = "monitor" if watch.is_monitor else "shell"
+        task = Task(
+            job.id, kind, description, job.kill, job.tail, job.output, time.time() - job.age
+        )
+        self.keep(self._watch(job, watch, task))
+        return self._tasks.add(task)
+
+    async def _watch(self, job: Job, watch: Watch, task: Task) -> None:
+        noun = "Monitor" if watch.is_monitor else "Background command"
+        name = f"{noun} {job.id} ({task.description[:80]})"
+        relay, outcome, is_full = Relay(name, self.wake), "", False
+        while not outcome:
+            has_ended = await job.wait(0.5)
+            if watch.is_monitor and (lines := job.lines_from(watch.relayed)):
+                relay.send(lines.decode(errors="replace"))
+                watch.relayed += len(lines)
+                _save(job, watch)
+            if has_ended:
+                outcome = describe_end(job)
+            elif relay.is_flooded or (watch.deadline and time.time() > watch.deadline):
+                outcome = FLOODED if relay.is_flooded else "reached its time limit"
+                await job.kill()
+            elif not is_full and (is_full := job.size >= OUTPUT_KEPT):
+                full = f"{name} has printed {OUTPUT_KEPT >> 20} MiB. Further output is dropped."
+                self._announce(full, False)
         (job.folder / _BACKGROUND).unlink(missing_ok=True)
         self.finish(job, keep_output=True)
-        self._announce(f"{name} {describe_end(job)}. Its output is in {job.output}")
+        self._tasks.end(task, outcome)
+        if not task.is_stopped:
+            errors = f" and its stderr in {job.folder / 'errors'}" * watch.is_monitor
+            self.wake(f"{name} {outcome}. Its output is in {job.output}{errors}")
 
     async def end_all(self) -> None:
         for watcher in self._watchers:
@@ -98,6 +153,11 @@ class Jobs:
             job.release(keep_output=True)
         self._jobs.clear()
         self._profile.unlink(missing_ok=True)
+
+
+def _save(job: Job, watch: Watch) -> None:
+    (draft := job.folder / "draft").write_bytes(msgspec.json.encode(watch))
+    draft.replace(job.folder / _BACKGROUND)
 
 
 def describe_end(job: Job) -> str:
