@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
+from roost.app.config.paths import Paths
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer
 from roost.app.model.client import load_sdk
@@ -43,7 +44,7 @@ async def serve_unsupervised(
 
 
 async def _serve(connection: socket.socket) -> None:
-    host = Host()
+    host = Host(Paths(os.environ))
     await serve_unsupervised(
         host, *await asyncio.open_unix_connection(sock=connection, limit=LONGEST_LINE)
     )

@@ -3,37 +3,52 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, Protocol
 
-from msgspec.structs import fields
-
+from roost.app.config.background import allows_background
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
+from roost.app.config.paths import Paths
+from roost.app.daemon.sharing import check_flags, check_sharing
 from roost.app.engine.driver import Driver
 from roost.app.engine.features import FEATURES
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
 from roost.app.engine.store import find_log
+from roost.app.fleet.fleet import Fleet
+from roost.app.fleet.waking import deliver_saved_replies, end_lapsed_turn, locate_log
 from roost.app.protocol.events import Stopped
 from roost.app.protocol.records import TurnEnded
 from roost.app.protocol.requests import Target
+from roost.app.protocol.topics.fleet import Row
 
-_CHANGEABLE_FLAGS = ("model", "effort", "permission_mode")
+ASLEEP = Stopped("This session is asleep. Sending a prompt wakes it.")
+
+
+class Holder(Protocol):
+    """A client that has a session open."""
+
+    pid: int | None
 
 
 class Host:
-    def __init__(self) -> None:
+    def __init__(self, paths: Paths) -> None:
         self.gate = Gate()
+        self.fleet = Fleet(paths)
         self.drivers: dict[str, Driver] = {}
+        self.holders: defaultdict[str, set[Holder]] = defaultdict(set)
+        self.last_used: dict[str, float] = {}
+        self.on_load: list[Callable[[Session], None]] = []
         self.on_change: Callable[[str, Launch | None], None] = lambda log, launch: None
         """Told the path of a log when its session is loaded or unloaded."""
         self.awaited: dict[str, asyncio.Event] = {}
         """Logs that the supervisor is about to restore. Clients must not jump its queue."""
-        self.last_unloaded = time.monotonic()
-        self._holders: dict[str, set[object]] = {}
-        self._locks: dict[str, asyncio.Lock] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._chores: set[asyncio.Task[None]] = set()
 
     def driver(self, session: str) -> Driver:
@@ -41,30 +56,48 @@ class Host:
             raise RoostError(f"Session {session} is not open.")
         return self.drivers[session]
 
-    async def open(self, launch: Launch, target: Target, holder: object | None) -> Driver:
-        """Load a session unless it is loaded. It stays while it is busy or has a holder."""
+    def is_unused(self, session: str) -> bool:
+        driver = self.drivers.get(session)
+        return bool(driver and not self.holders[session] and not driver.is_busy)
+
+    async def open(self, launch: Launch, target: Target, holder: Holder | None = None) -> Driver:
+        """Load a session unless it is loaded."""
         path, is_new = await asyncio.to_thread(find_log, launch, target)
-        if holder and (restored := self.awaited.get(str(path))):
-            await restored.wait()
-        async with self._locks.setdefault(path.stem, asyncio.Lock()):
+        await self._restored(str(path))
+        had_row = self.fleet.roster.get(path.stem)
+        async with self._locks[path.stem]:
+            row = self.fleet.roster.get(path.stem)
+            if had_row and not row and target.reconnect:
+                raise RoostError("That session has just been deleted.")
+            # Whoever resumes a session that is only waiting gets their own flags and environment.
+            if not target.reconnect and self.is_unused(path.stem):
+                await self._end(path.stem, ASLEEP)
             if driver := self.drivers.get(path.stem):
-                _check_sharing(launch, driver.session)
+                check_sharing(launch, driver.session)
                 if not target.reconnect:
-                    _check_flags(launch.flags, driver.session.launch.flags)
-                    _apply_flags(driver.session, launch.flags)
+                    check_flags(launch.flags, driver.session.launch.flags)
+                    self._apply_flags(driver.session, launch.flags)
             else:
-                history = await asyncio.to_thread(
-                    History, path, create=is_new and not path.exists()
-                )
-                driver = self._load(history, launch, by_user=not target.reconnect)
-            self._holders.setdefault(path.stem, set()).update([holder] if holder else ())
-        self._unload_if_unused(path.stem)
+                if row and target.reconnect:
+                    launch = await self.fleet.launch_for(row, launch)
+                    path = await asyncio.to_thread(locate_log, row, launch)
+                driver = await self._load(path, launch, is_new, by_user=not target.reconnect)
+            if holder:
+                self.holders[path.stem].add(holder)
+                self.fleet.roster.update(path.stem, client_pid=holder.pid)
+            self._note_use(path.stem)
         return driver
 
-    async def abandon(self, launch: Launch, target: Target, reason: str) -> None:
+    async def restore(self, log: str, launch: Launch) -> Driver:
+        """Take a session over from the last worker."""
+        async with self._locks[(path := Path(log)).stem]:
+            return self.drivers.get(path.stem) or await self._load(
+                path, launch, may_be_new=True, by_user=False
+            )
+
+    async def abandon(self, log: str, launch: Launch, reason: str) -> None:
         """End the turn and the commands that an earlier worker left, without resuming them."""
-        path, _ = await asyncio.to_thread(find_log, launch, target)
-        async with self._locks.setdefault(path.stem, asyncio.Lock()):
+        async with self._locks[(path := Path(log)).stem]:
             if path.stem in self.drivers:
                 return
             history = await asyncio.to_thread(History, path, create=False)
@@ -73,61 +106,66 @@ class Host:
                 if history.state.turn_began:
                     driver.end_turn(TurnEnded("failed", reason))
             await driver.end()
-        self.on_change(str(path), None)
+            self.fleet.fail(path.stem, reason)
+        self.on_change(log, None)
 
-    def _load(self, history: History, launch: Launch, *, by_user: bool) -> Driver:
-        with history.closed_on_error():
-            session = Session(history, launch, self.gate, FEATURES)
-            driver = Driver(session, lambda: self._unload_if_unused(session.id))
-            if by_user or history.is_new:
-                _apply_flags(session, launch.flags)
-            driver.resume(by_user=by_user)
-        self.drivers[session.id] = driver
-        self.on_change(session.log_path, session.launch)
-        self.in_background(session.world.client.update_catalogue())
-        return driver
-
-    async def release(self, session: str, holder: object, *, end: bool) -> None:
-        """With `end`, the last holder to leave takes the session's work with it."""
-        holders = self._holders.get(session, set())
+    async def release(self, session: str, holder: Holder, *, end: bool) -> None:
+        """With `end`, the last holder to leave takes a foreground session's work with it."""
+        if holder not in (holders := self.holders[session]):
+            return
         holders.discard(holder)
-        # A print-mode run never goes on without the command that started it.
-        if (
-            not holders
-            and (driver := self.drivers.get(session))
-            and (end or not driver.session.launch.interactive)
-        ):
-            await self._unload(session, lambda: not holders)
-        self._unload_if_unused(session)
-
-    def unload_unused(self) -> None:
-        for session in self.drivers:
-            self._unload_if_unused(session)
-
-    def _unload_if_unused(self, session: str) -> None:
-        def is_unused() -> bool:
-            return (
-                session in self.drivers
-                and not self._holders.get(session)
-                and not self.drivers[session].is_busy
-            )
-
-        if is_unused():
-            self.in_background(self._unload(session, is_unused))
-
-    async def _unload(self, session: str, is_still_wanted: Callable[[], bool]) -> None:
+        self._note_use(session)
+        self.fleet.roster.update(session, client_pid=next((other.pid for other in holders), None))
         async with self._locks[session]:
-            if is_still_wanted() and (driver := self.drivers.pop(session, None)):
-                self._holders.pop(session, None)
-                await driver.end()
-                driver.session.live.publish(Stopped())
-                self.on_change(driver.session.log_path, None)
-                self.last_unloaded = time.monotonic()
+            if holders or not (driver := self.drivers.get(session)):
+                return
+            if self._outlives_client(driver.session, end=end):
+                self.fleet.send_to_background(driver.session)
+                return
+            await self._end(session, Stopped("This session has ended."))
+            if driver.session.launch.interactive:
+                await self.fleet.forget(session)
+
+    @asynccontextmanager
+    async def as_it_is(self, session: str) -> AsyncIterator[Driver | None]:
+        """Nobody else loads or unloads the session until the block is over."""
+        if row := self.fleet.roster.get(session):
+            await self._restored(row.log)
+        async with self._locks[session]:
+            yield self.drivers.get(session)
+
+    @asynccontextmanager
+    async def stopped(self, row: Row, message: str) -> AsyncIterator[None]:
+        """End a row's turn and commands, and keep it unloaded until the block is over."""
+        async with self.as_it_is(row.session):
+            self.fleet.mark_stopped(row.session)
+            await self._end(row.session, Stopped(message))
+            await self.fleet.jobs.stop(row.id)
+            yield
+
+    async def unload(self, session: str, news: Stopped = ASLEEP) -> None:
+        async with self.as_it_is(session):
+            await self._end(session, news)
+
+    async def shed(self, session: str, *, with_row: bool = False) -> None:
+        """Unload a session, unless it has come into use."""
+        async with self._locks[session]:
+            if self.is_unused(session):
+                await self._end(session, ASLEEP)
+                if with_row:
+                    await self.fleet.forget(session)
 
     async def stop(self) -> None:
+        for session, driver in self.drivers.items():
+            if driver.is_busy:
+                self.fleet.mark_stopped(session)
+        for restored in self.awaited.values():
+            restored.set()
         await asyncio.gather(
-            *(self._unload(session, lambda: True) for session in list(self._locks))
+            *(self.unload(session, Stopped()) for session in list(self._locks)),
+            *map(self.fleet.jobs.stop, list(self.fleet.jobs.running)),
         )
+        await self.fleet.roster.saved()
 
     def in_background(self, chore: Coroutine[Any, Any, None]) -> None:
         def done(task: asyncio.Task[None]) -> None:
@@ -138,30 +176,58 @@ class Host:
         self._chores.add(task := asyncio.create_task(chore))
         task.add_done_callback(done)
 
+    async def _restored(self, log: str) -> None:
+        if restored := self.awaited.get(log):
+            await restored.wait()
 
-def _apply_flags(session: Session, flags: Flags) -> None:
-    session.configure(flags.model, flags.effort, flags.permission_mode)
+    async def _load(self, path: Path, launch: Launch, may_be_new: bool, *, by_user: bool) -> Driver:
+        history = await asyncio.to_thread(History, path, create=may_be_new and not path.exists())
+        row = self.fleet.roster.get(path.stem) if launch.interactive else None
+        with history.closed_on_error():
+            session = Session(history, launch, self.gate, FEATURES)
+            driver = Driver(session, lambda: self._note_use(session.id))
+            if by_user or history.is_new:
+                self._apply_flags(session, launch.flags)
+            if row and not by_user:
+                end_lapsed_turn(driver, row)
+            driver.resume(by_user=by_user)
+            if launch.interactive:
+                self.fleet.admit(session)
+        self.drivers[session.id] = driver
+        self._note_use(session.id)
+        self.on_change(session.log_path, session.launch)
+        for listener in self.on_load:
+            listener(session)
+        self.in_background(session.world.client.update_catalogue())
+        if row:
+            await deliver_saved_replies(driver, self.fleet.roster)
+        return driver
 
+    async def _end(self, session: str, news: Stopped) -> None:
+        if driver := self.drivers.pop(session, None):
+            self.holders.pop(session, None)
+            try:
+                await driver.end()
+            finally:
+                self.fleet.dismiss(session)
+                self.last_used.pop(session, None)
+                driver.session.live.publish(news)
+                self.on_change(driver.session.log_path, None)
 
-def _check_sharing(launch: Launch, session: Session) -> None:
-    """A script must not run with a person's permissions and questions, nor the other way round."""
-    if not session.launch.interactive:
-        raise RoostError(f"Session {session.id} is in use by `roost -p`. Wait for that to end.")
-    if not launch.interactive:
-        raise RoostError(
-            f"Session {session.id} is open in a terminal or at work. Quit it before using -p."
-        )
+    def _outlives_client(self, session: Session, *, end: bool) -> bool:
+        row = self.fleet.roster.get(session.id)
+        # A print-mode run never goes on without the command that started it.
+        if not (row and session.launch.interactive):
+            return False
+        is_worth_keeping = session.state.has_prompt and allows_background(session.world.settings)
+        return row.is_background or (is_worth_keeping and not end)
 
+    def _apply_flags(self, session: Session, flags: Flags) -> None:
+        session.configure(flags.model, flags.effort, flags.permission_mode)
+        if flags.name is not None:
+            # A script that names its session will look for exactly that name.
+            is_scripted = flags.isolates_lazily or not session.launch.interactive
+            self.fleet.name(session, flags.name, may_share=is_scripted)
 
-def _check_flags(given: Flags, running: Flags) -> None:
-    for flag in fields(Flags):
-        value = getattr(given, flag.name)
-        if flag.name not in _CHANGEABLE_FLAGS and value not in (
-            flag.default,
-            getattr(running, flag.name),
-        ):
-            name = "--" + flag.name.replace("_", "-")
-            raise RoostError(
-                f"That session is running, so {name} cannot change. "
-                "Leave it out, or quit the session first."
-            )
+    def _note_use(self, session: str) -> None:
+        self.last_used[session] = time.monotonic()

@@ -15,12 +15,14 @@ from roost.app.config.files import MIB
 from roost.app.daemon.host import Host
 from roost.app.engine.session import Session
 from roost.app.protocol.events import Attached
+from roost.app.protocol.handshake import peer_pid
 from roost.app.protocol.requests import Request
 from roost.app.protocol.topics import decoder_for
 from roost.app.protocol.wire import Call, Push, Result, line, raw
 
 Handler = Callable[["Peer", Any], Awaitable[object]]
 H = TypeVar("H", bound=Handler)
+T = TypeVar("T")
 _MOST_UNSENT = 16 * MIB
 _handlers: dict[type, Handler] = {}
 _requests: msgspec.json.Decoder[Request[Any]] = decoder_for(Request)
@@ -35,11 +37,15 @@ def handles(handler: H) -> H:
 class Peer:
     def __init__(self, host: Host, writer: asyncio.StreamWriter) -> None:
         self.host = host
+        self.pid = peer_pid(writer.get_extra_info("socket"))
         self.held: set[str] = set()
+        self.previews: set[str] = set()
+        """Sessions to watch whenever they are loaded."""
         self.on_leave: list[Callable[[], object]] = []
         self.has_left = False
         self._writer = writer
         self._watching: dict[str, Callable[[], None]] = {}
+        self.subscribe("loads", host.on_load, self._loaded)
 
     def watch(self, session: Session) -> None:
         self.unwatch(session.id)
@@ -47,6 +53,17 @@ class Peer:
             watcher = partial(self.push, session.id)
             session.live.watch(watcher, Attached(session.history.log.page()))
             self._watching[session.id] = partial(session.live.watchers.remove, watcher)
+
+    def subscribe(self, key: str, listeners: list[T], listener: T) -> None:
+        """Be among `listeners` until `unwatch` is called with the key, or the client leaves."""
+        self.unwatch(key)
+        if not self.has_left:
+            listeners.append(listener)
+            self._watching[key] = partial(listeners.remove, listener)
+
+    def _loaded(self, session: Session) -> None:
+        if session.id in self.previews:
+            self.watch(session)
 
     def unwatch(self, session: str) -> None:
         if stop := self._watching.pop(session, None):

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
@@ -12,7 +13,7 @@ from roost.app.daemon.peer import Peer
 from roost.app.engine.driver import Driver
 from roost.app.protocol.events import Hosted, Retiring, Suspected
 from roost.app.protocol.records import Event
-from roost.app.protocol.requests import Supervise, Target
+from roost.app.protocol.requests import Supervise
 from roost.app.protocol.service import ensure_service
 from roost.app.protocol.wire import raw
 
@@ -30,10 +31,12 @@ class Supervision:
         host.on_change = self._report
 
     async def accept(self, peer: Peer, request: Supervise) -> None:
-        self._peer, self.pid = peer, request.pid
-        self._host.awaited = {log: asyncio.Event() for log in request.sessions}
-        self.has_begun.set()
+        self._peer, self.pid, self._is_retiring = peer, request.pid, False
         peer.on_leave.append(lambda: self._host.in_background(self._replace(peer)))
+        self._host.awaited = {log: asyncio.Event() for log in request.sessions}
+        if not self.has_begun.is_set():
+            await self._host.fleet.settle(request.sessions)
+        self.has_begun.set()
         for driver in self._host.drivers.values():
             self._report(driver.session.log_path, driver.session.launch)
         if log := request.culprit:
@@ -51,28 +54,35 @@ class Supervision:
     async def _restore(
         self, log: str, launch: Launch, *, is_culprit: bool = False
     ) -> Driver | None:
-        target = Target(resume=log, reconnect=True)
         try:
             if is_culprit:
                 reason = "This session crashed Roost's worker, so it was not resumed."
             elif not launch.interactive:
                 reason = "Roost's worker stopped during this print-mode run."
             else:
-                return await self._host.open(launch, target, None)
-            await self._host.abandon(launch, target, reason)
+                return await self._host.restore(log, launch)
+            await self._host.abandon(log, launch, reason)
         except RoostError as error:
             logging.warning("Could not resume %s: %s", log, error)
             self._report(log, None)
+            if (row := self._host.fleet.roster.get(Path(log).stem)) and row.is_active:
+                self._host.fleet.fail(row.id, str(error))
         finally:
             if restored := self._host.awaited.pop(log, None):
                 restored.set()
         return None
 
     async def retire(self, successor: str | None) -> None:
+        """Let the supervisor go, and do without one until `recall`."""
         self._is_retiring = True
         self._tell("", Retiring(successor))
         if self._peer:
             await self._peer.flush()
+
+    def recall(self) -> None:
+        if self._is_retiring and not self._peer:
+            self._is_retiring = False
+            self._host.in_background(self._replace(None))
 
     def _report(self, log: str, launch: Launch | None) -> None:
         self._tell(log, Hosted(launch))
@@ -81,7 +91,7 @@ class Supervision:
         if self._peer:
             self._peer.push(log, raw(event))
 
-    async def _replace(self, lost: Peer) -> None:
+    async def _replace(self, lost: Peer | None) -> None:
         if self._peer is lost:
             self._peer = self.pid = None
         while not (self._peer or self._is_retiring):

@@ -14,6 +14,7 @@ import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
 from roost.app.daemon.host import Host
+from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, is_memory_low, tidy
 from roost.app.daemon.peer import Peer, handles
 from roost.app.daemon.program import begin_program
 from roost.app.daemon.supervision import Supervision
@@ -26,11 +27,10 @@ from roost.app.protocol.handshake import (
     is_same_user,
     this_build,
 )
-from roost.app.protocol.requests import Supervise
+from roost.app.protocol.requests import DismissSupervisor, Supervise
 from roost.app.protocol.wire import LONGEST_LINE, line
 
-# It stays this long after its last use, so that the next start is warm.
-_IDLE_SECONDS = 3600
+_TIDY_SECONDS = 60
 _OPEN_FILES = 10_240
 
 
@@ -38,7 +38,7 @@ class Worker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._build = this_build()
-        self._host = Host()
+        self._host = Host(runtime.paths)
         self._supervision = Supervision(self._host, runtime)
         self._peers: set[Peer] = set()
         self._state: WorkerState = "ready"
@@ -49,14 +49,20 @@ class Worker:
         async def supervise(peer: Peer, request: Supervise) -> None:
             await self._supervision.accept(peer, request)
 
+        @handles
+        async def dismiss(peer: Peer, request: DismissSupervisor) -> None:
+            await self._supervision.retire(None)
+
+        self._host.fleet.start()
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._begin_stopping)
         self._runtime.socket.unlink(missing_ok=True)
         await asyncio.start_unix_server(self._greet, self._runtime.socket, limit=LONGEST_LINE)
         logging.info("Serving, version %s", self._build.version)
         load_sdk()
-        self._host.in_background(self._stop_when_unused())
+        self._host.in_background(self._keep_house())
         await self._finished.wait()
         self._runtime.socket.unlink(missing_ok=True)
+        await self._host.fleet.roster.saved()
         await asyncio.gather(*(peer.flush() for peer in self._peers))
         # Unwinding would cancel the turns and commands that the next worker is to take over.
         os._exit(0)
@@ -79,6 +85,8 @@ class Worker:
             self._state = "upgrading"
             self._host.in_background(self._make_way_for(hello.build.python))
         if hello.intent == "use":
+            if self._state == "ready":
+                self._supervision.recall()
             # The supervisor may have sessions to restore first.
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._supervision.has_begun.wait(), 2)
@@ -119,13 +127,18 @@ class Worker:
             await self._supervision.retire(python)
             self._finished.set()
 
-    async def _stop_when_unused(self) -> None:
-        host = self._host
-        while host.drivers or (
-            time.monotonic() - host.last_unloaded < _IDLE_SECONDS and self._runtime.socket.exists()
-        ):
-            await asyncio.sleep(60)
-            host.unload_unused()
+    async def _keep_house(self) -> None:
+        """The worker stays for a while after its last use, so that the next start is warm."""
+        host, last_used = self._host, time.monotonic()
+        while True:
+            await asyncio.sleep(_TIDY_SECONDS)
+            last_used = max([last_used, *host.last_used.values()])
+            if is_in_use(host):
+                last_used = time.monotonic()
+            elif time.monotonic() - last_used > IDLE_SECONDS or not self._runtime.socket.exists():
+                break
+            host.in_background(tidy(host, is_memory_low=is_memory_low()))
+            host.in_background(host.fleet.pulls.refresh())
         self._begin_stopping()
 
 

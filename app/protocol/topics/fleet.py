@@ -11,7 +11,7 @@ from msgspec import Struct
 from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.events import Question
 from roost.app.protocol.records import Event, Record
-from roost.app.protocol.requests import Request
+from roost.app.protocol.requests import Request, Target
 
 RowState = Literal["working", "blocked", "idle", "done", "failed", "stopped"]
 Colour = Literal["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"]
@@ -130,6 +130,9 @@ class JobOutput(Event, tag="job.output"):
 class WatchRoster(Request[None], tag="roster.watch"):
     """Get the whole roster as a `RosterChanged`, then every change."""
 
+    launch: Launch | None = None
+    """For `gh` and `glab`, where a row's own environment is lost."""
+
 
 class ListRows(Request[list[Row]], tag="roster.list"):
     pass
@@ -147,7 +150,7 @@ class Dispatch(Request[Row], tag="row.dispatch"):
     launch: Launch
     prompt: str
     name: str = ""
-    new_id: str | None = None
+    target: Target = Target()
 
 
 class Exec(Request[Row], tag="row.exec"):
@@ -158,7 +161,13 @@ class Exec(Request[Row], tag="row.exec"):
     name: str = ""
 
 
-class Fork(Request[Row], tag="row.fork"):
+class Forked(Struct, frozen=True):
+    row: Row
+    place: str
+    """Where it works, if that is not what the user would assume."""
+
+
+class Fork(Request[Forked], tag="row.fork"):
     """Copy a loaded session to a new row, which starts on the prompt or waits for one."""
 
     session: str
@@ -262,13 +271,6 @@ class SwapRows(Request[None], tag="row.swap"):
 
     row: str
     other: str
-
-
-class Park(Request[None], tag="row.park"):
-    """Show a row as needing input until someone attaches to it."""
-
-    row: str
-    reason: str
 
 
 class RecentOutput(Request[str], tag="row.output"):

@@ -3,12 +3,13 @@
 import os
 import signal
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import psutil
 from msgspec import Struct
 
+from roost.app.config.launch import OWNER
 from roost.app.config.runtime import machine_key
 
 _GRACE_SECONDS = 2
@@ -44,18 +45,37 @@ class ProcessTree(Struct, frozen=True):
         return _living(found)
 
     def kill(self) -> None:
-        members: set[psutil.Process] = set()
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            members |= self.members()
-            for process in members:
-                with suppress(psutil.Error):
-                    process.send_signal(number)
-            deadline = time.monotonic() + _GRACE_SECONDS
-            while (members := _living(members)) and time.monotonic() < deadline:
-                time.sleep(0.01)
+        _kill(self.members)
 
     def _is_leader(self, process: psutil.Process) -> bool:
         return self.machine == machine_key() and abs(process.create_time() - self.created) < 2
+
+
+def strays(owner: str) -> set[psutil.Process]:
+    """Processes that carry an owner's mark. A daemon leaves its session and parent, but not that."""
+    found = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if (process := psutil.Process(pid)).environ().get(OWNER) == owner:
+                found.append(process)
+    return _living(found)
+
+
+def kill_strays(owner: str) -> None:
+    _kill(lambda: strays(owner))
+
+
+def _kill(find: Callable[[], set[psutil.Process]]) -> None:
+    members: set[psutil.Process] = set()
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if not (members := members | find()):
+            return
+        for process in members:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while (members := _living(members)) and time.monotonic() < deadline:
+            time.sleep(0.01)
 
 
 def _living(processes: Iterable[psutil.Process]) -> set[psutil.Process]:

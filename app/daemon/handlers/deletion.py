@@ -1,0 +1,59 @@
+"""Deleting a row, and undoing that. The conversation is never touched."""
+
+import asyncio
+
+from roost.app.config.errors import RoostError
+from roost.app.daemon.host import Host
+from roost.app.daemon.peer import Peer, handles
+from roost.app.fleet.archive import read_binding
+from roost.app.fleet.lookup import find_row
+from roost.app.protocol.topics import fleet as f
+from roost.app.protocol.topics.worktrees import Disposal
+from roost.app.repo.deletion import Delete, delete_worktrees
+from roost.app.repo.trash import restore_worktrees
+
+
+@handles
+async def delete_row(peer: Peer, request: f.DeleteRow) -> f.Deletion:
+    host, row = peer.host, peer.host.fleet.roster.require(request.row)
+    async with host.stopped(row, "This session was deleted. `roost restore` brings it back."):
+        disposals = await _dispose_of_worktrees(host, host.fleet.roster.require(row.id), request)
+        message = "\n".join(disposal.message for disposal in disposals)
+        if kept := [disposal for disposal in disposals if disposal.outcome == "kept"]:
+            host.fleet.roster.update(row.id, not_deleted=message)
+            return f.Deletion(False, message, kept[0].override or "")
+        host.fleet.roster.update(row.id, not_deleted="")
+        await host.fleet.forget(row.session, restorably=True)
+    return f.Deletion(True, message)
+
+
+async def _dispose_of_worktrees(host: Host, row: f.Row, request: f.DeleteRow) -> list[Disposal]:
+    if not (worktrees := (await asyncio.to_thread(read_binding, row)).visited.values()):
+        return []
+    others = [other for other in host.fleet.roster if other.id != row.id]
+    delete = Delete(
+        row.session,
+        request.from_shell,
+        request.discard_unpushed,
+        request.force_remove_worktree,
+        live={other.worktree or other.directory for other in others if other.is_loaded},
+        finished={other.worktree for other in others if other.worktree},
+    )
+    return await delete_worktrees(worktrees, await host.fleet.launch_for(row, request.launch), delete)
+
+
+@handles
+async def list_deleted(peer: Peer, request: f.ListDeleted) -> list[f.Row]:
+    return await asyncio.to_thread(peer.host.fleet.roster.store.deleted)
+
+
+@handles
+async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
+    roster = peer.host.fleet.roster
+    if not (deleted := await asyncio.to_thread(roster.store.deleted)):
+        raise RoostError("There is no deleted session to restore.")
+    row = find_row(deleted, request.row, "deleted session") if request.row else deleted[0]
+    async with peer.host.as_it_is(row.session):
+        # The row last, so that a failure leaves it in the trash for another try.
+        messages = await restore_worktrees(row.session, request.launch)
+        return f.Restoration(await roster.restore(row), messages)

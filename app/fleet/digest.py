@@ -1,0 +1,41 @@
+"""The fold of a log that a row is drawn from."""
+
+from roost.app.engine.state import Fold
+from roost.app.protocol import records as r
+from roost.app.protocol.topics.fleet import Named, PullLinked
+from roost.app.protocol.topics.stored import Copied
+from roost.app.protocol.topics.worktrees import Binding
+
+_LONGEST_PROMPT = 2000
+
+
+class Digest(Fold):
+    def __init__(self) -> None:
+        self.named: Named | None = None
+        self.first_prompt = ""
+        self.last_prompt = ""
+        self.last_words = ""
+        """The latest reply that had text, since the latest prompt."""
+        self.has_reply = False
+        self.ending: r.TurnEnded | None = None
+        self.pulls: tuple[str, ...] = ()
+        self.binding = Binding()
+
+    def apply(self, record: r.Record) -> None:
+        self.binding.apply(record)
+        match record:
+            case Named():
+                self.named = record
+            case r.Prompted():
+                self.last_prompt, self.last_words = record.text[:_LONGEST_PROMPT], ""
+                self.first_prompt = self.first_prompt or self.last_prompt
+            case r.Replied():
+                texts = (block["text"] for block in record.content if block["type"] == "text")
+                self.last_words = "\n\n".join(texts).strip() or self.last_words
+                self.has_reply = True
+            case r.TurnEnded():
+                self.ending = record
+            case Copied():
+                self.ending, self.last_words = None, ""
+            case PullLinked() if record.url not in self.pulls:
+                self.pulls += (record.url,)

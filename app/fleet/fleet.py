@@ -1,0 +1,140 @@
+"""The roster, and how it follows the sessions that a worker loads and unloads."""
+
+import asyncio
+import os
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from roost.app.config.files import try_lock
+from roost.app.config.launch import Launch
+from roost.app.config.paths import Paths
+from roost.app.engine.session import Session
+from roost.app.fleet.archive import append_record
+from roost.app.fleet.names import checked_name, free_name
+from roost.app.fleet.bulletin import Bulletin
+from roost.app.fleet.captions import Captions
+from roost.app.fleet.digest import Digest
+from roost.app.fleet.pull_links import PullLinks
+from roost.app.fleet.pull_states import PullStates
+from roost.app.fleet.reporter import Reporter
+from roost.app.fleet.roster import Roster
+from roost.app.fleet.shell_jobs import ShellJobs
+from roost.app.fleet.wording import one_line, repository_of
+from roost.app.protocol.topics.fleet import Backgrounded, Named, Row
+
+
+class Fleet:
+    def __init__(self, paths: Paths) -> None:
+        self.roster = Roster(paths)
+        self.roster.on_change = Bulletin(paths).note
+        self.jobs = ShellJobs(self.roster)
+        self.launches: dict[str, Launch] = {}
+        """By session. They outlast an unloading, but not the worker."""
+        self.viewer: Launch | None = None
+        """The latest client to watch the roster."""
+        self.pulls = PullStates(self.roster, lambda row: self.launches.get(row.session, self.viewer))
+        self._reporters: dict[str, Reporter] = {}
+
+    def start(self) -> None:
+        self.roster.load()
+        for row in self.roster:
+            if row.command and row.is_active:
+                self.jobs.adopt(row)
+
+    async def settle(self, restoring: Collection[str]) -> None:
+        """Account for the rows that the last worker left, except for the logs being restored."""
+        for row in self.roster:
+            if row.is_loaded or row.command or row.log in restoring:
+                continue
+            if not (row.prompt or row.is_background):
+                await self.forget(row.session)
+            elif row.is_active and not _is_held_elsewhere(row):
+                self.fail(row.session, "Roost or the machine stopped during this turn.")
+
+    def fail(self, session: str, reason: str) -> None:
+        self.roster.update(
+            session,
+            state="failed",
+            summary=one_line(reason),
+            detail=reason,
+            ended=time.time(),
+            waiting_for="",
+            blocked_since=None,
+        )
+
+    async def launch_for(self, row: Row, client: Launch) -> Launch:
+        """What the row was started with. If that is lost, the client's environment stands in."""
+        if launch := self.launches.get(row.session):
+            return launch
+        flags = await asyncio.to_thread(self.roster.store.flags, row)
+        return replace(client, directory=row.directory, flags=flags)
+
+    def admit(self, session: Session) -> None:
+        """Give a session that has just been loaded its row."""
+        launch, digest = session.launch, session.history.fold(Digest)
+        row = self.roster.get(session.id) or self.roster.new_row(session.id, launch.directory)
+        if row.name and not digest.named:
+            session.record(Named(row.name, row.is_name_generated))
+        row = replace(
+            row,
+            directory=launch.directory,
+            repository=repository_of(launch.directory),
+            log=session.log_path,
+            is_loaded=True,
+        )
+        self.roster.add(row, launch.flags)
+        self.launches[session.id] = launch
+        reporter = self._reporters[session.id] = Reporter(session, self.roster, row)
+        captions = Captions(session, self.roster, reporter.summary)
+        session.features += (reporter, captions, PullLinks(session, self.pulls))
+        reporter.refresh()
+
+    def send_to_background(self, session: Session) -> None:
+        if (row := self.roster.get(session.id)) and not row.is_background:
+            session.record(Backgrounded(), even_if_unsaved=True)
+            self.roster.update(row.id, is_background=True)
+
+    def mark_stopped(self, session: str) -> None:
+        if reporter := self._reporters.get(session):
+            reporter.stop()
+            reporter.refresh()
+
+    def mark_started(self, session: str) -> None:
+        self._reporters[session].stopped_at = None
+
+    def name(self, session: Session, name: str, *, may_share: bool = False) -> str:
+        name = checked_name(name)
+        name = name if may_share else free_name(name, session.id, self.roster)
+        session.record(Named(name))
+        session.live.flush()
+        return name
+
+    async def name_at_rest(self, row: Row, name: str) -> str:
+        name = free_name(checked_name(name), row.session, self.roster)
+        if Path(row.log).is_file():
+            await asyncio.to_thread(append_record, Path(row.log), Named(name))
+        self.roster.update(row.id, name=name, is_name_generated=False)
+        return name
+
+    def dismiss(self, session: str) -> None:
+        """The session has been unloaded."""
+        if reporter := self._reporters.pop(session, None):
+            reporter.let_go()
+            self.roster.update(session, is_loaded=False, client_pid=None)
+
+    async def forget(self, session: str, *, restorably: bool = False) -> None:
+        await self.roster.remove(session, restorably=restorably)
+        self.launches.pop(session, None)
+
+
+def _is_held_elsewhere(row: Row) -> bool:
+    """By the worker of a container that shares this home."""
+    with suppress(OSError):
+        if (descriptor := try_lock(Path(row.log), 0)) is None:
+            return True
+        os.close(descriptor)
+    return False

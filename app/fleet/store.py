@@ -1,0 +1,91 @@
+"""Rows on disk: `jobs/<id>/state.json`, and the trash that a deleted one moves to. All block."""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from roost.app.config.files import BrokenFile, editing_object, make_private_folder
+from roost.app.config.launch import Flags
+from roost.app.config.paths import Paths
+from roost.app.protocol.topics.fleet import Row
+
+_STATE = "state.json"
+
+
+class _Extras(msgspec.Struct):
+    flags: Flags = Flags()
+
+
+class RowStore:
+    def __init__(self, paths: Paths) -> None:
+        self._jobs = paths.roost / "jobs"
+        self._trash = paths.roost / "trash"
+
+    def folder(self, row: Row) -> Path:
+        return self._jobs / row.id
+
+    def load(self) -> list[Row]:
+        return _read(self._jobs.glob(f"*/{_STATE}"))
+
+    def deleted(self) -> list[Row]:
+        """Newest first."""
+        files = self._trash.glob(f"*/job/{_STATE}")
+        return _read(sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True))
+
+    def save(self, row: Row, flags: Flags | None = None) -> None:
+        """Fields that only a later version knows are kept."""
+        file = self.folder(row) / _STATE
+        lasting = replace(row, is_loaded=False, client_pid=None, question=None)
+        try:
+            with editing_object(file) as stored:
+                for name in Row.__struct_fields__:
+                    stored.pop(name, None)
+                stored |= msgspec.to_builtins(lasting)
+                if flags:
+                    stored["flags"] = msgspec.to_builtins(_without_variables(flags))
+        except BrokenFile:
+            file.replace(file.with_suffix(".damaged"))
+            self.save(row, flags)
+
+    def flags(self, row: Row) -> Flags:
+        """Waking without them could drop a restriction, so a failure here is not passed over."""
+        file = self.folder(row) / _STATE
+        try:
+            return msgspec.json.decode(file.read_bytes(), type=_Extras).flags
+        except (OSError, ValueError) as error:
+            raise BrokenFile(file, str(error)) from None
+
+    def discard(self, row: Row) -> None:
+        shutil.rmtree(self.folder(row), ignore_errors=True)
+
+    def move_to_trash(self, row: Row) -> None:
+        self.save(row)
+        target = make_private_folder(self._trash / row.session) / "job"
+        if target.exists():
+            target.replace(target.with_name(f"job-{time.time_ns()}"))
+        self.folder(row).replace(target)
+
+    def take_from_trash(self, row: Row) -> None:
+        make_private_folder(self._jobs)
+        (self._trash / row.session / "job").replace(self.folder(row))
+
+
+def _read(files: Iterable[Path]) -> list[Row]:
+    rows = []
+    for file in files:
+        try:
+            rows.append(msgspec.json.decode(file.read_bytes(), type=Row))
+        except (OSError, ValueError) as error:
+            logging.warning("Skipping %s: %s", file, error)
+    return rows
+
+
+def _without_variables(flags: Flags) -> Flags:
+    """`--settings` can set variables, and no part of an environment is written to disk."""
+    settings = flags.settings and {k: v for k, v in flags.settings.items() if k != "env"}
+    return replace(flags, settings=settings)

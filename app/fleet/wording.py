@@ -1,0 +1,32 @@
+"""Turning what a session said into the few words that a row has room for."""
+
+import re
+from pathlib import Path
+
+from roost.app.config.project import main_checkout_of
+from roost.app.protocol.text import plain_output, printable
+
+_LONGEST_LINE = 300
+_LONGEST_OPENING = 40
+_CODE = re.compile(r"```.*?(```|\Z)", re.DOTALL)
+_MARKUP = re.compile(r"^\s*(?:[#>]+|[-*+]|\d+\.)\s+|\*\*|`|^\s*\|.*", re.MULTILINE)
+_BOUNDARY = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(plain_output(text[: _LONGEST_LINE * 4]).split()))[:_LONGEST_LINE]
+
+
+def opening_words(prompt: str) -> str:
+    line = one_line(prompt)
+    return line if len(line) <= _LONGEST_OPENING else line[:_LONGEST_OPENING].rsplit(" ", 1)[0]
+
+
+def sentences(markdown: str, *, is_whole: bool = True) -> list[str]:
+    """Without code or markup. Unless `is_whole`, the last one is unfinished and left out."""
+    pieces = _BOUNDARY.split(_MARKUP.sub("", _CODE.sub("\n", markdown)))
+    return [piece for piece in pieces[: None if is_whole else -1] if re.search(r"\w", piece)]
+
+
+def repository_of(directory: str) -> str:
+    return str(main_checkout_of(Path(directory)) or "")

@@ -1,0 +1,25 @@
+"""A row as `roost agents --json` prints it."""
+
+from typing import Any
+
+from roost.app.protocol.topics.fleet import Row
+
+_STATUS = {"working": "busy", "blocked": "waiting"}
+
+
+def listing_entry(row: Row) -> dict[str, Any]:
+    optional = {
+        "sessionId": row.log and row.session,
+        "name": row.name,
+        # The client's, so that no script kills the worker that every session shares.
+        "pid": row.client_pid,
+        "status": row.is_loaded and _STATUS.get(row.state, "idle"),
+        "waitingFor": row.waiting_for,
+    }
+    return {
+        "id": row.id,
+        "cwd": row.worktree or row.directory,
+        "kind": "background" if row.is_background else "interactive",
+        "startedAt": int(row.created * 1000),
+        "state": "done" if row.state == "idle" else row.state,
+    } | {key: value for key, value in optional.items() if value}
