@@ -173,7 +173,7 @@ async def test_a_comment_does_not_restart_a_turn_that_i_stopped(roost, model):
         await me.answer("Run this command?", "n")
         await me.see("Stopped.")
         await me.idle()
-    await until(lambda: not roost.host.drivers)
+    await until(lambda: all(map(roost.host.is_unused, list(roost.host.drivers))))
     assert len(model.requests) == 1
 
 

@@ -15,6 +15,8 @@ Mode = Literal["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermi
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Scope = Literal["user", "project", "local"]
 MODEL_LINES = ("opus", "sonnet", "haiku", "fable")
+OWNER = "ROOST_OWNER"
+"""The variable that marks a command's processes as belonging to its session."""
 _PATHS = ("ROOST_HOME", "CLAUDE_CONFIG_DIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
 
 
@@ -36,6 +38,7 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     """In tokens; 0 stands for the model's own limit."""
     no_session_persistence: bool = False
     max_turns: int | None = None
+    name: str | None = None
     worktree: str | None = None
     """A name, a pull request, or empty for a generated name."""
     isolates_lazily: bool = False
@@ -72,6 +75,8 @@ class Launch(Struct, frozen=True, dict=True):
         os.umask(umask)
         # The worker has no current directory to find these from.
         env = {**env, **{name: str(directory / env[name]) for name in _PATHS if env.get(name)}}
+        # A session started from another's shell does not end with that one.
+        env.pop(OWNER, None)
         environ = os.fsencode("\0".join(f"{name}={value}" for name, value in env.items()))
         return cls(str(directory), environ, umask, flags, interactive)
 

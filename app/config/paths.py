@@ -24,6 +24,8 @@ class Paths:
         self.credentials = self.roost / "credentials.json"
         self.projects = self.roost / "projects"
         self.cache = self.roost / "cache"
+        self.jobs = self.roost / "jobs"
+        self.roster = self.roost / "daemon" / "roster.json"
         self.daemon_log = self.roost / "daemon.log"
 
     def sessions_of(self, directory: Path) -> Path:

@@ -17,7 +17,7 @@ from roost.app.model.failures import ModelError
 from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded, TurnResumed
 
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
-_RESUMABLE_SECONDS = 3600
+RESUMABLE_SECONDS = 3600
 _MOST_RESTARTS = 5
 
 
@@ -40,7 +40,7 @@ class Driver:
         session, state = self.session, self.session.state
         # A print-mode turn ends with its command, and is nobody else's to continue.
         may_resume = state.is_interactive and session.launch.interactive
-        may_resume &= not by_user or time.time() - state.last_step < _RESUMABLE_SECONDS
+        may_resume &= not by_user or time.time() - state.last_step < RESUMABLE_SECONDS
         if lines := session.history.log.damaged_lines:
             numbers = ", ".join(map(str, lines[:10]))
             session.live.advise(

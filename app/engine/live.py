@@ -23,6 +23,7 @@ _GATHER_SECONDS = 0.005
 class Live:
     def __init__(self, status: Callable[[], Status]) -> None:
         self.watchers: list[Watcher] = []
+        self.on_flush: Callable[[], None] = lambda: None
         self.activity = ""
         self.delay = ""
         self.outputs: dict[str, str] = {}
@@ -32,6 +33,11 @@ class Live:
         self._stream: dict[tuple[int, StreamKind], list[str]] = {}
         self._unsent: dict[tuple[int, StreamKind], list[str]] = {}
         self._flush_is_due = False
+
+    @property
+    def streamed_text(self) -> str:
+        texts = (pieces for (_, kind), pieces in self._stream.items() if kind == "text")
+        return "\n".join(map("".join, texts))
 
     def watch(self, watcher: Watcher, first: Event) -> None:
         self.flush()
@@ -89,6 +95,7 @@ class Live:
         if self.watchers and (status := self._status()) != self._sent_status:
             self._sent_status = status
             self._send(status)
+        self.on_flush()
 
     def _send_stream(self) -> None:
         unsent, self._unsent = self._unsent, {}

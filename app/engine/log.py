@@ -44,15 +44,16 @@ class _Line(NamedTuple):
 
 
 class Log:
-    def __init__(self, path: Path, *, create: bool) -> None:
-        """Take the log's lock. Whoever holds it owns the session."""
+    def __init__(self, path: Path, *, create: bool, read_only: bool = False) -> None:
+        """Take the log's lock, unless only to read. Whoever holds it owns the session."""
         self.path = path
         self.damaged_lines: list[int] = []
         """Lines that could not be read, and that the user has not yet been told of."""
         try:
             if create:
                 make_private_folder(path.parent)
-            descriptor = try_lock(path, os.O_APPEND | (os.O_CREAT | os.O_EXCL) * create)
+            flags = os.O_APPEND | (os.O_CREAT | os.O_EXCL) * create
+            descriptor = os.open(path, os.O_RDONLY) if read_only else try_lock(path, flags)
         except OSError as error:
             raise LogError(f"Cannot open the session log {path}: {error.strerror}.") from None
         if descriptor is None:

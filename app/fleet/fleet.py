@@ -14,10 +14,10 @@ from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.engine.session import Session
 from roost.app.fleet.archive import append_record
-from roost.app.fleet.names import checked_name, free_name
 from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
 from roost.app.fleet.digest import Digest
+from roost.app.fleet.names import checked_name, free_name
 from roost.app.fleet.pull_links import PullLinks
 from roost.app.fleet.pull_states import PullStates
 from roost.app.fleet.reporter import Reporter
@@ -36,7 +36,9 @@ class Fleet:
         """By session. They outlast an unloading, but not the worker."""
         self.viewer: Launch | None = None
         """The latest client to watch the roster."""
-        self.pulls = PullStates(self.roster, lambda row: self.launches.get(row.session, self.viewer))
+        self.pulls = PullStates(
+            self.roster, lambda row: self.launches.get(row.session, self.viewer)
+        )
         self._reporters: dict[str, Reporter] = {}
 
     def start(self) -> None:

@@ -52,7 +52,9 @@ class PullLinks(Feature):
         return result
 
     async def _named_in(self, call: PendingCall, result: Result) -> str | None:
-        whole = await asyncio.to_thread(self.session.world.jobs.kept_output, call.id, _SCANNED_BYTES)
+        whole = await asyncio.to_thread(
+            self.session.world.jobs.kept_output, call.id, _SCANNED_BYTES
+        )
         output = whole or result.text
         if urls := list(PULL_URL.finditer(output)):
             return urls[-1][0]

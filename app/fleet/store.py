@@ -23,7 +23,7 @@ class _Extras(msgspec.Struct):
 
 class RowStore:
     def __init__(self, paths: Paths) -> None:
-        self._jobs = paths.roost / "jobs"
+        self._jobs = paths.jobs
         self._trash = paths.roost / "trash"
 
     def folder(self, row: Row) -> Path:

@@ -12,6 +12,7 @@ from msgspec import Struct
 import roost
 
 PROTOCOL = 1
+_LOCAL_PEERPID = 2
 Intent = Literal["use", "status", "stop"]
 WorkerState = Literal["ready", "upgrading", "stopping"]
 
@@ -65,11 +66,23 @@ def _newest_file(folder: str) -> int:
 
 
 def is_same_user(connection: socket.socket) -> bool:
+    return _credentials(connection)[1] == os.getuid()
+
+
+def peer_pid(connection: socket.socket) -> int | None:
+    try:
+        return _credentials(connection)[0]
+    except OSError:
+        return None
+
+
+def _credentials(connection: socket.socket) -> tuple[int, int]:
     if sys.platform == "linux":
-        _, uid, _ = struct.unpack(
+        pid, uid, _ = struct.unpack(
             "iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         )
     else:
         # LOCAL_PEERCRED gives a struct xucred, which starts with a version and the uid.
         _, uid = struct.unpack_from("II", connection.getsockopt(0, socket.LOCAL_PEERCRED, 76))
-    return bool(uid == os.getuid())
+        pid = connection.getsockopt(0, _LOCAL_PEERPID)
+    return pid, uid

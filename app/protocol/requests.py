@@ -98,11 +98,11 @@ class Totals(Request[dict[str, ModelTotal]], tag="totals"):
 
 
 class Close(Request[None], tag="close"):
-    """Let go of a session. If no other client has it open, a print-mode session ends."""
+    """Let go of a session. With no client left, it goes on in the background, or ends if `-p`."""
 
     session: str
     end: bool = False
-    """End its turn and commands even if it is interactive."""
+    """End its turn and commands and drop its row, unless it is in the background already."""
 
 
 class Supervise(Request[None], tag="supervise"):
@@ -113,6 +113,10 @@ class Supervise(Request[None], tag="supervise"):
     """By the path of the log."""
     one_at_a_time: bool = False
     culprit: str | None = None
+
+
+class DismissSupervisor(Request[None], tag="supervise.dismiss"):
+    """The worker carries on alone, until a client or another supervisor comes."""
 
 
 class Ping(Request[None], tag="ping"):

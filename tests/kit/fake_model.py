@@ -10,8 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.kit.script import Failure, Reply, thinking
+from tests.kit.script import Failure, Reply, say, thinking
 from tests.kit.strictness import Rejected, Signer, check
+
+TITLES, SUMMARIES = "Name the coding task", "A developer watches many"
+_NO_CAPTION = say("Not JSON, so Roost uses the session's own words.", usage={"input_tokens": 0})
 
 
 @dataclass
@@ -55,6 +58,9 @@ class FakeModel(ThreadingHTTPServer):
         self.ids = itertools.count(1)
         self.steps = deque()
         self.served = []
+        self.asides = {TITLES: _NO_CAPTION, SUMMARIES: _NO_CAPTION}
+        """Steps for side requests, by how their system prompt starts. They bypass the script."""
+        self.aside_requests: list[Request] = []
 
     def will(self, *steps):
         """Each is a reply, a failure, or a function from the request to one of those."""
@@ -93,9 +99,15 @@ class _Handler(BaseHTTPRequestHandler):
         model, data = self.server, self.rfile.read(int(self.headers["content-length"]))
         arrived = time.monotonic()
         headers = {name.lower(): value for name, value in self.headers.items()}
-        model.requests.append(
-            request := Request(self.path, headers, data, json.loads(data), arrived)
-        )
+        request = Request(self.path, headers, data, json.loads(data), arrived)
+        system = "".join(block["text"] for block in request.body.get("system", ()))
+        if aside := next(
+            (s for start, s in model.asides.items() if system.startswith(start)), None
+        ):
+            model.aside_requests.append(request)
+            self._take(aside(request) if callable(aside) else aside, request, Signer(request.body))
+            return
+        model.requests.append(request)
         was_paused = bool(model.served) and getattr(model.served[-1], "stop", "") == "pause_turn"
         try:
             signer = check(request.body, was_paused) if model.is_strict else Signer(request.body)
@@ -107,6 +119,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         step = model.steps.popleft()
         model.served.append(step := step(request) if callable(step) else step)
+        self._take(step, request, signer)
+
+    def _take(self, step, request, signer):
         if isinstance(step, Failure):
             self._fail(step)
         else:

@@ -113,12 +113,18 @@ class Machine:
     def shared_engine(self):
         """Serve this home from a thread, which spares each test a new worker's imports."""
         self.runtime.prepare()
-        self.host, loop = Host(), asyncio.new_event_loop()
+        self.host, loop = Host(self.paths), asyncio.new_event_loop()
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
 
         def run(coroutine):
             return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+        async def start():
+            self.host.fleet.start()
+            await self.host.fleet.settle(())
+            serve = partial(serve_unsupervised, self.host)
+            return await asyncio.start_unix_server(serve, self.runtime.socket, limit=LONGEST_LINE)
 
         async def stop():
             server.close()
@@ -127,8 +133,8 @@ class Machine:
                 task.cancel()
             await asyncio.gather(*others, return_exceptions=True)
 
-        serve = partial(serve_unsupervised, self.host)
-        server = run(asyncio.start_unix_server(serve, self.runtime.socket, limit=LONGEST_LINE))
+        self.in_engine = run
+        server = run(start())
         try:
             yield
         finally:

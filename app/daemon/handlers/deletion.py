@@ -39,7 +39,9 @@ async def _dispose_of_worktrees(host: Host, row: f.Row, request: f.DeleteRow) ->
         live={other.worktree or other.directory for other in others if other.is_loaded},
         finished={other.worktree for other in others if other.worktree},
     )
-    return await delete_worktrees(worktrees, await host.fleet.launch_for(row, request.launch), delete)
+    return await delete_worktrees(
+        worktrees, await host.fleet.launch_for(row, request.launch), delete
+    )
 
 
 @handles

@@ -38,7 +38,11 @@ async def preview(peer: Peer, request: f.Preview) -> None:
     if row.command:
         raise RoostError(f"{row.id} is a shell job, so it has no conversation.")
     peer.previews.add(row.session)
-    page = None if row.session in peer.host.drivers else await asyncio.to_thread(archive.read_page, row)
+    page = (
+        None
+        if row.session in peer.host.drivers
+        else await asyncio.to_thread(archive.read_page, row)
+    )
     if driver := peer.host.drivers.get(row.session):
         peer.watch(driver.session)
     elif page:

@@ -103,7 +103,9 @@ async def reply(peer: Peer, request: f.Reply) -> Literal["sent", "saved"]:
 @handles
 async def stop_row(peer: Peer, request: f.StopRow) -> None:
     row = peer.host.fleet.roster.require(request.row)
-    async with peer.host.stopped(row, "This session was stopped. Sending a prompt starts it again."):
+    async with peer.host.stopped(
+        row, "This session was stopped. Sending a prompt starts it again."
+    ):
         await peer.host.fleet.roster.saved()
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.explain import explain_question
 from roost.app.engine.store import stored_sessions
+from roost.app.fleet.archive import read_page
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Page
 
@@ -31,7 +32,10 @@ async def attach(peer: Peer, request: q.Attach) -> None:
 
 @handles
 async def load_older(peer: Peer, request: q.LoadOlder) -> Page:
-    return peer.host.driver(request.session).session.history.log.page(request.older)
+    if driver := peer.host.drivers.get(request.session):
+        return driver.session.history.log.page(request.older)
+    row = peer.host.fleet.roster.require(request.session)
+    return await asyncio.to_thread(read_page, row, request.older)
 
 
 @handles
@@ -74,6 +78,7 @@ async def totals(peer: Peer, request: q.Totals) -> dict[str, q.ModelTotal]:
 @handles
 async def close(peer: Peer, request: q.Close) -> None:
     peer.unwatch(request.session)
+    peer.previews.discard(request.session)
     peer.held.discard(request.session)
     await peer.host.release(request.session, peer, end=request.end)
 

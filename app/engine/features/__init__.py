@@ -1,5 +1,6 @@
 """What a session does beyond the bare turn loop. Features take their turns in this order."""
 
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.endpoint import EndpointGuard
 
-FEATURES: tuple[type[Feature], ...] = ()
+FEATURES: tuple[type[Feature], ...] = (EndpointGuard,)

@@ -20,6 +20,7 @@ class _LastEndpoint(Fold):
 
 
 class EndpointGuard(Feature):
+    main_only = True
     is_in_doubt = False
     """Nothing of the conversation may be sent until the user has agreed."""
 

@@ -1,16 +1,20 @@
 """A session's shell commands. They outlive a crash of the worker, and never the session."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Coroutine, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from roost.app.config.launch import OWNER
 from roost.app.config.paths import short_hash
 from roost.app.protocol.topics.tasks import TaskKind
 from roost.app.tools.background import Task, Tasks
 from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, Job
+from roost.app.tools.shell.processes import kill_strays, strays
 from roost.app.tools.shell.profile import capture_script, choose_shell, run_script
 from roost.app.tools.shell.relay import FLOODED, Relay
 
@@ -48,6 +52,20 @@ class Jobs:
 
     def any_running(self) -> bool:
         return bool(self._watchers) or any(job.has_processes() for job in self._jobs.values())
+
+    def has_strays(self) -> bool:
+        """Whether a command has left a daemon behind. Blocks."""
+        return self.folder.exists() and bool(strays(str(self.folder)))
+
+    def kept_output(self, call: str, most: int) -> str:
+        """The end of a command's output, if it was long enough to be kept. Blocks."""
+        with (
+            suppress(FileNotFoundError),
+            (self.folder / _job_id(call) / "output").open("rb") as file,
+        ):
+            file.seek(max(file.seek(0, os.SEEK_END) - most, 0))
+            return file.read().decode(errors="replace")
+        return ""
 
     def find(self, call: str) -> Job | None:
         return self._jobs.get(_job_id(call))
@@ -92,7 +110,7 @@ class Jobs:
         for stale in ("status", "flooded", "directory", _BACKGROUND):
             (folder / stale).unlink(missing_ok=True)
         self._jobs[folder.name] = Job.start(
-            folder, command, shell, script, directory, env, self._umask
+            folder, command, shell, script, directory, {**env, OWNER: str(self.folder)}, self._umask
         )
         return self._jobs[folder.name]
 
@@ -149,6 +167,8 @@ class Jobs:
         for watcher in self._watchers:
             watcher.cancel()
         await asyncio.gather(*(job.kill() for job in self._jobs.values()))
+        if self.folder.exists():
+            await asyncio.to_thread(kill_strays, str(self.folder))
         for job in self._jobs.values():
             job.release(keep_output=True)
         self._jobs.clear()

@@ -52,7 +52,7 @@ class ProcessTree(Struct, frozen=True):
 
 
 def strays(owner: str) -> set[psutil.Process]:
-    """Processes that carry an owner's mark. A daemon leaves its session and parent, but not that."""
+    """Those with an owner's mark, which a daemon keeps when it leaves its session and parent."""
     found = []
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
