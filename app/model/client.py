@@ -17,6 +17,7 @@ from roost.app.config.settings import Settings
 from roost.app.model.catalogue import Catalogue
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.key_helper import run_key_helper
+from roost.app.model.lazy_sdk import import_lazily
 from roost.app.model.receive import Observer, receive
 from roost.app.model.request import Prompt, encode_request
 from roost.app.model.retry import Retries
@@ -34,6 +35,7 @@ def load_sdk() -> Future[None]:
     """Import the SDK on a thread, so that the worker serves meanwhile."""
 
     def load() -> None:
+        import_lazily()
         with long_lived_objects():
             importlib.import_module("roost.app.model.sdk")
 

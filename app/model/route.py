@@ -31,7 +31,7 @@ def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, s
         url,
         secret,
         is_api_key,
-        _proxy_for(url, env),
+        proxy_for(url, env),
         env.get("SSL_CERT_FILE"),
         env.get("SSL_CERT_DIR"),
         env.get("NODE_EXTRA_CA_CERTS"),
@@ -56,7 +56,7 @@ def custom_headers(env: Mapping[str, str]) -> dict[str, str]:
     return {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
 
 
-def _proxy_for(url: str, env: Mapping[str, str]) -> str | None:
+def proxy_for(url: str, env: Mapping[str, str]) -> str | None:
     def variable(name: str) -> str:
         return env.get(name) or env.get(name.upper(), "")
 

@@ -1,4 +1,4 @@
-"""Every call to the Anthropic SDK. Importing it takes over a second; see `client.load_sdk`."""
+"""Every call to the Anthropic SDK. Importing it is slow; see `client.load_sdk`."""
 
 import ssl
 from collections.abc import AsyncGenerator, Iterator
