@@ -7,6 +7,6 @@ ACTIONS = {action.name: action for keymap in KEYMAPS for action in keymap.action
 BINDINGS = Bindings(KEYMAPS)
 
 
-def key_for(action: str) -> str:
+def key_for(action: str, context: str | None = None) -> str:
     """The key that hints show for an action, which is empty if the user has unbound it."""
-    return next(iter(BINDINGS.keys_for(ACTIONS[action].name)), "")
+    return next(iter(BINDINGS.keys_for(action, context)), "")

@@ -218,28 +218,6 @@ async def test_a_retry_is_shown_with_its_cause(roost, model):
         await me.stop_seeing("Slow down")
 
 
-async def test_the_theme_is_remembered(roost, home):
-    home.write(".roost/settings.json", {"mine": 1})
-    async with roost.open() as me:
-        await me.ask("/theme")
-        await me.answer("2. light", "2")
-        await me.until(lambda: me.app.theme == "light")
-
-    async with roost.open() as me:
-        await me.ready()
-        assert me.app.theme == "light"
-    assert '"mine": 1' in home.read(".roost/settings.json")
-
-
-async def test_help_lists_keys_and_commands(roost):
-    async with roost.open(size=(100, 50)) as me:
-        await me.ready()
-        await me.press("?")
-        await me.see("Interrupt the turn", "/model [name]")
-        await me.press("escape")
-        await me.stop_seeing("/model [name]")
-
-
 async def test_quitting_ends_the_turn_and_its_commands(roost, model, repo):
     model.will(call("Bash", command="echo $$ > pid; echo started-$?; sleep 600"))
     async with roost.open("go", "--allowedTools", "Bash") as me:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rich.color import Color, ColorParseError
 
+from roost.app.config.files import BrokenFile, read_object
 from roost.app.config.located import Members
 from roost.themes.palettes import COLOURS, PALETTES, Palette
 
@@ -58,6 +60,13 @@ def custom_palette(file: Members, warn: Callable[[int, str], None]) -> Palette:
         else:
             warn(line, f'"{value}" is not #rgb, #rrggbb, rgb(r,g,b), ansi256(n) or ansi:name')
     return replace(palette, **colours)
+
+
+def theme_label(path: Path) -> str:
+    try:
+        return str(read_object(path).get("name", ""))
+    except BrokenFile:
+        return "cannot be read"
 
 
 def parse_colour(text: str) -> str | None:

@@ -167,7 +167,3 @@ PALETTES = {
     "dark-ansi": _ansi(is_dark=True),
     "light-ansi": _ansi(is_dark=False),
 }
-
-
-def palette_name(theme: str) -> str:
-    return theme if theme in PALETTES else "dark"

@@ -16,7 +16,6 @@ from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field
 from roost.app.protocol.text import printable, revealed
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
-from roost.widgets.keys import bindings
 from roost.widgets.row_view import RowView
 
 _COMMENT = Field("comment", "Comment")
@@ -51,7 +50,7 @@ class _FieldRow(Horizontal):
 
 
 class DialogView(Widget, can_focus=True):
-    BINDINGS = bindings("Confirmation")
+    key_contexts = ("Confirmation",)
     FOCUS_ON_CLICK = False
 
     class Answered(Message):
@@ -166,7 +165,7 @@ class DialogView(Widget, can_focus=True):
         self._hint_text = Content("   ").join(
             Content.assemble((key_for(action), "$roost-text"), f" {verb}")
             for action, verb in hints.items()
-            if verb
+            if verb and key_for(action)
         )
         self.watch_disabled(self.disabled)
 
@@ -203,14 +202,14 @@ class DialogView(Widget, can_focus=True):
                 return
         self.post_message(self.Acted(action))
 
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return self._is_wary and bool(character and character.isprintable())
+
     def on_key(self, event: events.Key) -> None:
         if self._open_fields() and not self.disabled:
             return
         is_number = event.key in map(str, range(1, len(self._rows) + 1))
-        is_shortcut = event.key in self._bindings.key_to_bindings and not self._is_wary
-        is_stray = (event.is_printable or event.key == "backspace") and not (
-            is_number or is_shortcut
-        )
+        is_stray = (event.is_printable or event.key == "backspace") and not is_number
         if self.pass_key_on and (is_stray or self.disabled):
             event.stop()
             self.pass_key_on(event)
@@ -231,6 +230,8 @@ class DialogView(Widget, can_focus=True):
             self.action_confirm_next_field()
 
     def action_confirm_accept(self) -> None:
+        if self._open_fields():
+            raise SkipAction
         (self._select if self._is_wary else self._take)(self._selected)
 
     def action_confirm_toggle(self) -> None:
@@ -268,5 +269,7 @@ class DialogView(Widget, can_focus=True):
             self._take_action("confirm:cycleMode")
 
     def action_confirm_toggle_explanation(self) -> None:
+        if self._open_fields():
+            raise SkipAction
         if self.dialog.explainable:
             self.post_message(self.Acted("confirm:toggleExplanation"))

@@ -18,6 +18,10 @@ class LineWidget(Widget):
             self._content = left, right
             self.refresh()
 
+    def redraw(self) -> None:
+        """The theme or the keys have changed."""
+        self.refresh()
+
     def render_line(self, y: int) -> Strip:
         palette, width = palette_of(self), self.size.width
         right = truncate(styled(self._content[1], palette), width * 2 // 3)

@@ -15,6 +15,7 @@ from roost.widgets.render.rows import style, truncate, width_of
 from roost.widgets.theming import palette_of
 
 _LONGEST_LABEL = 400
+_TERM_WIDTH = 20
 
 
 class PickerList(Widget, can_focus=True):
@@ -51,6 +52,7 @@ class PickerList(Widget, can_focus=True):
         pieces = re.split(f"({words})", label, flags=re.IGNORECASE) if words else [label]
         left = (
             ("❯ " if is_selected else "  ", look),
+            (f"{item.term:<{_TERM_WIDTH - 1}} " * bool(item.term), "accent"),
             (f"[{item.mark}] " * bool(item.mark), "warning"),
             *((piece, look + " underline" * (n % 2)) for n, piece in enumerate(pieces)),
         )

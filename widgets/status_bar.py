@@ -1,24 +1,53 @@
+from collections.abc import Iterator
+
 from textual.timer import Timer
 
 from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label
 from roost.app.protocol.events import Status
+from roost.app.protocol.text import counted
 from roost.keymaps.actions import key_for
+from roost.keymaps.tables import KEYMAPS
+from roost.widgets.keys import live_contexts
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.render.parts import Span
 
 FLASH_SECONDS = 2
-_HINTS = (("chat:cycleMode", "mode"), ("app:help", "keys"), ("app:toggleTranscript", "unfold"))
+_GAP = "   "
+_MODE_COLOURS = {
+    "default": "muted",
+    "acceptEdits": "accept_edits",
+    "plan": "plan",
+    "bypassPermissions": "error",
+}
+Chip = tuple[Span, ...]
+"""Words that are shown whole or not at all."""
 
 
 class StatusBar(LineWidget):
     """The footer: the mode, as many key hints as fit, and the model, context and cost."""
 
     _status: Status | None = None
+    _facts = ""
+    _agents: Chip = ()
+    _links: tuple[Chip, ...] = ()
+    _hides_hints = False
     _flash = ""
     _flash_timer: Timer | None = None
 
-    def sync(self, status: Status) -> None:
-        self._status = status
+    def on_mount(self) -> None:
+        self.watch(self.screen, "focused", self.redraw, init=False)
+
+    def sync(self, status: Status | None, facts: str = "") -> None:
+        """`facts` stand at the right, after a session's own."""
+        self._status, self._facts = status, facts
+        self._draw()
+
+    def set_agents(self, text: str, colour: str = "muted") -> None:
+        self._agents = ((text, colour),) if text else ()
+        self._draw()
+
+    def set_extras(self, links: tuple[Chip, ...], *, hides_hints: bool) -> None:
+        self._links, self._hides_hints = links, hides_hints
         self._draw()
 
     def flash(self, text: str) -> None:
@@ -32,18 +61,52 @@ class StatusBar(LineWidget):
     def on_resize(self) -> None:
         self._draw()
 
+    def redraw(self) -> None:
+        self._draw()
+        super().redraw()
+
     def _draw(self) -> None:
-        if not (status := self._status):
-            return
-        facts = " · ".join((model_label(status), context_label(status), cost_label(status)))
         if self._flash:
             self.show(((self._flash, "warning"),))
             return
-        left: list[Span] = [
-            (MODE_LABELS[status.mode], "muted" if status.mode == "default" else "accent")
+        if not self.is_attached:
+            return
+        status = self._status
+        own = (model_label(status), context_label(status), cost_label(status)) if status else ()
+        facts = " · ".join(filter(None, (*own, self._facts)))
+        states = [*filter(None, self._states())]
+        hints = {} if self._hides_hints else dict(self._hints())
+        room = self.size.width - len(facts) - 2 + len(_GAP) - sum(map(_width, states))
+        # The way to every other key is the last hint to go.
+        for action in sorted(hints, key=lambda action: not action.endswith(":help")):
+            if _width(hints[action]) > room:
+                del hints[action]
+            else:
+                room -= _width(hints[action])
+        left = [span for chip in (*states, *hints.values()) for span in ((_GAP, "text"), *chip)]
+        self.show(tuple(left[1:]), ((facts, "muted"),))
+
+    def _states(self) -> Iterator[Chip]:
+        if status := self._status:
+            yield ((MODE_LABELS[status.mode], _MODE_COLOURS.get(status.mode, "warning")),)
+            if status.tasks_running:
+                yield ((counted(status.tasks_running, "task"), "accent"), (" /tasks", "muted"))
+        yield self._agents
+        yield from self._links
+
+    def _hints(self) -> Iterator[tuple[str, Chip]]:
+        offered = [
+            (action.name, action.hint, context)
+            for context in live_contexts(self.screen)
+            for keymap in KEYMAPS
+            if keymap.context == context
+            for action in keymap.actions
+            if action.hint
         ]
-        for action, verb in _HINTS:
-            hint = [(f"   {key_for(action)}", "text"), (f" {verb}", "muted")]
-            if sum(len(text) for text, _ in left + hint) + len(facts) + 2 <= self.size.width:
-                left += hint
-        self.show(tuple(left), ((facts, "muted"),))
+        for action, verb, context in offered:
+            if key := key_for(action, context):
+                yield action, ((key, "text"), (f" {verb}", "muted"))
+
+
+def _width(chip: Chip) -> int:
+    return len(_GAP) + sum(len(text) for text, _ in chip)

@@ -1,30 +1,45 @@
 """Palettes in the form that Textual wants."""
 
-from textual.dom import DOMNode
-from textual.theme import Theme
+from typing import Protocol, cast
 
-from roost.themes.palettes import PALETTES, Palette
+from textual.dom import DOMNode
+from textual.theme import BUILTIN_THEMES, Theme
+
+from roost.app.client.preferences import Preferences
+from roost.themes.palettes import COLOURS, Palette
+
+
+class _HasPreferences(Protocol):
+    preferences: Preferences
+
+
+def preferences_of(node: DOMNode) -> Preferences:
+    return cast(_HasPreferences, node.app).preferences
 
 
 def palette_of(node: DOMNode) -> Palette:
-    return PALETTES[node.app.theme]
+    return preferences_of(node).palette
 
 
 def textual_theme(name: str, palette: Palette) -> Theme:
-    colours = {
-        f"roost-{key.replace('_', '-')}": v
-        for key, v in vars(palette).items()
-        if isinstance(v, str)
-    }
+    spelled = ((role, getattr(palette, role)) for role in COLOURS)
+    colours = {role: "ansi_" * (not value.startswith("#")) + value for role, value in spelled}
+    is_ansi = any(value.startswith("ansi_") for value in colours.values())
+    # Textual's own widgets need these in ANSI mode, which NO_COLOR also turns on.
+    stock = BUILTIN_THEMES["ansi-dark" if palette.is_dark else "ansi-light"].variables
     return Theme(
         name,
-        primary=palette.accent,
-        warning=palette.warning,
-        error=palette.error,
-        success=palette.success,
-        foreground=palette.text,
-        background=palette.background,
-        surface=palette.surface,
+        primary=colours["accent"],
+        warning=colours["warning"],
+        error=colours["error"],
+        success=colours["success"],
+        foreground=colours["text"],
+        background=colours["background"],
+        surface=colours["surface"],
         dark=palette.is_dark,
-        variables=colours,
+        ansi=is_ansi,
+        variables={
+            **{key: value for key, value in stock.items() if is_ansi or key.startswith("ansi")},
+            **{f"roost-{role.replace('_', '-')}": value for role, value in colours.items()},
+        },
     )

@@ -1,6 +1,8 @@
 from typing import TYPE_CHECKING, Protocol
 
 from roost.app.client.picker import Picked, Picker
+from roost.app.client.preferences import Preferences
+from roost.app.client.terminal import Terminal
 from roost.app.config.launch import Launch
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
@@ -12,14 +14,15 @@ if TYPE_CHECKING:
 class FrontEnd(Protocol):
     """What shared client code needs from whichever screen it runs under."""
 
-    @property
-    def theme(self) -> str: ...
+    preferences: Preferences
+    terminal: Terminal
 
     async def ask(self, dialog: Dialog) -> Answer: ...
 
     async def pick(self, picker: Picker) -> Picked: ...
 
-    def use_theme(self, name: str) -> None: ...
+    async def copy(self, text: str) -> str:
+        """Gives a sentence that says where it went."""
 
     async def show(self, target: Target, launch: Launch | None = None) -> "SessionClient":
         """Open a session in place of the current one, which is let go of but not ended."""

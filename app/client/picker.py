@@ -22,10 +22,12 @@ class Item:
     keywords: str = ""
     """More for the filter to match."""
     value: Any = None
+    term: str = ""
+    """A key or a command, in a column before the label."""
 
     @cached_property
     def searchable(self) -> str:
-        return f"{self.label} {self.detail} {self.keywords}".lower()
+        return f"{self.term} {self.label} {self.detail} {self.keywords}".lower()
 
 
 class Verb(NamedTuple):
@@ -129,6 +131,8 @@ class Picker:
             item for item in self.tab.items if all(word in item.searchable for word in words)
         ]
         if words:
-            self.items.sort(key=lambda item: words[0] not in item.label.lower())
+            self.items.sort(
+                key=lambda item: [words[0] not in t.lower() for t in (item.term, item.label)]
+            )
         nearest = max(0, min(self.index, len(self.items) - 1))
         self.index = next((n for n, item in enumerate(self.items) if item.id == selected), nearest)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from roost.app.config.files import BrokenFile, stamp
+from roost.app.config.files import BrokenFile, editing_object, stamp
 from roost.app.config.launch import Launch
 from roost.app.config.located import Members, read_members
 from roost.app.config.settings import Settings, SettingsFiles
@@ -24,6 +24,7 @@ class Preferences:
     def __init__(self, launch: Launch) -> None:
         self.settings = Settings(Trust.NONE, env=launch.env)
         self.palette = PALETTES["dark"]
+        self.on_change: Callable[[], None] = lambda: None
         self.previewed_theme: str | None = None
         """Shown in place of the saved one."""
         # Until the terminal answers for itself. The last number is its background's ANSI colour.
@@ -40,8 +41,17 @@ class Preferences:
     def theme(self) -> str:
         return self.previewed_theme or self.settings.values.theme
 
-    def refresh(self) -> bool:
-        """Take in whatever has changed, and say whether anything had."""
+    def preview(self, theme: str | None) -> None:
+        self.previewed_theme = theme
+        self.refresh()
+
+    def save(self, **values: object) -> None:
+        with editing_object(self.launch.paths.settings) as settings:
+            settings.update(values)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in whatever has changed."""
         # The session reports a broken settings file; the screen just stays as it is.
         with suppress(BrokenFile):
             self.settings = self._files.current()
@@ -62,7 +72,8 @@ class Preferences:
             palette = self._palette(file)
             self.palette = replace(palette, highlights_syntax=False) if is_plain else palette
             is_changed = True
-        return is_changed
+        if is_changed:
+            self.on_change()
 
     def custom_themes(self) -> dict[str, Path]:
         files = (path for folder in self._own("themes") for path in sorted(folder.glob("*.json")))

@@ -33,7 +33,7 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
                 launch, error, front_end, can_skip=files.is_optional(error.path)
             )
         else:
-            front_end.use_theme(settings.values.theme)
+            front_end.preferences.follow(launch)
             if settings.trust is Trust.NONE or settings.withheld:
                 mended = await _ask_for_trust(launch, settings, front_end)
             elif _has_credentials(launch, settings):

@@ -22,26 +22,24 @@ from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
+from roost.app.desktop.look import ThemedApp
 from roost.app.desktop.main_screen import MainScreen
 from roost.app.desktop.picker_screen import PickerScreen
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
-from roost.themes.palettes import PALETTES, palette_name
-from roost.widgets.keys import KeyedApp
-from roost.widgets.theming import textual_theme
 
 _LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
-class Desktop(KeyedApp, inherit_bindings=False):
+class Desktop(ThemedApp, inherit_bindings=False):
     CSS_PATH = sorted(Path(roost.themes.__file__).parent.glob("*.tcss"))  # type: ignore[assignment]
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Roost"
 
     def __init__(self, launch: Launch, target: Target, prompt: str | None = None) -> None:
-        super().__init__()
+        super().__init__(launch)
         self.launch = launch
         self.service = Service(Runtime(launch.paths), self._show_wait)
         self.main: MainScreen | None = None
@@ -50,9 +48,6 @@ class Desktop(KeyedApp, inherit_bindings=False):
         self._first_prompt = prompt
         self._waiting = Static()
         self._early_keys: EarlyKeys | None = EarlyKeys()
-        for name, palette in PALETTES.items():
-            self.register_theme(textual_theme(name, palette))
-        self.theme = "dark"
 
     @property
     def session(self) -> SessionClient | None:
@@ -100,6 +95,7 @@ class Desktop(KeyedApp, inherit_bindings=False):
         pane = await self.main.show(session)
         if self._first_prompt:
             pane.submit(self._first_prompt)
+        self.reload_preferences()
         early, self._early_keys = self._early_keys, None
         self.replay(early.events if early else ())
 
@@ -131,8 +127,16 @@ class Desktop(KeyedApp, inherit_bindings=False):
     async def pick(self, picker: Picker) -> Picked:
         return await self.push_screen_wait(PickerScreen(picker))
 
-    def use_theme(self, name: str) -> None:
-        self.theme = palette_name(name)
+    async def copy(self, text: str) -> str:
+        return await self.terminal.copy(text)
+
+    @property
+    def can_show_warnings(self) -> bool:
+        return self.session is not None
+
+    def show_warning(self, text: str) -> None:
+        assert self.session
+        self.session.note("warning", text)
 
     async def quit(self) -> None:
         if self.session:
@@ -142,7 +146,7 @@ class Desktop(KeyedApp, inherit_bindings=False):
 
 def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
     desktop = Desktop(launch, target, prompt)
-    desktop.run()
+    desktop.run(mouse=desktop.allows("MOUSE"))
     if desktop.failure:
         raise desktop.failure
     session = desktop.session

@@ -1,18 +1,16 @@
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.screen import ModalScreen
 
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.widgets.answer_guard import AnswerGuard, Draft
 from roost.widgets.dialog import DialogView
-from roost.widgets.keys import bindings
 
 
 class DialogScreen(ModalScreen[Answer]):
     """A dialog that the client itself asks, such as the first run's."""
 
     AUTO_FOCUS = ""
-    BINDINGS = [*bindings("Scroll", priority=True), Binding("ctrl+c", "give_up", priority=True)]  # noqa: RUF012
+    key_contexts = ("Scroll", "Global")
 
     def __init__(self, dialog: Dialog, draft: Draft | None) -> None:
         """With a `draft`, the user did not ask for this dialog and may be typing."""
@@ -36,7 +34,7 @@ class DialogScreen(ModalScreen[Answer]):
         if self.is_active:
             self.dismiss(message.answer)
 
-    def action_give_up(self) -> None:
+    def action_app_interrupt(self) -> None:
         self._view.action_confirm_dismiss()
 
     def action_scroll_page_up(self) -> None:

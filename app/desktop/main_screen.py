@@ -6,13 +6,15 @@ from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from roost.app.client.commands.help import help_picker, palette_picker
 from roost.app.client.front_end import FrontEnd
+from roost.app.client.picker import Picker
 from roost.app.client.session import SessionClient
 from roost.app.config.launch import Launch
-from roost.app.desktop.clipboard import copy
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Layout
 from roost.keymaps.actions import key_for
+from roost.widgets.keys import handlers, live_contexts, perform
 from roost.widgets.pane import Pane
 from roost.widgets.row_view import RowView
 from roost.widgets.session_pane import SessionPane
@@ -72,7 +74,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.run_worker(self._copy(message.text))
 
     async def _copy(self, text: str) -> None:
-        self.status_bar.flash(await copy(self.app, text, self._launch.env))
+        self.status_bar.flash(await self._front_end.copy(text))
 
     def action_app_interrupt(self) -> None:
         if not (self.deck.current and self.deck.current.cancel()):
@@ -95,6 +97,25 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def action_app_toggle_transcript(self) -> None:
         if self.pane:
             self.pane.transcript.toggle_all()
+
+    def action_app_help(self) -> None:
+        self._offer(help_picker(live_contexts(self), has_commands=self._can("command:help")))
+
+    def action_app_palette(self) -> None:
+        self._offer(palette_picker(live_contexts(self), self._can))
+
+    def _can(self, action: str) -> bool:
+        return bool(handlers(self, action))
+
+    def _offer(self, actions: Picker) -> None:
+        async def offer() -> None:
+            if item := (await self._front_end.pick(actions)).item:
+                self.call_later(perform, self, item.id)
+
+        self.run_worker(offer())
+
+    def action_app_redraw(self) -> None:
+        self.refresh(layout=True)
 
     def action_app_suspend(self) -> None:
         self.app.action_suspend_process()

@@ -39,7 +39,7 @@ _COLOUR_OF = {
 
 def highlight(code: str, palette: Palette, *, language: str = "", path: str = "") -> list[Segment]:
     lexer = _lexer(language.lower(), PurePath(path).name)
-    if lexer and len(code) <= _LONGEST_HIGHLIGHTED:
+    if lexer and palette.highlights_syntax and len(code) <= _LONGEST_HIGHLIGHTED:
         runs: list[Segment] = []
         for kind, text in lexer.get_tokens(code):
             colour = _style_of(kind, palette)

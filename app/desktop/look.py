@@ -1,0 +1,110 @@
+"""The part of the application that follows the user's preferences and speaks to the terminal."""
+
+import os
+
+from textual import events
+from textual.driver import Driver as AnyDriver
+from textual.drivers.linux_driver import LinuxDriver
+
+from roost.app.client.preferences import Preferences
+from roost.app.client.terminal import Terminal
+from roost.app.config.env import switch
+from roost.app.config.launch import Launch
+from roost.app.desktop.driver import (
+    ASK_BACKGROUND,
+    REPORT_CHANGES,
+    STOP_REPORTING,
+    BackgroundReported,
+    Driver,
+)
+from roost.themes.palettes import Palette
+from roost.widgets.keys import KeyedApp
+from roost.widgets.line_widget import LineWidget
+from roost.widgets.theming import textual_theme
+
+_RELOAD_SECONDS = 1
+
+
+class ThemedApp(KeyedApp, inherit_bindings=False):
+    def __init__(self, launch: Launch) -> None:
+        # Without ANSI mode, Textual takes NO_COLOR to mean shades of grey.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.preferences = Preferences(launch)
+        self.terminal = Terminal(self.preferences, self._write)
+        self._palette: Palette | None = None
+        self._is_tracking_background = False
+        self._use_palette()
+        self.preferences.on_change = self._apply
+
+    def show_warning(self, text: str) -> None:
+        raise NotImplementedError
+
+    @property
+    def can_show_warnings(self) -> bool:
+        raise NotImplementedError
+
+    def allows(self, what: str) -> bool:
+        return not switch(self.preferences.settings.env, f"CLAUDE_CODE_DISABLE_{what}")
+
+    def get_driver_class(self) -> type[AnyDriver]:
+        usual = super().get_driver_class()
+        return Driver if usual is LinuxDriver else usual
+
+    def on_mount(self) -> None:
+        if isinstance(self._driver, Driver):
+            self._driver.before_leaving = self._restore_terminal
+        self.app_resume_signal.subscribe(self, lambda _: self._apply())
+        self.set_interval(_RELOAD_SECONDS, self.reload_preferences, name="preferences")
+        self._track_background()
+
+    async def on_event(self, event: events.Event) -> None:
+        is_click = isinstance(event, (events.MouseDown, events.MouseUp))
+        if not is_click or self.allows("MOUSE_CLICKS"):
+            await super().on_event(event)
+
+    def on_app_focus(self) -> None:
+        # For terminals that do not report a change by themselves.
+        if self._is_tracking_background:
+            self._write(ASK_BACKGROUND)
+
+    def on_background_reported(self, report: BackgroundReported) -> None:
+        if report.is_dark is None:
+            self.on_app_focus()
+        else:
+            self.preferences.is_terminal_dark = report.is_dark
+            self.preferences.refresh()
+
+    def reload_preferences(self) -> None:
+        self.preferences.refresh()
+        for warning in self.preferences.take_warnings() if self.can_show_warnings else ():
+            self.show_warning(warning)
+
+    def _apply(self) -> None:
+        self._use_palette()
+        self._track_background()
+        for screen in self.screen_stack:
+            for line in screen.query(LineWidget):
+                line.redraw()
+
+    def _use_palette(self) -> None:
+        if self._palette is not self.preferences.palette:
+            self._palette = self.preferences.palette
+            # Textual notices only a change of name.
+            name = "roost-a" if self.theme != "roost-a" else "roost-b"
+            self.register_theme(textual_theme(name, self._palette))
+            self.theme = name
+
+    def _track_background(self) -> None:
+        if (is_wanted := self.preferences.theme == "auto") != self._is_tracking_background:
+            self._is_tracking_background = is_wanted
+            self._write(REPORT_CHANGES + ASK_BACKGROUND if is_wanted else STOP_REPORTING)
+
+    def _restore_terminal(self) -> None:
+        self.terminal.restore()
+        if self._is_tracking_background:
+            self._is_tracking_background = False
+            self._write(STOP_REPORTING)
+
+    def _write(self, sequence: str) -> None:
+        if self._driver and self._driver.can_suspend:
+            self._driver.write(sequence)
