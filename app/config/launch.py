@@ -31,6 +31,9 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     allowed_tools: tuple[str, ...] = ()
     disallowed_tools: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None
+    add_dirs: tuple[str, ...] = ()
+    allows_bypass: bool = False
+    restricted: bool = False
     system_prompt: str | None = None
     append_system_prompt: str | None = None
     system_prompt_snapshot: Literal["on", "off"] | None = None
@@ -52,6 +55,8 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     setup: Literal["init", "maintenance"] | None = None
     """The trigger of the Setup hooks to run first."""
     settings: dict[str, Any] | None = None
+    settings_folder: str | None = None
+    """Where the file that `--settings` names is."""
     setting_sources: tuple[Scope, ...] = ("user", "project", "local")
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from roost.app.config.launch import Effort, Mode
 from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
@@ -41,6 +41,16 @@ class Permissions(Struct, frozen=True, rename="camel"):
     deny: list[str] = []
     additional_directories: list[str] = []
     default_mode: Mode | Literal["manual"] = "default"
+    disable_bypass_permissions_mode: Literal["disable"] | None = None
+    disable_auto_mode: Literal["disable"] | None = None
+
+
+class AutoMode(Struct, frozen=True):
+    environment: list[str] | None = None
+    allow: list[str] | None = None
+    soft_deny: list[str] | None = None
+    hard_deny: list[str] | None = None
+    classify_all_shell: bool = field(default=False, name="classifyAllShell")
 
 
 class Worktrees(Struct, frozen=True, rename="camel"):
@@ -79,6 +89,12 @@ class Values(Struct, frozen=True, rename="camel"):
     api_key_helper: str | None = None
     expose_credential_to_shell: bool = False
     permissions: Permissions = Permissions()
+    allow_managed_permission_rules_only: bool = False
+    skip_dangerous_mode_permission_prompt: bool = False
+    auto_mode: AutoMode = AutoMode()
+    disable_auto_mode: Literal["disable"] | None = None
+    use_auto_mode_during_plan: bool = True
+    ask_user_question_timeout: Literal["60s", "5m", "10m", "never"] = "never"
     claude_md: str | None = None
     claude_md_excludes: list[str] = []
     auto_memory_enabled: bool = True
@@ -109,5 +125,7 @@ class Values(Struct, frozen=True, rename="camel"):
 
 # What an untrusted folder may set. A new key waits for trust unless it is added here.
 HARMLESS = {"model", "effortLevel", "theme", "permissions.ask", "permissions.deny"}
+HARMLESS |= {"permissions.disableBypassPermissionsMode", "permissions.disableAutoMode"}
+HARMLESS |= {"disableAutoMode"}
 # Lists that replace a lower scope's rather than adding to it.
 REPLACING = {"fallbackModel"}

@@ -1,6 +1,7 @@
 """Merging settings files, from the user's up to managed policy."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from roost.app.config.files import editing_object, make_folders, read_object, stamp
-from roost.app.config.launch import Launch
+from roost.app.config.launch import Launch, Scope
+from roost.app.config.origins import FAIL_CLOSED, misplacement
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import local_settings_root
 from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values
@@ -27,6 +29,10 @@ class RuleText(NamedTuple):
     behavior: Behavior
     text: str
     source: str
+    anchor: Path | None = None
+    """What a path that starts with one slash is under, if not the project."""
+    scope: Scope | None = None
+    """Set if it is in one of Roost's own files, which Roost may edit."""
 
 
 class Withheld(NamedTuple):
@@ -53,6 +59,9 @@ class _Layer(NamedTuple):
     source: str
     content: dict[str, Any]
     from_repository: bool = False
+    anchor: Path | None = None
+    scope: Scope | None = None
+    is_managed: bool = False
 
 
 @dataclass
@@ -76,17 +85,19 @@ class SettingsFiles:
         directory, paths = Path(launch.directory), launch.paths
         local = local_settings_root(directory, paths.home)
         self.local = local / ".roost/settings.local.json"
-        scopes = {
+        scopes: dict[Scope, tuple[Path, Path]] = {
             "user": (paths.claude / "settings.json", paths.settings),
             "project": (directory / ".claude/settings.json", directory / ".roost/settings.json"),
             "local": (local / ".claude/settings.local.json", self.local),
         }
         self._user = scopes["user"]
+        self._own = {scope: own for scope, (_, own) in scopes.items()}
+        sources = () if launch.flags.restricted else launch.flags.setting_sources
         self._files = dict.fromkeys(
             path
             for scope, twins in scopes.items()
             for path in twins
-            if scope in launch.flags.setting_sources and str(path) not in launch.skipped_settings
+            if scope in sources and str(path) not in launch.skipped_settings
         )
         self._managed = [
             MANAGED / "managed-settings.json",
@@ -105,35 +116,43 @@ class SettingsFiles:
         """Whether the user may go on without this file. Managed policy is not theirs to skip."""
         return path in self._files
 
-    def save_allow_rules(self, rules: tuple[str, ...]) -> None:
-        make_folders(self.local.parent, 0o777 & ~self._launch.umask)
-        ignore = self.local.with_name(".gitignore")
-        ignored = ignore.read_text().splitlines() if ignore.exists() else [ignore.name]
-        if self.local.name not in ignored:
-            ignore.write_text("\n".join([*ignored, self.local.name, ""]))
-        with editing_object(self.local) as content:
-            allowed = content.setdefault("permissions", {}).setdefault("allow", [])
-            allowed.extend(rule for rule in rules if rule not in allowed)
+    def editing(self, scope: Scope) -> AbstractContextManager[dict[str, Any]]:
+        """The content of Roost's own file for a scope, to change."""
+        if scope != "user":
+            make_folders(self._own[scope].parent, 0o777 & ~self._launch.umask)
+        if scope == "local":
+            ignore = self.local.with_name(".gitignore")
+            ignored = ignore.read_text().splitlines() if ignore.exists() else [ignore.name]
+            if self.local.name not in ignored:
+                ignore.write_text("\n".join([*ignored, self.local.name, ""]))
+        return editing_object(self._own[scope])
 
     def _layers(self) -> Iterator[_Layer]:
         launch = self._launch
         for path in self._files:
             own = path in self._user
             name = launch.paths.shorten(path, None if own else Path(launch.directory))
-            yield _Layer(name, read_object(path), from_repository=not own)
-        yield _Layer("--settings", launch.flags.settings or {})
+            scope = next((scope for scope, file in self._own.items() if file == path), None)
+            yield _Layer(name, read_object(path), not own, path.parent if own else None, scope)
+        anchor = Path(folder) if (folder := launch.flags.settings_folder) else None
+        yield _Layer("--settings", launch.flags.settings or {}, anchor=anchor)
         yield _Layer("--allowedTools", {"permissions": {"allow": [*launch.flags.allowed_tools]}})
         yield _Layer(
             "--disallowedTools", {"permissions": {"deny": [*launch.flags.disallowed_tools]}}
         )
         for path in self._managed:
-            yield _Layer(str(path), read_object(path))
+            yield _Layer(str(path), read_object(path), is_managed=True)
 
     def _load(self) -> Settings:
         settings = Settings(trust_of(self._launch))
         merged: dict[str, Any] = {}
         for layer in self._layers():
             for key, value in _valid_entries(layer, settings.warnings):
+                if why := misplacement(
+                    key, value, is_managed=layer.is_managed, from_repository=layer.from_repository
+                ):
+                    settings.warnings.append(f"{layer.source}: ignored {key}. {why}")
+                    continue
                 if layer.from_repository and settings.trust < Trust.FULL and key not in HARMLESS:
                     settings.withheld.append(Withheld(layer.source, key, value))
                     continue
@@ -141,8 +160,16 @@ class SettingsFiles:
                 settings.entries.append(Entry(layer.source, key, value))
                 for behavior in _BEHAVIORS:
                     if key == f"permissions.{behavior}":
-                        settings.rules += (RuleText(behavior, text, layer.source) for text in value)
+                        origin = layer.source, layer.anchor, layer.scope
+                        settings.rules += (RuleText(behavior, text, *origin) for text in value)
         settings.values = msgspec.convert(merged, Values)
+        if settings.values.allow_managed_permission_rules_only:
+            managed = [*map(str, self._managed)]
+            settings.rules = [
+                rule
+                for rule in settings.rules
+                if rule.behavior != "allow" or rule.source in managed
+            ]
         settings.env = self._launch.env | {k: str(v) for k, v in settings.values.env.items()}
         return settings
 
@@ -167,6 +194,9 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
     for key, value in entries.items():
         if key in _UNENFORCED and value:
             warnings.append(f'{layer.source}: "{key}" has no effect in this version of Roost.')
+        if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
+            yield key, value if is_valid(key, value) else FAIL_CLOSED[key]
+            continue
         if key not in _KNOWN or value in ([], {}):
             continue
         if isinstance(value, list):

@@ -11,7 +11,8 @@ import msgspec
 
 from roost.app.config.env import number
 from roost.app.config.errors import RoostError
-from roost.app.engine.approval import Approval, approve
+from roost.app.engine.approval import approve
+from roost.app.engine.consent import Approval
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
@@ -89,7 +90,9 @@ async def run_calls(session: Session) -> bool:
             if approval.comment:
                 session.record(Queued(approval.comment, "comment"))
             if approval.refusal:
-                session.record(CallEnded(call.id, "denied", approval.refusal, approval.summary))
+                session.record(
+                    CallEnded(call.id, approval.outcome, approval.refusal, approval.summary)
+                )
             else:
                 running.append(asyncio.create_task(_execute(session, call, tool)))
             if approval.ends_turn or not tool.read_only:

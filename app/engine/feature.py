@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
+from roost.app.engine.consent import Approval
 from roost.app.engine.state import PendingCall
-from roost.app.permissions.policy import Policy
+from roost.app.permissions.policy import Policy, Verdict
 from roost.app.protocol.events import Status
 from roost.app.protocol.records import Record, TurnEnded
 from roost.app.tools.base import Tool
@@ -66,6 +67,16 @@ class Feature:
     async def before_approval(self, call: PendingCall, tool: Tool) -> Tool:
         """The call to judge and run in place of `tool`. A `ToolError` refuses it."""
         return tool
+
+    async def settle(
+        self, call: PendingCall, tool: Tool, verdict: Verdict
+    ) -> Approval | Verdict | None:
+        """Policy would ask or classify. A verdict passes the call on; None has it judged anew."""
+        return verdict
+
+    async def ask_user(self, call: PendingCall, tool: Tool) -> Approval | None:
+        """Put a call to the user in its own way, in place of the permission question."""
+        return None
 
     async def before_call(self, call: PendingCall, tool: Tool) -> None:
         """An approved call is about to take effect. A `ToolError` refuses it."""

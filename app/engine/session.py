@@ -9,6 +9,7 @@ import msgspec
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
+from roost.app.config.modes import default_mode, objection_to
 from roost.app.engine.chores import Chores
 from roost.app.engine.feature import Feature
 from roost.app.engine.gate import Gate
@@ -67,11 +68,8 @@ class Session:
             )
         if not self.state.configured:
             values = self.world.settings.values
-            mode = values.permissions.default_mode
             model = self.world.client.resolve(self.world.client.default_model())
-            self.record(
-                r.Configured(model.id, "default" if mode == "manual" else mode, values.effort_level)
-            )
+            self.record(r.Configured(model.id, default_mode(values), values.effort_level))
         for kind in features:
             self.features.append(feature := kind(self))
             self.world.add_feature(feature, feature.tools())
@@ -134,6 +132,10 @@ class Session:
         self, model: str | None = None, effort: Effort | None = None, mode: Mode | None = None
     ) -> None:
         now, client = self.configured, self.world.client
+        if mode:
+            self.world.reload_settings()
+            if objection := objection_to(mode, self.launch, self.world.settings.values):
+                raise RoostError(objection)
         if model:
             self.world.reload_settings()
             client.refresh()

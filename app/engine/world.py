@@ -7,14 +7,15 @@ from typing import Any, TypeVar
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
-from roost.app.config.settings import RuleText, Settings, SettingsFiles
+from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
+from roost.app.permissions.assembly import assemble
 from roost.app.permissions.effects import Reads
 from roost.app.permissions.policy import Policy
-from roost.app.permissions.rules import misspellings, parse_rules
-from roost.app.protocol.records import Seen
+from roost.app.permissions.rules import doubts_about, parse_rules
+from roost.app.protocol.records import Grant, Seen
 from roost.app.protocol.text import counted
 from roost.app.tools.background import Tasks
 from roost.app.tools.base import Tool
@@ -85,7 +86,7 @@ class World:
 
     def _report_settings(self) -> None:
         rules, malformed = parse_rules(self.settings.rules)
-        for warning in (*self.settings.warnings, *malformed, *misspellings(rules, self.tools)):
+        for warning in (*self.settings.warnings, *malformed, *doubts_about(rules, self.tools)):
             self._warn(warning)
         for source, key, value in self.settings.withheld:
             what = (
@@ -129,26 +130,16 @@ class World:
         }
 
     @property
+    def grants(self) -> tuple[Grant, ...]:
+        """What the user allows a session, they allow its subagents."""
+        return self.parent.grants if self.parent else self._state.grants
+
+    @property
     def policy(self) -> Policy:
         assert self._state.configured
-        mode, grants = self._state.configured.mode, self._state.grants
-        if not self._policy or self._policy[0] != (self.settings, mode, grants):
-            granted = (
-                RuleText("allow", rule, "this session") for grant in grants for rule in grant.rules
-            )
-            added = self.settings.values.permissions.additional_directories
-            policy = Policy(
-                mode,
-                parse_rules([*self.settings.rules, *granted])[0],
-                working_folders=[
-                    self.root,
-                    *(self.paths.expand(d, self.root).resolve() for d in added),
-                ],
-                readable_folders=[self._folder, *(Path(g.read_in) for g in grants if g.read_in)],
-                unprotected_folders=[Path(g.edit_in) for g in grants if g.edit_in],
-                paths=self.paths,
-            )
-            self._policy = (self.settings, mode, grants), policy
+        facts = self.settings, self._state.configured.mode, self.root, self.grants
+        if not self._policy or self._policy[0] != facts:
+            self._policy = facts, assemble(self.launch, *facts, self._folder)
         policy = self._policy[1]
         for feature in self._features.values():
             policy = feature.shape_policy(policy)
@@ -177,4 +168,7 @@ class World:
         )
 
     def is_working_folder(self, path: Path) -> bool:
-        return any(path.is_relative_to(folder) for folder in self.policy.working_folders)
+        return any(path.is_relative_to(folder) for folder in self.policy.places.working)
+
+    def hides(self, searched: Path) -> Callable[[str], bool]:
+        return self.policy.files.hider(searched)

@@ -1,116 +1,118 @@
-"""Rules such as `Edit` and `Bash(npm test *)`."""
+"""Rules such as `Edit`, `Read(.env)` and `Bash(npm test *)`, and what is wrong with bad ones."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
 
 from roost.app.config.schema import Behavior
 from roost.app.config.settings import RuleText
-from roost.app.permissions.shell import Command
+from roost.app.permissions.patterns import matches_wildcard
 
 _RULE = re.compile(r"([\w*.-]+)(?:\((.*)\))?", re.DOTALL)
+_PARAMETER = re.compile(r"\s*([A-Za-z_][\w-]*)\s*:\s*(.*?)\s*", re.DOTALL)
+_ONE_SERVER = re.compile(r"mcp__[^*]+?__.*")
+_FORMER_NAMES = {"Task": "Agent", "KillShell": "TaskStop", "BashOutput": "TaskOutput"}
 # A rule named for one tool also speaks for others that could do the same thing.
-_ALSO_GOVERNS = {"Read": ("Grep", "Glob"), "Edit": ("Write",)}
-# These run whatever follows them, so no wildcard can vouch for them.
-_EXACT_ONLY = {"watch", "setsid", "ionice", "flock"}
-_FIND_ACTIONS = {"-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprintf", "-fls"}
-# Programs whose second word says what they do. For others, a saved rule is the exact command.
-_HAS_SUBCOMMANDS = {
-    *("git", "gh", "npm", "pnpm", "yarn", "cargo", "go", "make", "just", "uv", "poetry", "pip"),
-    *("ruff", "docker", "dotnet", "mvn", "gradle", "bundle", "mix"),
+_GOVERNED_BY = {
+    **dict.fromkeys(("Grep", "Glob", "LSP"), "Read"),
+    **dict.fromkeys(("Write", "NotebookEdit", "MultiEdit"), "Edit"),
+    "Monitor": "Bash",
 }
-# Some arguments make these run anything, or do what cannot be undone.
-_RISKY_SUBCOMMANDS = {
-    *("run", "exec", "x", "dlx", "tool", "config", "api", "publish", "rm"),
-    *("push", "reset", "clean", "checkout", "restore", "rebase", "branch", "stash"),
+_MAIN_FIELDS = {
+    "Bash": "command",
+    "Monitor": "command",
+    "WebFetch": "url",
+    "NotebookEdit": "notebook_path",
+    **dict.fromkeys(("Read", "Edit", "Write"), "file_path"),
+    **dict.fromkeys(("Grep", "Glob"), "path"),
 }
-_SAFE_WITH_ANY_ARGUMENTS = {
-    "pytest",
-    "mypy",
-    "tsc",
-    "eslint",
-    "jest",
-    "vitest",
-    "ls",
-    "wc",
-    "echo",
-    "pwd",
-}
+# Rules may name these although a session has no such tool, or has none yet.
+_OPTIONAL_TOOLS = {*_GOVERNED_BY, *_MAIN_FIELDS, "Cd", "LS", "PowerShell", "TodoWrite"}
+_OPTIONAL_TOOLS |= {"Agent", "Skill", "WebSearch", "AskUserQuestion", "ExitPlanMode"}
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     behavior: Behavior
     tool: str
     specifier: str | None
     source: str
+    anchor: Path | None = None
+    """What `/path` starts from, if not the project."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.tool}({self.specifier})" if self.specifier else self.tool
+
+    @property
+    def parameter(self) -> tuple[str, str] | None:
+        """The name and value, if the specifier can be read as `name:value`."""
+        match = _PARAMETER.fullmatch(self.specifier or "")
+        return (match[1], match[2]) if match else None
+
+    def names(self, tool: str) -> bool:
+        is_server = self.tool.startswith("mcp__") and self.tool.count("__") == 1
+        return matches_wildcard(self.tool, tool) or (
+            is_server and tool.startswith(f"{self.tool}__")
+        )
 
     def governs(self, tool: str) -> bool:
-        if (
-            self.behavior == "deny"
-            and self.tool == "Read"
-            and self.specifier
-            and tool in ("Edit", "Write")
-        ):
-            return True
-        return fnmatchcase(tool, self.tool) or tool in _ALSO_GOVERNS.get(self.tool, ())
-
-    def matches(self, command: Command) -> bool:
-        pattern, text = self.specifier or "", str(command)
-        if pattern == text:
-            return True
-        if command.program in _EXACT_ONLY or (
-            command.program == "find"
-            and any(v is None or v in _FIND_ACTIONS for v in command.values)
-        ):
-            return False
-        patterns = (
-            [pattern[:-2], f"{pattern[:-2]} *"] if pattern.endswith((" *", ":*")) else [pattern]
-        )
-        return any(fnmatchcase(text, re.sub(r"([\[?])", r"[\1]", p)) for p in patterns)
+        return self.tool == _GOVERNED_BY.get(tool) or self.names(tool)
 
     def __str__(self) -> str:
-        text = f"{self.tool}({self.specifier})" if self.specifier else self.tool
-        return f"the {self.behavior} rule {text} from {self.source}"
+        return f"the {self.behavior} rule {self.text} from {self.source}"
 
 
 def parse_rules(texts: Iterable[RuleText]) -> tuple[list[Rule], list[str]]:
     """The usable rules, and a warning for each of the others."""
     rules, warnings = [], []
-    for behavior, text, source in texts:
-        match = _RULE.fullmatch(text.strip())
-        if not match:
-            warnings.append(f"{source}: skipped the rule {text!r}. Write Tool or Tool(specifier).")
-        elif behavior == "allow" and "*" in match[1] and not match[1].startswith("mcp__"):
-            warnings.append(f"{source}: skipped the rule {text!r}. An allow rule names one tool.")
-        else:
-            rules.append(
-                Rule(behavior, match[1], None if match[2] in ("*", "") else match[2], source)
-            )
+    for given in texts:
+        problem: str | None = "Write Tool or Tool(specifier)."
+        if match := _RULE.fullmatch(given.text.strip()):
+            specifier = (match[2] or "").strip()
+            tool = _FORMER_NAMES.get(match[1], match[1])
+            scope = None if specifier in ("*", "") else specifier
+            rule = Rule(given.behavior, tool, scope, given.source, given.anchor)
+            if not (problem := _problem_with(rule)):
+                rules.append(rule)
+        if problem:
+            warnings.append(f"{given.source}: skipped the rule {given.text!r}. {problem}")
     return rules, warnings
 
 
-def misspellings(rules: Iterable[Rule], tools: Collection[str]) -> Iterator[str]:
-    """A mistyped deny rule would otherwise let everything through without a word."""
-    by_lower = {tool.lower(): tool for tool in tools}
-    for rule in rules:
-        if rule.tool not in tools and "*" not in rule.tool:
-            for close in get_close_matches(rule.tool.lower(), by_lower, 1, 0.75):
-                yield f"No tool is named in {rule}. Did you mean {by_lower[close]}?"
+def _problem_with(rule: Rule) -> str | None:
+    tool, parameter = rule.tool, rule.parameter
+    if rule.behavior == "allow" and "*" in tool and not _ONE_SERVER.fullmatch(tool):
+        return "An allow rule names one tool, or the tools of one MCP server."
+    if not rule.specifier:
+        return None
+    if parameter and parameter[0] == _MAIN_FIELDS.get(tool):
+        return f"Leave out {parameter[0] + ':'!r}."
+    if tool == "WebFetch" and not (parameter and parameter[1]):
+        return "Write WebFetch(domain:example.com)."
+    if parameter and rule.behavior != "allow":
+        return None
+    if _GOVERNED_BY.get(tool) in ("Read", "Edit"):
+        return f"Write {_GOVERNED_BY[tool]}({rule.specifier}), which covers {tool} too."
+    if tool == "WebSearch" or tool.startswith("mcp__"):
+        return f"{tool} takes no specifier here."
+    return None
 
 
-def rule_for(command: Command) -> str | None:
-    """The rule to save so that this command, and ones like it, stop asking."""
-    program, second = command.words[0], "".join(command.words[1:2])
-    if program in _SAFE_WITH_ANY_ARGUMENTS:
-        return f"Bash({program} *)"
-    if (
-        program in _HAS_SUBCOMMANDS
-        and re.fullmatch(r"[a-z][\w:-]*", second)
-        and second not in _RISKY_SUBCOMMANDS
-    ):
-        return f"Bash({program} {second} *)"
-    # In a rule, a star would be a wildcard and grant more than the user saw.
-    return None if "*" in str(command) else f"Bash({command})"
+def doubts_about(rules: Sequence[Rule], tools: Collection[str]) -> Iterator[str]:
+    """Rules that can have no effect. A mistyped deny would let everything through in silence."""
+    known = {tool.lower(): tool for tool in (*_OPTIONAL_TOOLS, *tools)}
+    stricter: dict[str, Rule] = {}
+    for rule in sorted(rules, key=lambda rule: ("deny", "ask", "allow").index(rule.behavior)):
+        name = rule.tool
+        if known.get(name.lower()) != name and "*" not in name and not name.startswith("mcp__"):
+            close = get_close_matches(name.lower(), known, 1, 0.75)
+            yield f"No tool is named in {rule}." + "".join(
+                f" Did you mean {known[tool]}?" for tool in close
+            )
+        above = stricter.get(name) or stricter.get(rule.text)
+        # Overruling a saved rule for one run is what the flag is for.
+        if above and above.behavior != rule.behavior and not above.source.startswith("--"):
+            yield f"Nothing reaches {rule}, because {above} comes first."
+        stricter.setdefault(rule.text, rule)

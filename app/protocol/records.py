@@ -7,6 +7,7 @@ from msgspec import Struct
 from roost.app.config.files import Stamp
 from roost.app.config.launch import Effort, Mode
 from roost.app.protocol.dialogs import Answer, Dialog, Diff
+from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.usage import Spend
 
 LOG_VERSION = 1
@@ -134,6 +135,7 @@ class Grant(Struct, frozen=True, omit_defaults=True):
     rules: tuple[str, ...] = ()
     read_in: str | None = None
     edit_in: str | None = None
+    update: PermissionUpdate | None = None
 
 
 class Granted(Record, tag="permission.granted"):

@@ -42,6 +42,7 @@ class Machine:
             "HOME": str(self.home.path),
             "PATH": os.environ["PATH"],
             "SHELL": shutil.which("bash"),
+            "IS_SANDBOX": "1",  # Bypass mode refuses root without it, and CI runs as root.
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "COLORTERM": "truecolor",

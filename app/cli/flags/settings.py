@@ -21,8 +21,14 @@ def read(options: Namespace) -> dict[str, Any]:
         raise RoostError(f"--setting-sources takes user, project and local, not {unknown.pop()!r}.")
     return {
         "settings": _settings(options.settings) if options.settings else None,
+        "settings_folder": _folder_of(options.settings),
         "setting_sources": sources,
     }
+
+
+def _folder_of(value: str | None) -> str | None:
+    is_file = value and not value.lstrip().startswith("{")
+    return str(Path(value).resolve().parent) if value and is_file else None
 
 
 def _settings(value: str) -> dict[str, Any]:

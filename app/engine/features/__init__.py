@@ -2,5 +2,9 @@
 
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.endpoint import EndpointGuard
+from roost.app.engine.features.modes import Modes
 
-FEATURES: tuple[type[Feature], ...] = (EndpointGuard,)
+FEATURES: tuple[type[Feature], ...] = (
+    EndpointGuard,
+    Modes,
+)

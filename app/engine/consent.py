@@ -1,0 +1,24 @@
+"""How the question of whether a call may run is settled."""
+
+from dataclasses import dataclass
+
+from roost.app.protocol.dialogs import Answer
+from roost.app.protocol.records import CallOutcome
+
+
+@dataclass(frozen=True)
+class Approval:
+    refusal: str = ""
+    """What the model is told if the call may not run."""
+    summary: str = ""
+    comment: str = ""
+    ends_turn: bool = False
+    outcome: CallOutcome = "denied"
+
+
+def declined(answer: Answer, what: str = "this call") -> Approval:
+    if comment := answer.comment.strip():
+        return Approval(f"The user refused {what} and says why below.", "declined", comment)
+    return Approval(
+        f"The user refused {what}. Wait for their next message.", "declined", ends_turn=True
+    )
