@@ -3,13 +3,17 @@
 import os
 import signal
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from typing import NoReturn
 
 from roost.app.cli.parser import Parser
+from roost.app.config.errors import RoostError
+from roost.app.config.files import try_lock
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.handshake import this_build
 from roost.app.protocol.link import Link
+from roost.app.protocol.requests import DismissSupervisor
 from roost.app.protocol.text import counted
 
 _STOP_SECONDS = 15
@@ -17,12 +21,23 @@ _STOP_SECONDS = 15
 
 def main(arguments: list[str]) -> int:
     parser = Parser("roost daemon", description="The background service that sessions run in.")
-    commands = parser.add_subparsers(required=True, metavar="{status,stop}")
-    commands.add_parser("status", help="say whether it runs; exit 1 if not").set_defaults(
-        run=_status
-    )
+    commands = parser.add_subparsers(required=True, metavar="{status,logs,run,stop}")
+    for name, run, purpose in (
+        ("status", _status, "say whether it runs; exit 1 if not"),
+        ("logs", _logs, "follow its log until Ctrl+C"),
+        ("run", _run, "run the supervisor in the foreground"),
+    ):
+        commands.add_parser(name, help=purpose).set_defaults(run=run)
     stop = commands.add_parser("stop", help="interrupt every session, end their commands and exit")
     stop.set_defaults(run=_stop)
+    stop.add_argument("--any", action="store_true", help="however it was started (the default)")
+    stop.add_argument(
+        "--keep-workers",
+        action="store_const",
+        dest="run",
+        const=_stop_supervisor,
+        help="stop only the supervisor, and leave the sessions to the next one",
+    )
     status: int = parser.parse_args(arguments).run(Runtime(Paths(os.environ)))
     return status
 
@@ -41,11 +56,43 @@ def _status(runtime: Runtime) -> int:
     print("running" if welcome.state == "ready" else welcome.state)
     print(f"version     {welcome.build.version}")
     print(f"worker      pid {welcome.pid}, {counted(welcome.sessions, 'session')}")
-    print(f"supervisor  {f'pid {welcome.supervisor}' if welcome.supervisor else 'starting'}")
+    print(f"supervisor  {f'pid {welcome.supervisor}' if welcome.supervisor else 'none'}")
     print(f"socket      {runtime.folder}")
     print(f"log         {runtime.paths.daemon_log}")
     if this_build().is_newer_than(welcome.build):
         print("It is an older build than this command. The next session replaces it.")
+    return 0
+
+
+def _logs(runtime: Runtime) -> NoReturn:
+    """`-F` waits for the file, and follows it when it is rotated."""
+    os.execvp("tail", ["tail", "-n", "50", "-F", str(runtime.paths.daemon_log)])
+
+
+def _run(runtime: Runtime) -> int:
+    from roost.app.daemon.supervisor import supervise_in_foreground
+
+    runtime.prepare()
+    if (lock := try_lock(runtime.supervisor_lock)) is None:
+        raise RoostError(
+            f"A supervisor is running already (pid {runtime.holder_of(runtime.supervisor_lock)}). "
+            "`roost daemon stop --keep-workers` stops it."
+        )
+    return 0 if supervise_in_foreground(runtime, lock) else 1
+
+
+def _stop_supervisor(runtime: Runtime) -> int:
+    if not (link := Link.dial(runtime, "status")):
+        return _stop(runtime)
+    deadline = time.monotonic() + _STOP_SECONDS
+    with closing(link):
+        # Asked again each time round, in case a supervisor was just arriving.
+        while runtime.holder_of(runtime.supervisor_lock):
+            if time.monotonic() > deadline:
+                raise RoostError("The supervisor did not stop.")
+            link.request(DismissSupervisor())
+            time.sleep(0.02)
+    print("stopped the supervisor; sessions keep running")
     return 0
 
 

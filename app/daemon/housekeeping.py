@@ -3,19 +3,11 @@
 import asyncio
 import time
 
-import psutil
-
 from roost.app.daemon.host import Host
 from roost.app.protocol.topics.fleet import Row
 
 IDLE_SECONDS = 3600
 _SPENT_ROW_SECONDS = 300
-_LEAST_FREE_MEMORY = 0.05
-
-
-def is_memory_low() -> bool:
-    memory = psutil.virtual_memory()
-    return memory.available < memory.total * _LEAST_FREE_MEMORY
 
 
 async def tidy(host: Host, *, is_memory_low: bool) -> None:

@@ -3,11 +3,15 @@ import os
 import sys
 
 
-def begin_program(name: str) -> int:
-    """Set up one of the service's two programs, and give the lock that it was started with."""
+def log_to_stderr(name: str) -> None:
     logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {name}[%(process)d] %(message)s")
     # The HTTP library would log every request.
     logging.getLogger("httpx2").setLevel(logging.WARNING)
+
+
+def begin_program(name: str) -> int:
+    """Set up one of the service's two programs, and give the lock that it was started with."""
+    log_to_stderr(name)
     lock = int(sys.argv[1])
     os.set_inheritable(lock, False)
     return lock

@@ -14,7 +14,7 @@ from roost.app.config.files import try_lock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
-from roost.app.daemon.program import begin_program
+from roost.app.daemon.program import begin_program, log_to_stderr
 from roost.app.protocol.events import Hosted, Retiring, Suspected
 from roost.app.protocol.link import Link
 from roost.app.protocol.requests import Ping, Supervise
@@ -37,7 +37,8 @@ class Supervisor:
         self._suspect: str | None = None
         self._worker: subprocess.Popen[bytes] | None = None
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """False if it gave up on starting a worker."""
         while link := self._reach_worker():
             try:
                 retiring = self._watch(link)
@@ -53,7 +54,8 @@ class Supervisor:
                 link.close()
             if retiring.successor:
                 start_supervisor(self._runtime, self._lock, retiring.successor, self._sessions)
-            return
+            return True
+        return False
 
     def _reach_worker(self) -> Link | None:
         """The running worker, or a new one. None if new ones keep dying before they serve."""
@@ -82,6 +84,7 @@ class Supervisor:
     def _watch(self, link: Link) -> Retiring:
         culprit = self._suspect if self._suspect in self._sessions else None
         link.send(Supervise(os.getpid(), self._sessions, len(self._crashes) >= 2, culprit))
+        logging.info("Supervising worker %d", link.welcome.pid)
         self._suspect = None
         unanswered = 0
         while True:
@@ -109,6 +112,13 @@ class Supervisor:
         if pid := self._runtime.holder_of(self._runtime.worker_lock):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
+
+
+def supervise_in_foreground(runtime: Runtime, lock: int) -> bool:
+    log_to_stderr("supervisor")
+    os.ftruncate(lock, 0)
+    os.pwrite(lock, str(os.getpid()).encode(), 0)
+    return Supervisor(runtime, lock, {}).run()
 
 
 def main() -> None:

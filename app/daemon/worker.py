@@ -11,10 +11,11 @@ from contextlib import suppress
 import msgspec
 
 import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
+from roost.app.config.memory import is_memory_low
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
 from roost.app.daemon.host import Host
-from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, is_memory_low, tidy
+from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, tidy
 from roost.app.daemon.peer import Peer, handles
 from roost.app.daemon.program import begin_program
 from roost.app.daemon.supervision import Supervision

@@ -5,6 +5,7 @@ from functools import partial
 
 from roost.app.config.errors import RoostError
 from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.live import Watcher
 from roost.app.fleet import archive
 from roost.app.fleet.captions import suggest_name
 from roost.app.fleet.lookup import find_row
@@ -15,7 +16,8 @@ from roost.app.protocol.wire import raw
 
 @handles
 async def watch_roster(peer: Peer, request: f.WatchRoster) -> None:
-    fleet, watcher = peer.host.fleet, partial(peer.push, "")
+    fleet = peer.host.fleet
+    watcher: Watcher = partial(peer.push, "")
     fleet.viewer = request.launch or fleet.viewer
     peer.subscribe("", fleet.roster.watchers, watcher)
     watcher(raw(f.RosterChanged(tuple(fleet.roster), is_whole=True)))

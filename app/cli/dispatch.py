@@ -1,0 +1,31 @@
+"""`roost --bg` and `roost --exec`."""
+
+from argparse import Namespace
+
+from roost.app.cli.flags.sessions import target_of
+from roost.app.cli.shell import service
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.config.trust import Trust, trust_of
+from roost.app.protocol.topics.fleet import Dispatch, Exec
+
+
+def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
+    if trust_of(launch) is Trust.NONE:
+        raise RoostError(
+            f"{launch.directory} is not trusted. Run `roost` there once, or `roost trust`."
+        )
+    row = service().request(
+        Dispatch(launch, prompt, target=target_of(options))
+        if options.exec is None
+        else Exec(launch, options.exec, options.name or "")
+    )
+    print(" · ".join(("backgrounded", row.id, *[row.name] * bool(options.name))))
+    for command, purpose in (
+        ("agents", "list sessions"),
+        (f"attach {row.id}", "open in this terminal"),
+        (f"logs {row.id}", "show recent output"),
+        (f"stop {row.id}", "stop this session"),
+    ):
+        print(f"  roost {command:<18}{purpose}")
+    return 0

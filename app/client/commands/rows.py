@@ -1,0 +1,39 @@
+"""Commands that act on the session's row in the list."""
+
+from typing import cast, get_args
+
+from roost.app.client.commands.registry import choose, command
+from roost.app.client.session import SessionClient
+from roost.app.protocol.topics.fleet import Colour, FindRow, Fork, Recolour, Rename, StopRow
+
+
+@command("/fork")
+async def fork(session: SessionClient, prompt: str = "") -> None:
+    """Copy the conversation to a new session, while this one goes on"""
+    forked = await session.request(Fork(session.id, prompt))
+    state = "session running" if prompt else "session waiting for a prompt"
+    facts = (state, forked.row.label, forked.row.id, forked.place)
+    session.note("info", " · ".join(filter(None, facts)))
+
+
+@command("/stop")
+async def stop(session: SessionClient) -> None:
+    """End the session's turn and commands, but keep it in the list"""
+    await session.request(StopRow(session.id))
+
+
+@command("/rename")
+async def rename(session: SessionClient, name: str = "") -> None:
+    """Name the session; with no name, have one made up"""
+    session.note("info", f"Renamed to {await session.request(Rename(session.id, name))}.")
+
+
+@command("/color")
+async def color(session: SessionClient, colour: str = "") -> None:
+    """Colour the session's name in the list"""
+    current = (await session.request(FindRow(session.id))).colour or "default"
+    options = (*get_args(Colour), "default")
+    if chosen := await choose(session, "Colour", options, colour.lower(), current):
+        wanted = None if chosen == "default" else cast(Colour, chosen)
+        await session.request(Recolour(session.id, wanted))
+        session.note("info", f"The session's colour is now {chosen}.")
