@@ -8,13 +8,20 @@ from roost.app.config.errors import RoostError
 
 # Each is a module here with a `main(arguments)`.
 SUBCOMMANDS = {
-    "daemon": "show or stop the background service",
+    "agents": "list every session; with --json, for a script",
+    "logs": "print a session's recent output",
+    "stop": "stop a session (also `kill`)",
+    "respawn": "restart a session",
+    "rm": "delete a session",
+    "restore": "bring back a deleted session",
+    "daemon": "show, run or stop the background service",
     "trust": "trust a folder's settings without the dialog",
 }
+_ALIASES = {"kill": "stop"}
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    arguments = [_ALIASES.get(first, first) for first in sys.argv[1:2]] + sys.argv[2:]
     module = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "session"
     try:
         status = importlib.import_module(f"{__package__}.{module}").main(arguments)

@@ -7,10 +7,10 @@ import stat
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.sessions import target_of
+from roost.app.cli.shell import launch_here
 from roost.app.config.credentials import find_endpoint
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
@@ -26,14 +26,12 @@ _STDIN_PATIENCE_SECONDS = 3
 
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
-    try:
-        directory = Path.cwd()
-        str(directory).encode()
-    except (FileNotFoundError, UnicodeError):
-        raise RoostError(
-            "The current folder has been deleted, or its name is not valid UTF-8."
-        ) from None
-    launch = Launch.of(directory, os.environ, flags_of(options), interactive=not options.print)
+    launch = launch_here(flags_of(options), interactive=not options.print)
+    if options.bg:
+        from roost.app.cli.dispatch import dispatch
+
+        is_piped = options.prompt is None and options.exec is None
+        return dispatch(launch, options, _piped_input(False) if is_piped else options.prompt)
     return _print(launch, options) if options.print else _desktop(launch, options)
 
 

@@ -2,18 +2,16 @@
 
 import asyncio
 import itertools
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar, cast
 
-from roost.app.config.errors import RoostError
 from roost.app.config.runtime import Runtime
+from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.events import decode_event
-from roost.app.protocol.link import Link
 from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Request
-from roost.app.protocol.service import ensure_service
 from roost.app.protocol.wire import (
     LONGEST_LINE,
     Call,
@@ -26,7 +24,6 @@ from roost.app.protocol.wire import (
 )
 
 T = TypeVar("T")
-_START_SECONDS = 30
 
 
 class Connection:
@@ -41,28 +38,10 @@ class Connection:
 
     @classmethod
     async def open(cls, runtime: Runtime, on_wait: Callable[[str], None]) -> "Connection":
-        deadline, starts = time.monotonic() + _START_SECONDS, 0
-        while time.monotonic() < deadline and starts <= 3:
-            link = None
-            with suppress(TimeoutError):
-                link = await asyncio.to_thread(Link.dial, runtime)
-            if link and link.is_usable:
-                return cls(
-                    *await asyncio.open_unix_connection(sock=link.socket, limit=LONGEST_LINE)
-                )
-            if not link:
-                starts += bool(ensure_service(runtime))
-            else:
-                link.close()
-                if link.welcome.state == "ready":
-                    raise RoostError(
-                        f"A newer Roost ({link.welcome.build.path}) runs the background service. "
-                        "Use that one, or run `roost daemon stop`."
-                    )
-                on_wait("The background service is finishing its current work before it restarts.")
-                deadline = time.monotonic() + _START_SECONDS
-            await asyncio.sleep(0.1 if link else 0.01)
-        raise RoostError(f"The background service did not start. See {runtime.paths.daemon_log}")
+        dialer = Dialer(runtime, partial(asyncio.get_running_loop().call_soon_threadsafe, on_wait))
+        while not (link := await asyncio.to_thread(dialer.attempt)):
+            pass
+        return cls(*await asyncio.open_unix_connection(sock=link.socket, limit=LONGEST_LINE))
 
     async def request(self, request: Request[T]) -> T:
         if self.reading.done():

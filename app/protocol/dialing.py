@@ -14,7 +14,7 @@ _MOST_STARTS = 3
 class Dialer:
     """Call `attempt` until it gives a link or raises. Each call blocks only briefly."""
 
-    def __init__(self, runtime: Runtime, on_wait: Callable[[str], None]) -> None:
+    def __init__(self, runtime: Runtime, on_wait: Callable[[str], object]) -> None:
         self._runtime = runtime
         self._on_wait = on_wait
         self._deadline = time.monotonic() + _START_SECONDS

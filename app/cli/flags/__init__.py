@@ -3,10 +3,11 @@
 An area's `add(parser)` declares its flags, and its `read(options)` gives their `Flags` fields.
 """
 
-from roost.app.cli.flags import model, permissions, printing, sessions, settings
+from roost.app.cli.flags import background, model, permissions, printing, sessions, settings
 
 AREAS = (
     sessions,
+    background,
     model,
     permissions,
     settings,
