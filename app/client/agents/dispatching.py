@@ -1,0 +1,147 @@
+"""Starting sessions from the input under the list, and the few commands that run there."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, intent_of
+from roost.app.client.agents.places import places_around
+from roost.app.client.agents.roster import Roster
+from roost.app.client.commands import COMMANDS
+from roost.app.client.connection import Service
+from roost.app.client.front_end import FrontEnd
+from roost.app.client.labels import duration_label
+from roost.app.client.login import log_in
+from roost.app.client.picker import Item, Picker, Tab
+from roost.app.client.preflight import prepare
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Flags, Launch, Mode
+from roost.app.config.settings import SettingsFiles
+from roost.app.protocol.topics.extensions import ListExtensions
+from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
+from roost.app.protocol.topics.stored import ListStored
+
+Outcome = Row | str
+"""The row that was started, or something to tell the user."""
+
+
+class Dispatcher:
+    def __init__(self, launch: Launch, front_end: FrontEnd, service: Service, roster: Roster):
+        self.launch = launch
+        """Where and how new sessions start."""
+        self.names = Names()
+        self.model: str | None = None
+        """Chosen with /model, for this run only."""
+        self.can_resume = True
+        self._front_end = front_end
+        self._service = service
+        self._roster = roster
+        self._settings = SettingsFiles(launch)
+        self.commands: dict[str, Callable[[str], Awaitable[Outcome]]] = {
+            "/model": self._choose_model,
+            "/resume": self._resume,
+            "/continue": self._resume,
+            "/login": self._log_in,
+            "/logout": self._log_out,
+            "/exit": self._quit,
+            "/quit": self._quit,
+        }
+
+    @property
+    def model_label(self) -> str:
+        settings = self._settings.current()
+        usual = (
+            self.launch.flags.model or settings.env.get("ANTHROPIC_MODEL") or settings.values.model
+        )
+        return f"{self.model} (session)" if self.model else usual or "default model"
+
+    def inherit_mode(self, mode: Mode) -> None:
+        self.launch = replace(self.launch, flags=replace(self.launch.flags, permission_mode=mode))
+
+    async def learn_names(self) -> Names:
+        found = await self._service.request(ListExtensions(self.launch))
+        folders = {row.directory for row in self._roster.rows.values()}
+        self.names = Names(
+            {agent.name: agent.description for agent in found.agents},
+            {skill.name: skill.description for skill in found.skills if skill.is_for_user},
+            await asyncio.to_thread(places_around, Path(self.launch.directory), folders),
+        )
+        return self.names
+
+    async def enter(self, text: str, directory: str | None = None) -> Outcome:
+        built_ins = {*self.commands, *(name for entry in COMMANDS for name in entry.names)}
+        match intent_of(text, await self.learn_names(), built_ins):
+            case BuiltIn(name, argument):
+                return await self.commands.get(name, _needs_session)(argument)
+            case ShellJob(command):
+                row = await self._service.request(Exec(await self._launch_in(directory), command))
+            case Task(prompt, agent, named):
+                launch = await self._launch_in(named or directory)
+                flags = replace(
+                    launch.flags,
+                    agent=agent or launch.flags.agent,
+                    model=self.model or launch.flags.model,
+                )
+                row = await self._service.request(Dispatch(replace(launch, flags=flags), prompt))
+        return row
+
+    async def _launch_in(self, directory: str | None) -> Launch:
+        if not directory or directory == self.launch.directory:
+            return self.launch
+        if not Path(directory).is_dir():
+            raise RoostError(f"{directory} is gone.")
+        # Another folder has its own settings, and may not be trusted yet.
+        if not (launch := await prepare(replace(self.launch, directory=directory), self._front_end)):
+            raise RoostError(f"Nothing was started in {directory}.")
+        return launch
+
+    async def _choose_model(self, name: str) -> str:
+        if not name:
+            raise RoostError("Name a model, or `default`: /model sonnet")
+        self.model = None if name == "default" else name
+        return f"New sessions use {self.model_label}."
+
+    async def _resume(self, argument: str) -> Outcome:
+        if argument or not self.can_resume:
+            return await _needs_session(argument)
+        listed = {row.session for row in self._roster.rows.values()}
+        items = [
+            Item(stored.log, stored.title, f"{duration_label(time.time() - stored.updated)} ago")
+            for stored in await self._service.request(ListStored(self.launch, "repository"))
+            if stored.id not in listed
+        ]
+        tab = Tab(items, empty="Every conversation in this repository is already in the list.")
+        picked = await self._front_end.pick(Picker("Resume a session", lambda: [tab], query=""))
+        if not picked.item:
+            return ""
+        return await self._service.request(Revive(self.launch, picked.item.id))
+
+    async def _log_in(self, _: str) -> str:
+        return "Logged in." if await log_in(self.launch, self._front_end, "Log in") else ""
+
+    async def _log_out(self, _: str) -> str:
+        return log_out(self.launch)
+
+    async def _quit(self, _: str) -> str:
+        await self._front_end.quit()
+        return ""
+
+
+def passed_on(launch: Launch) -> Launch:
+    """A session's flags are its own. Only those that restrict it reach the sessions around it."""
+    flags = launch.flags
+    return replace(
+        launch,
+        flags=Flags(
+            disallowed_tools=flags.disallowed_tools,
+            safe_mode=flags.safe_mode,
+            setting_sources=flags.setting_sources,
+        ),
+    )
+
+
+async def _needs_session(_: str) -> Outcome:
+    raise RoostError("That command belongs to a session: attach to a session to run it.")

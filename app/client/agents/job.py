@@ -1,0 +1,50 @@
+"""A shell job's output as a client sees it."""
+
+import codecs
+from collections.abc import Callable
+
+from roost.app.client.connection import Service
+from roost.app.protocol.records import Event
+from roost.app.protocol.requests import Close
+from roost.app.protocol.text import plain_output
+from roost.app.protocol.topics.fleet import FollowJob, JobOutput, Row, TypeIntoJob
+
+_MOST_LINES = 10_000
+_LONGEST_LINE = 4_000
+
+
+class JobClient:
+    def __init__(self, row: Row, service: Service) -> None:
+        self.row = row
+        self.lines = [""]
+        self.first = 0
+        """The number of the first line that is still kept."""
+        self.has_ended = False
+        self.on_change: Callable[[], None] = lambda: None
+        self._service = service
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._unfinished = ""
+
+    async def follow(self) -> None:
+        connection = await self._service.connect()
+        connection.listeners[self.row.session] = self._apply
+        await connection.request(FollowJob(self.row.id))
+
+    async def send(self, data: bytes = b"", size: tuple[int, int] | None = None) -> None:
+        if not self.has_ended:
+            await self._service.request(TypeIntoJob(self.row.id, data, size))
+
+    async def leave(self) -> None:
+        (await self._service.connect()).listeners.pop(self.row.session, None)
+        await self._service.request(Close(self.row.session))
+
+    def _apply(self, event: Event) -> None:
+        if not isinstance(event, JobOutput):
+            return
+        text = self._unfinished + self._decoder.decode(event.data)
+        self._unfinished = text.rpartition("\n")[2][-_LONGEST_LINE:]
+        self.lines[-1:] = [line[:_LONGEST_LINE] for line in plain_output(text).split("\n")]
+        self.first += (extra := max(len(self.lines) - _MOST_LINES, 0))
+        del self.lines[:extra]
+        self.has_ended = event.has_ended
+        self.on_change()

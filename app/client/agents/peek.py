@@ -1,0 +1,73 @@
+"""A look at one session without attaching to it, and the answers that it can be given there."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from roost.app.client.agents.words import PULL_STATES, Phrase
+from roost.app.client.labels import duration_label
+from roost.app.config.paths import Paths
+from roost.app.protocol.dialogs import Answer, Body, Choice, Dialog, Prose
+from roost.app.protocol.topics.fleet import Row
+
+
+class Peek(NamedTuple):
+    question: str = ""
+    body: tuple[Body, ...] = ()
+    text: str = ""
+    """The result or the status, when there is no question."""
+    notes: tuple[Phrase, ...] = ()
+    choices: tuple[str, ...] = ()
+
+
+def peek_at(row: Row, paths: Paths, now: float) -> Peek:
+    notes: list[Phrase] = [
+        (f"{pull.label} {PULL_STATES[pull.state][0]} · {pull.url}", PULL_STATES[pull.state][1])
+        for pull in row.pulls
+    ]
+    if row.not_deleted:
+        notes.append((f"not deleted: {row.not_deleted}", "error"))
+    notes += ((f"saved reply: {reply}", "muted") for reply in row.saved_replies)
+    if row.state == "blocked" and row.blocked_since:
+        notes.append((f"waiting {duration_label(now - row.blocked_since)}", "warning"))
+    place = paths.shorten(Path(row.worktree or row.directory))
+    notes.append((f"{place} on {row.branch}" if row.branch else place, "muted"))
+    if not row.question:
+        is_status = row.is_active and not row.command
+        text = row.summary if is_status else row.detail or row.summary
+        return Peek(text=text or "Nothing yet.", notes=tuple(notes))
+    dialog = row.question.dialog
+    body = (*dialog.body, *((Prose(dialog.reason),) if dialog.reason else ()))
+    return Peek(dialog.title, body, "", tuple(notes), tuple(c.label for c in dialog.choices))
+
+
+def numbered_answer(dialog: Dialog, number: int) -> Answer | None:
+    """None if that choice takes more than a digit: a field to fill in, or boxes to tick."""
+    choice = dialog.choices[number - 1]
+    has_boxes = any(other.ticked is not None for other in dialog.choices)
+    if has_boxes or not all(field.value for field in choice.fields):
+        return None
+    return Answer(choice.id, values={field.name: field.value for field in choice.fields})
+
+
+def written_answer(dialog: Dialog, text: str) -> Answer | None:
+    """Words never approve anything. They fill in an open answer, or they explain a refusal."""
+    if refusal := next(filter(_is_refusal, dialog.choices), None):
+        return Answer(refusal.id, text)
+    for choice in dialog.choices:
+        if len(choice.fields) == 1 and not choice.fields[0].value:
+            return Answer(choice.id, values={choice.fields[0].name: text})
+    return None
+
+
+def suggestions(row: Row) -> list[str]:
+    """Replies for Tab to fill in, one after another."""
+    if not row.question:
+        return ["Continue where you left off."] * (row.state in ("failed", "stopped"))
+    choices = row.question.dialog.choices
+    if any(map(_is_refusal, choices)):
+        return []
+    return [choice.label for choice in choices if not choice.fields]
+
+
+def _is_refusal(choice: Choice) -> bool:
+    return choice.action == "confirm:no" and choice.takes_comment

@@ -1,0 +1,34 @@
+"""The directories that `@name` can send a new session to."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from roost.app.config.trust import trust_root
+
+
+class Place(NamedTuple):
+    path: str
+    detail: str
+
+
+def places_around(directory: Path, with_rows: Iterable[str]) -> dict[str, Place]:
+    """By name. It reads the disk, so call it from a thread."""
+    found = [
+        *(Place(path, "has sessions") for path in with_rows if Path(path).is_dir()),
+        *_worktrees(trust_root(directory)),
+        *(Place(str(git.parent), "repository") for git in sorted(directory.glob("*/.git"))),
+    ]
+    named = {Path(place.path).name: place for place in found}
+    return {name: place for name, place in named.items() if name.split() == [name]}
+
+
+def _worktrees(repository: Path) -> Iterator[Place]:
+    for record in sorted(repository.glob(".git/worktrees/*/gitdir")):
+        with suppress(OSError, UnicodeError):
+            path = (record.parent / record.read_text().strip()).resolve().parent
+            head = record.with_name("HEAD").read_text().strip()
+            if path.is_relative_to(repository) and path.is_dir():
+                branch = head.partition("refs/heads/")[2] or head[:7]
+                yield Place(str(path), f"worktree on {branch}")

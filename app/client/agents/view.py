@@ -1,0 +1,82 @@
+"""The agent view's state, and what can be done to the rows in it."""
+
+from pathlib import Path
+
+from roost.app.client.agents.deleting import Deleter
+from roost.app.client.agents.dispatching import Dispatcher
+from roost.app.client.agents.listing import Listing
+from roost.app.client.agents.peek import numbered_answer, written_answer
+from roost.app.client.agents.roster import Roster
+from roost.app.client.connection import Service
+from roost.app.client.front_end import FrontEnd
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.protocol.requests import Respond
+from roost.app.protocol.topics.fleet import Pin, Rename, Reply, Row, SwapRows
+from roost.keymaps.actions import key_for
+
+
+class AgentView:
+    def __init__(
+        self, launch: Launch, front_end: FrontEnd, service: Service, under: Path | None = None
+    ) -> None:
+        self.launch = launch
+        self.front_end = front_end
+        self.service = service
+        self.roster = Roster(service, launch)
+        self.listing = Listing(self.roster.rows, launch.paths, under)
+        self.dispatcher = Dispatcher(launch, front_end, service, self.roster)
+        self.deleter = Deleter(service, launch, front_end)
+        self.origin = ""
+        """The row that the user left with ←, which Esc goes back to."""
+        self.notice = ""
+        flags = launch.flags
+        # A revived session would not be held to these.
+        self.dispatcher.can_resume = not (
+            under or flags.safe_mode or flags.permission_mode or flags.settings
+        )
+
+    def select(self, row: Row) -> None:
+        self.roster.update(row)
+        self.listing.select(row.id)
+
+    async def dispatch(self, text: str) -> Row | str:
+        listing = self.listing
+        outcome = await self.dispatcher.enter(
+            text, listing.directory if listing.is_by_directory else None
+        )
+        if isinstance(outcome, Row):
+            self.select(outcome)
+        return outcome
+
+    async def reply(self, row: Row, text: str) -> str:
+        if row.question and not text.startswith("!"):
+            if not (answer := written_answer(row.question.dialog, text)):
+                raise RoostError(f"Pick a number, or open it with {key_for('agents:open')}.")
+            await self.service.request(Respond(row.session, row.question.id, answer))
+        elif await self.service.request(Reply(row.id, text, self.launch)) == "saved":
+            return "It could not be delivered, so your reply was saved for when the session starts."
+        return ""
+
+    async def choose(self, row: Row, number: int) -> None:
+        """Answer the question that `row` had, never one that has taken its place."""
+        assert row.question
+        if not (answer := numbered_answer(row.question.dialog, number)):
+            raise RoostError(f"Type your answer, or open it with {key_for('agents:open')}.")
+        await self.service.request(Respond(row.session, row.question.id, answer))
+
+    async def rename(self, row: Row, name: str) -> str:
+        given = await self.service.request(Rename(row.id, name := " ".join(name.split())))
+        return "" if given == name else f"It is now called {given}."
+
+    async def toggle_pin(self, row: Row) -> None:
+        await self.service.request(Pin(row.id, not row.is_pinned))
+
+    async def reorder(self, step: int) -> None:
+        if (row := self.listing.row) and (other := self.listing.neighbour(step)):
+            await self.service.request(SwapRows(row.id, other.id))
+
+    async def restore(self) -> str:
+        row, message = await self.deleter.restore()
+        self.select(row)
+        return message

@@ -1,0 +1,80 @@
+"""How a row is put into words and signs. Colours are the names of a palette's fields."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from roost.app.client.labels import duration_label
+from roost.app.protocol.topics.fleet import PullState, Row, RowState
+
+Phrase = tuple[str, str]
+"""Text and its colour."""
+
+STATES: dict[RowState, Phrase] = {
+    "working": ("Working", "accent"),
+    "blocked": ("Needs input", "warning"),
+    "idle": ("Idle", "muted"),
+    "done": ("Done", "success"),
+    "failed": ("Failed", "error"),
+    "stopped": ("Stopped", "muted"),
+}
+# The neediest first.
+PULL_STATES: dict[PullState, Phrase] = {
+    "failing": ("checks failed", "warning"),
+    "pending": ("waiting for checks or review", "warning"),
+    "ready": ("ready to merge", "success"),
+    "draft": ("draft", "muted"),
+    "merged": ("merged", "merged"),
+    "closed": ("closed", "muted"),
+}
+_WORKING_SIGNS = "✽✼✻✺"
+
+
+def sign(row: Row, frame: int = 0) -> Phrase:
+    """Its shape says whether the session is loaded, and its colour gives the state."""
+    shape = "✻" if row.is_loaded else "∙"
+    if row.state == "working":
+        shape = _WORKING_SIGNS[frame % len(_WORKING_SIGNS)]
+    return shape, STATES[row.state][1]
+
+
+def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
+    """A failure or a stop is always named, because its group's title says `Completed`."""
+    text = " ".join(row.summary.split())
+    lead: Phrase | None = None
+    if row.not_deleted:
+        lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
+    elif with_state or row.state in ("failed", "stopped", "idle"):
+        lead = STATES[row.state]
+    rest = (text, "text" if row.state == "blocked" else "muted")
+    if not lead:
+        return (rest,)
+    return (lead, (" · ", "muted"), rest) if text.rstrip(".") not in ("", lead[0]) else (lead,)
+
+
+def pulls_label(row: Row) -> Phrase | None:
+    if not row.pulls:
+        return None
+    neediest = min(row.pulls, key=lambda pull: list(PULL_STATES).index(pull.state))
+    label = neediest.label if len(row.pulls) == 1 else f"{len(row.pulls)} PRs"
+    return label, PULL_STATES[neediest.state][1]
+
+
+def age(row: Row, now: float) -> str:
+    return duration_label((row.ended or now) - row.created)
+
+
+def age_step(row: Row, now: float) -> float:
+    """Seconds until the age next reads differently, give or take one."""
+    seconds = now - row.created
+    return 1 if seconds < 120 else 60.5 - seconds % 60
+
+
+def counts(rows: Iterable[Row]) -> list[Phrase]:
+    found = Counter(row.state for row in rows)
+    words: dict[RowState, str] = {"blocked": "waiting"}
+    order: tuple[RowState, ...] = ("blocked", "working", "failed", "done", "stopped", "idle")
+    return [
+        (f"{found[state]} {words.get(state, state)}", STATES[state][1])
+        for state in order
+        if found[state]
+    ]
