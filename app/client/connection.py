@@ -10,6 +10,7 @@ from typing import TypeVar, cast
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.events import decode_event
+from roost.app.protocol.link import Link
 from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Request
 from roost.app.protocol.wire import (
@@ -86,6 +87,7 @@ class Service:
         self._on_wait = on_wait
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
+        self._watching = asyncio.Lock()
 
     async def connect(self) -> Connection:
         async with self._connecting:
@@ -95,6 +97,18 @@ class Service:
 
     async def request(self, request: Request[T]) -> T:
         return await (await self.connect()).request(request)
+
+    async def wait_for_return(self) -> None:
+        """Until a worker is running again. This starts none, as it may have been stopped."""
+        async with self._watching:
+            pause = 0.05
+            while not self._connection or self._connection.reading.done():
+                await asyncio.sleep(pause := min(pause * 1.5, 2))
+                with suppress(TimeoutError):
+                    if link := await asyncio.to_thread(Link.dial, self._runtime, "status"):
+                        link.close()
+                        if link.welcome.state == "ready":
+                            return
 
     def close(self) -> None:
         if self._connection:

@@ -1,7 +1,7 @@
 """One session as a client sees it: its view state, and the ways to act on it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from roost.app.config.launch import Launch, Mode
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
 from roost.app.protocol.records import Event, Level
+from roost.app.protocol.topics.fleet import Detach, Preview, Row
 from roost.app.protocol.wire import Disconnected
 
 T = TypeVar("T")
@@ -20,7 +21,7 @@ T = TypeVar("T")
 
 class SessionClient:
     status: e.Status
-    """Set once `open` has returned."""
+    """Set once `open` or `preview` has returned."""
 
     def __init__(self, launch: Launch, front_end: FrontEnd, service: Service) -> None:
         self.launch = launch
@@ -31,6 +32,12 @@ class SessionClient:
         self.transcript = Transcript()
         self.outage = ""
         """Why the session cannot be reached; empty while it can."""
+        self.is_background = False
+        """Leaving it, or quitting, does not end it."""
+        self.is_attached = False
+        """Otherwise it is only watched, which neither wakes it nor keeps it loaded."""
+        self._is_held = False
+        self._is_previewed = False
         self._connection: Connection | None = None
         self._keeper: asyncio.Task[None] | None = None
         self._connecting = asyncio.Lock()
@@ -42,16 +49,33 @@ class SessionClient:
         return self.status.working_since is not None
 
     async def open(self, target: q.Target) -> None:
-        connection = self._connection = await self.service.connect()
+        connection, self.is_attached = await self._connect(), True
         self.id = await connection.request(q.Open(self.launch, target))
-        connection.listeners[self.id] = self._apply
-        await connection.request(q.Attach(self.id))
-        self._was_stopped = False
-        self._report_outage("")
-        self._keeper = asyncio.create_task(self._keep(connection))
+        self._is_held = True
+        if not self._is_previewed:
+            connection.listeners[self.id] = self._apply
+            await connection.request(q.Attach(self.id))
+        self._resume(connection)
+
+    async def preview(self, row: Row) -> None:
+        self.id, self.is_background = row.session, True
+        await self._watch()
+
+    async def attach(self) -> None:
+        self.is_attached = True
+        await self._attached()
+
+    async def detach(self) -> None:
+        """Let go of it, and go on watching. It is a background session from now on."""
+        was_attached, self.is_attached, self.is_background = self.is_attached, False, True
+        async with self._connecting:
+            if was_attached and self._connection and not self._connection.reading.done():
+                self._is_held, self._is_previewed = False, True
+                await self._connection.request(Detach(self.id))
 
     async def request(self, request: q.Request[T]) -> T:
-        return await (await self._attached()).request(request)
+        connection = await (self._attached() if self.is_attached else self.service.connect())
+        return await connection.request(request)
 
     async def cycle_mode(self) -> None:
         mode: Mode = "acceptEdits" if self.status.mode == "default" else "default"
@@ -63,7 +87,7 @@ class SessionClient:
         async with self._paging:
             # Whoever held the lock may have loaded this very page.
             if older and transcript.older == older:
-                transcript.prepend(await self.request(q.LoadOlder(self.id, older)))
+                transcript.prepend(await self.service.request(q.LoadOlder(self.id, older)))
                 self.on_change()
 
     def note(self, level: Level, text: str) -> None:
@@ -78,21 +102,50 @@ class SessionClient:
             with suppress(RoostError, TimeoutError):
                 await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), 6)
 
+    async def _connect(self) -> Connection:
+        if (connection := await self.service.connect()) is not self._connection:
+            self._connection, self._is_held, self._is_previewed = connection, False, False
+        return connection
+
+    async def _watch(self) -> None:
+        connection = await self._connect()
+        connection.listeners[self.id] = self._apply
+        await connection.request(Preview(self.id))
+        self._is_previewed = True
+        self._resume(connection)
+
+    def _resume(self, connection: Connection) -> None:
+        self._was_stopped = False
+        self._report_outage("")
+        self._start_keeper(self._keep(connection))
+
+    def _start_keeper(self, keeping: Coroutine[None, None, None]) -> None:
+        if self._keeper and self._keeper is not asyncio.current_task():
+            self._keeper.cancel()
+        self._keeper = asyncio.create_task(keeping)
+
     async def _attached(self) -> Connection:
         async with self._connecting:
-            while self.outage or not self._connection or self._connection.reading.done():
+            while not (self._is_held and self._connection) or self._connection.reading.done():
                 with suppress(Disconnected):
                     await self.open(q.Target(resume=self.status.log, reconnect=True))
             return self._connection
 
     async def _keep(self, connection: Connection) -> None:
         await asyncio.shield(connection.reading)
-        if not self._was_stopped:
+        if self.is_attached and not self._was_stopped:
             self._report_outage("Reconnecting to the background service.")
-            try:
-                await self._attached()
-            except RoostError as error:
-                self._report_outage(str(error))
+        else:
+            await self.service.wait_for_return()
+        await self._come_back()
+
+    async def _come_back(self) -> None:
+        try:
+            await (
+                self._attached() if self.is_attached and not self._was_stopped else self._watch()
+            )
+        except RoostError as error:
+            self._report_outage(str(error))
 
     def _report_outage(self, outage: str) -> None:
         self.outage = outage
@@ -101,15 +154,15 @@ class SessionClient:
     def _apply(self, event: Event) -> None:
         match event:
             case e.Attached():
-                self.transcript = Transcript()
+                self.transcript, self.outage, self._was_stopped = Transcript(), "", False
                 self.transcript.prepend(event.page)
             case e.Status():
                 self.status = event
             case e.Stopped():
-                self._was_stopped = True
-                self.outage = (
-                    "The background service was stopped. Sending a prompt starts it again."
-                )
+                self._was_stopped, self._is_held = not event.will_return, False
+                self.outage = event.message
+                if event.will_return and self.is_attached:
+                    self._start_keeper(self._come_back())
             case _:
                 self.transcript.apply(event)
         self.on_change()

@@ -112,6 +112,8 @@ class Values(Struct, frozen=True, rename="camel"):
     worktree: Worktrees = Worktrees()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
     disable_agent_view: bool = False
+    left_arrow_opens_agents: bool = True
+    prefers_reduced_motion: bool = False
     theme: str = "dark"
     syntax_highlighting_disabled: bool = False
     status_line: StatusCommand | None = None

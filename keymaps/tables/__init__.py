@@ -7,6 +7,7 @@ from roost.keymaps.table import Keymap
 _AREAS = (
     "chat",
     "screen",
+    "agents",
     "dialogs",
     "pickers",
 )

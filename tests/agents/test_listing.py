@@ -110,7 +110,9 @@ def test_filters(text, names):
     assert (found if listing.filter else None) == names
 
 
-NAMES = Names({"reviewer": "", "api": ""}, {"go": ""}, {"api": Place("/a", ""), "web": Place("/w", "")})
+NAMES = Names(
+    {"reviewer": "", "api": ""}, {"go": ""}, {"api": Place("/a", ""), "web": Place("/w", "")}
+)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +185,11 @@ def test_words_never_approve_and_a_digit_never_skips_a_field():
 
 
 def test_a_row_says_what_matters_most():
-    pulls = (replace(PULL, state="merged"), replace(PULL, state="ready"), replace(PULL, state="failing"))
+    pulls = (
+        replace(PULL, state="merged"),
+        replace(PULL, state="ready"),
+        replace(PULL, state="failing"),
+    )
     assert words.pulls_label(row("a", pulls=pulls)) == ("3 PRs", "warning")
     assert words.summary(row("a", "failed"), with_state=False) == (("Failed", "error"),)
     assert words.age(row("a", ended=300), now=9999) == "5m"

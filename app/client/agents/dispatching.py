@@ -94,7 +94,9 @@ class Dispatcher:
         if not Path(directory).is_dir():
             raise RoostError(f"{directory} is gone.")
         # Another folder has its own settings, and may not be trusted yet.
-        if not (launch := await prepare(replace(self.launch, directory=directory), self._front_end)):
+        if not (
+            launch := await prepare(replace(self.launch, directory=directory), self._front_end)
+        ):
             raise RoostError(f"Nothing was started in {directory}.")
         return launch
 

@@ -38,8 +38,6 @@ def key_of(entry: Entry) -> str:
     return f"group {entry.title}" if isinstance(entry, Group) else "more"
 
 
-
-
 def empty_groups() -> list[Group]:
     return [Group(title, (), description) for title, description in _DESCRIPTIONS.items()]
 
