@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.credentials import ANTHROPIC_URL, Login, chosen_url, save_login
 from roost.app.config.errors import RoostError
+from roost.app.config.files import editing_object
 from roost.app.config.launch import Launch
 from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
@@ -12,7 +13,13 @@ from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
 _SMALLEST_CONTEXT = 2048
 
 
-async def log_in(launch: Launch, front_end: FrontEnd, title: str) -> bool:
+class TourWanted(RoostError):
+    """Ends the front end, so that the tour can have the terminal."""
+
+
+async def log_in(
+    launch: Launch, front_end: FrontEnd, title: str, *, offers_tour: bool = False
+) -> bool:
     """False if the user gave up."""
     url = chosen_url(SettingsFiles(launch).current())
     server = "Anthropic" if url == ANTHROPIC_URL else url
@@ -33,6 +40,7 @@ async def log_in(launch: Launch, front_end: FrontEnd, title: str) -> bool:
                 "Local server",
                 fields=tuple(Field(n, label, typed.get(n, "")) for n, label in local),
             ),
+            *(Choice("tour", "Take a two-minute tour first (no key needed)"),) * offers_tour,
         )
         dialog = Dialog(
             title,
@@ -44,6 +52,8 @@ async def log_in(launch: Launch, front_end: FrontEnd, title: str) -> bool:
         )
         if (answer := await front_end.ask(dialog)).choice == "cancel":
             return False
+        if answer.choice == "tour":
+            raise TourWanted("Run `roost tour`.")
         values = {name: value.strip() for name, value in answer.values.items()}
         try:
             save_login(
@@ -53,6 +63,13 @@ async def log_in(launch: Launch, front_end: FrontEnd, title: str) -> bool:
             problem = str(error)
         else:
             return True
+
+
+def log_out(launch: Launch) -> str:
+    """Forget the saved key or server, and say so."""
+    with editing_object(launch.paths.credentials) as content:
+        was_saved = content.pop("login", None)
+    return "Forgot the saved login." if was_saved else "No login is saved."
 
 
 def _key(url: str, values: dict[str, str]) -> Login:

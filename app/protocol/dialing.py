@@ -9,6 +9,7 @@ from roost.app.protocol.link import Link
 
 _START_SECONDS = 60
 _MOST_STARTS = 3
+_QUIET_SECONDS = 5
 
 
 class Dialer:
@@ -35,6 +36,8 @@ class Dialer:
             from roost.app.protocol.service import ensure_service
 
             self._starts += bool(ensure_service(self._runtime))
+            if (waited := _START_SECONDS - self._deadline + time.monotonic()) > _QUIET_SECONDS:
+                self._on_wait(f"Waiting for the background service to start: {waited:.0f} s")
             time.sleep(0.01)
         return None
 

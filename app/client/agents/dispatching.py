@@ -14,12 +14,11 @@ from roost.app.client.commands import COMMANDS
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.labels import duration_label
-from roost.app.client.login import log_in
+from roost.app.client.login import log_in, log_out
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.preflight import prepare
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch, Mode
-from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
 from roost.app.protocol.topics.stored import ListStored
@@ -39,7 +38,6 @@ class Dispatcher:
         self._front_end = front_end
         self._service = service
         self._roster = roster
-        self._settings = SettingsFiles(launch)
         self.commands: dict[str, Callable[[str], Awaitable[Outcome]]] = {
             "/model": self._choose_model,
             "/resume": self._resume,
@@ -52,7 +50,7 @@ class Dispatcher:
 
     @property
     def model_label(self) -> str:
-        settings = self._settings.current()
+        settings = self._front_end.preferences.settings
         usual = (
             self.launch.flags.model or settings.env.get("ANTHROPIC_MODEL") or settings.values.model
         )
@@ -94,9 +92,9 @@ class Dispatcher:
         if not Path(directory).is_dir():
             raise RoostError(f"{directory} is gone.")
         # Another folder has its own settings, and may not be trusted yet.
-        if not (
-            launch := await prepare(replace(self.launch, directory=directory), self._front_end)
-        ):
+        launch = await prepare(replace(self.launch, directory=directory), self._front_end)
+        self._front_end.preferences.follow(self.launch)
+        if not launch:
             raise RoostError(f"Nothing was started in {directory}.")
         return launch
 

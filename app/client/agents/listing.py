@@ -40,7 +40,7 @@ class Listing:
         return self.selected if isinstance(self.selected, Row) else None
 
     def refresh(self) -> None:
-        """The selection stays with its row wherever that goes. If it is gone, a neighbour has it."""
+        """The selection stays with its row wherever that goes, or else passes to a neighbour."""
         self.rows = [row for row in self._all.values() if self._is_in_scope(row.directory)]
         rows = list(filter(self.filter, self.rows))
         found = (

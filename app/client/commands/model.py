@@ -1,7 +1,7 @@
 from typing import Any, get_args
 
 from roost.app.client.commands.registry import choose, command
-from roost.app.client.login import log_in
+from roost.app.client.login import log_in, log_out
 from roost.app.client.session import SessionClient
 from roost.app.config.credentials import find_endpoint
 from roost.app.config.launch import MODEL_LINES, Effort
@@ -39,3 +39,9 @@ async def login(session: SessionClient) -> None:
     if after.local != before.local:
         await session.request(Configure(session.id, model="default"))
     session.note("info", f"Saved. This session uses {after.source}.")
+
+
+@command("/logout")
+async def logout(session: SessionClient) -> None:
+    """Forget the saved API key or local server"""
+    session.note("info", log_out(session.launch))
