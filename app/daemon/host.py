@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from roost.app.config.background import allows_background
+from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.paths import Paths
-from roost.app.daemon.sharing import check_flags, check_sharing
+from roost.app.daemon.sharing import check_flags, check_sharing, wants_a_restart
 from roost.app.engine.driver import Driver
 from roost.app.engine.features import FEATURES
 from roost.app.engine.gate import Gate
@@ -48,6 +49,8 @@ class Host:
         """Told the path of a log when its session is loaded or unloaded."""
         self.awaited: dict[str, asyncio.Event] = {}
         """Logs that the supervisor is about to restore. Clients must not jump its queue."""
+        self._orphans: set[str] = set()
+        """Sessions whose terminal was lost, and with it the agent and display that they knew."""
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._chores: set[asyncio.Task[None]] = set()
 
@@ -69,8 +72,7 @@ class Host:
             row = self.fleet.roster.get(path.stem)
             if had_row and not row and target.reconnect:
                 raise RoostError("That session has just been deleted.")
-            # Whoever resumes a session that is only waiting gets their own flags and environment.
-            if not target.reconnect and self.is_unused(path.stem):
+            if not target.reconnect and self._gives_way(path.stem, launch):
                 await self._end(path.stem, ASLEEP)
             if driver := self.drivers.get(path.stem):
                 check_sharing(launch, driver.session)
@@ -84,6 +86,7 @@ class Host:
                 driver = await self._load(path, launch, is_new, by_user=not target.reconnect)
             if holder:
                 self.holders[path.stem].add(holder)
+                self._orphans.discard(path.stem)
                 self.fleet.roster.update(path.stem, client_pid=holder.pid)
             self._note_use(path.stem)
         return driver
@@ -120,6 +123,8 @@ class Host:
             if holders or not (driver := self.drivers.get(session)):
                 return
             if self._outlives_client(driver.session, end=end):
+                if not self.fleet.roster.require(session).is_background:
+                    self._orphans.add(session)
                 self.fleet.send_to_background(driver.session)
                 return
             await self._end(session, Stopped("This session has ended."))
@@ -188,6 +193,8 @@ class Host:
             driver = Driver(session, lambda: self._note_use(session.id))
             if by_user or history.is_new:
                 self._apply_flags(session, launch.flags)
+            if switch(session.world.settings.env, "CLAUDE_CODE_DISABLE_BG_EXIT_HANDOFF"):
+                await session.world.jobs.end_all()
             if row and not by_user:
                 end_lapsed_turn(driver, row)
             driver.resume(by_user=by_user)
@@ -206,6 +213,7 @@ class Host:
     async def _end(self, session: str, news: Stopped) -> None:
         if driver := self.drivers.pop(session, None):
             self.holders.pop(session, None)
+            self._orphans.discard(session)
             try:
                 await driver.end()
             finally:
@@ -213,6 +221,13 @@ class Host:
                 self.last_used.pop(session, None)
                 driver.session.live.publish(news)
                 self.on_change(driver.session.log_path, None)
+
+    def _gives_way(self, session: str, launch: Launch) -> bool:
+        """Whether to load a resting session anew, with the flags and environment of `launch`."""
+        return self.is_unused(session) and (
+            session in self._orphans
+            or wants_a_restart(launch, self.drivers[session].session.launch)
+        )
 
     def _outlives_client(self, session: Session, *, end: bool) -> bool:
         row = self.fleet.roster.get(session.id)

@@ -20,14 +20,32 @@ def check_sharing(launch: Launch, session: Session) -> None:
 
 
 def check_flags(given: Flags, running: Flags) -> None:
+    if name := _conflicting_flag(given, running):
+        raise RoostError(
+            f"That session is running, so {name} cannot change. "
+            "Leave it out, or stop the session first."
+        )
+
+
+def wants_a_restart(given: Launch, running: Launch) -> bool:
+    """Whether a user who resumes a resting session asks for something that it was not given."""
+
+    def model_access(launch: Launch) -> dict[str, str]:
+        return {name: value for name, value in launch.env.items() if name.startswith("ANTHROPIC_")}
+
+    return (
+        not given.interactive
+        or model_access(given) != model_access(running)
+        or bool(_conflicting_flag(given.flags, running.flags))
+    )
+
+
+def _conflicting_flag(given: Flags, running: Flags) -> str | None:
     for flag in fields(Flags):
         value = getattr(given, flag.name)
         if flag.name not in _CHANGEABLE_FLAGS and value not in (
             flag.default,
             getattr(running, flag.name),
         ):
-            name = "--" + flag.name.replace("_", "-")
-            raise RoostError(
-                f"That session is running, so {name} cannot change. "
-                "Leave it out, or quit the session first."
-            )
+            return "--" + flag.name.replace("_", "-")
+    return None

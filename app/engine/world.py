@@ -45,6 +45,8 @@ class World:
         self.umask = launch.umask
         self.tools = dict(TOOLS)
         self.tasks = Tasks()
+        self.variables: dict[str, str] = {}
+        """What features add to the environment of commands."""
         self.files = SettingsFiles(launch)
         self.settings: Settings = self.files.current()
         self.client = ModelClient(launch, lambda: self.settings)
@@ -121,6 +123,7 @@ class World:
         }
         if not self.settings.values.expose_credential_to_shell:
             env.pop(self.client.endpoint.source, None)
+        env |= self.parent.variables if self.parent else self.variables
         return env | {
             "PWD": str(self.directory),
             "CLAUDECODE": "1",

@@ -17,6 +17,7 @@ from roost.app.fleet.archive import append_record
 from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
 from roost.app.fleet.digest import Digest
+from roost.app.fleet.job_folder import JobFolder
 from roost.app.fleet.names import checked_name, free_name
 from roost.app.fleet.pull_links import PullLinks
 from roost.app.fleet.pull_states import PullStates
@@ -94,11 +95,14 @@ class Fleet:
         captions = Captions(session, self.roster, reporter.summary)
         session.features += (reporter, captions, PullLinks(session, self.pulls))
         reporter.refresh()
+        if row.is_background:
+            self._lend_folder(session, row)
 
     def send_to_background(self, session: Session) -> None:
         if (row := self.roster.get(session.id)) and not row.is_background:
             session.record(Backgrounded(), even_if_unsaved=True)
             self.roster.update(row.id, is_background=True)
+            self._lend_folder(session, row)
 
     def mark_stopped(self, session: str) -> None:
         if reporter := self._reporters.get(session):
@@ -131,6 +135,10 @@ class Fleet:
     async def forget(self, session: str, *, restorably: bool = False) -> None:
         await self.roster.remove(session, restorably=restorably)
         self.launches.pop(session, None)
+
+    def _lend_folder(self, session: Session, row: Row) -> None:
+        session.features.append(folder := JobFolder(session, self.roster.store.folder(row)))
+        session.world.add_feature(folder, ())
 
 
 def _is_held_elsewhere(row: Row) -> bool:

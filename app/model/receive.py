@@ -12,10 +12,15 @@ from roost.app.protocol.events import StreamKind
 _SILENCE_WARNING_SECONDS = 20
 _DELTAS_BEFORE_PACING = 30
 _PACE_SECONDS = 0.1
+_UNWATCHED_PACE_SECONDS = 1
 
 
 class Observer:
     """Sees a request as it happens."""
+
+    @property
+    def is_watched(self) -> bool:
+        return True
 
     def began(self, reader: ReplyReader) -> None:
         """An attempt starts. If it is cancelled, `reader` has what arrived."""
@@ -52,7 +57,9 @@ async def receive(
                     and reader.deltas > _DELTAS_BEFORE_PACING
                     and not reader.is_complete
                 ):
-                    await asyncio.sleep(_PACE_SECONDS)
+                    await asyncio.sleep(
+                        _PACE_SECONDS if observer.is_watched else _UNWATCHED_PACE_SECONDS
+                    )
                 reader.feed(chunk)
                 silence.since = time.monotonic()
     if not reader.is_complete:

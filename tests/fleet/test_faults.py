@@ -8,7 +8,7 @@ from roost.app.protocol.topics import fleet as f
 from tests.kit import call, eventually, is_alive, say
 from tests.kit.service import watching
 
-COMMAND = "echo $CLAUDE_CODE_SESSION_ID >> ran; cat gate"
+COMMAND = "sh step.sh"
 
 
 def listed(machine):
@@ -16,6 +16,7 @@ def listed(machine):
 
 
 def test_a_fleet_survives_the_loss_of_its_supervisor_and_then_its_worker(machine, model, repo):
+    repo.write("step.sh", "exec < gate; echo $CLAUDE_JOB_DIR >> ran; cat")
     # Each command waits on the pipe, which costs nothing, until the test opens and closes it.
     os.mkfifo(repo / "gate")
     gate = os.open(repo / "gate", os.O_RDWR)
@@ -25,7 +26,7 @@ def test_a_fleet_survives_the_loss_of_its_supervisor_and_then_its_worker(machine
     with watching(machine) as me:
         for _ in range(23):
             me.link.send(f.Dispatch(me.launch("--allowedTools", "Bash"), "go"))
-        job = me.request(f.Exec(me.launch(), "echo job >> ran; cat gate; echo finished"))
+        job = me.request(f.Exec(me.launch(), "sh step.sh; echo finished"))
         eventually(lambda: (repo / "ran").exists() and len(repo.read("ran").split()) == 26)
     assert [entry["state"] for entry in listed(machine)] == ["working"] * 26
 

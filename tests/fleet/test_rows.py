@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -136,6 +137,27 @@ def test_each_session_keeps_its_own_environment_even_when_woken_by_another(me, m
     me.request(f.Reply(row.id, "who?", me.launch(WHO="second", OTHER="leak")))
     me.sees(row, state="done")
     assert model.last.results[0]["content"] == "first"
+
+
+def test_a_background_session_may_write_its_scratch_folder_which_goes_with_it(roost, me, model):
+    row = me.dispatch("")
+    note = roost.paths.jobs / row.id / "tmp" / "note"
+    model.will(call("Write", file_path=str(note), content="mine"), say("Noted."))
+    me.request(f.Reply(row.id, "take a note", me.launch()))
+    me.sees(row, state="done")
+    assert str(note.parent) in model.last.text
+    me.request(f.DeleteRow(row.id, me.launch()))
+    assert not note.exists()
+    me.request(f.RestoreRow(me.launch()))
+    assert note.read_text() == "mine"
+
+
+def test_resuming_a_resting_session_attaches_unless_i_ask_for_something_else(me, model):
+    row = finished(me, model, "go", "--tools", "Read")
+    for arguments, is_reopened in (((), False), (("--tools", "Grep"), True)):
+        me.request(Open(me.launch(*arguments), Target(latest=True)))
+        me.request(Close(row.session))
+        assert ("session.reopened" in Path(row.log).read_text()) == is_reopened
 
 
 def test_a_session_is_in_the_foreground_until_it_is_first_detached(me, model):

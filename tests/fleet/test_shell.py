@@ -17,7 +17,7 @@ def listed(machine, *arguments):
 
 
 def test_i_start_a_task_look_in_on_it_and_clear_it_away(roost, me, model, repo, home):
-    model.will(call("Bash", command="echo $$ > pid; echo began; sleep 600"))
+    model.will(call("Bash", command="sh -c 'echo $$ > pid; echo began; sleep 600'"))
     started = roost.run("--bg", "run the tests", "-n", "test-run")
     id = re.match(r"backgrounded · ([0-9a-f]{8}) · test-run\n", started.stdout)[1]
     assert f"roost attach {id}" in started.stdout
@@ -59,6 +59,7 @@ def test_i_start_a_task_look_in_on_it_and_clear_it_away(roost, me, model, repo, 
         (["--exec", "true"], "--exec needs --bg"),
         (["--bg", "go", "--tools", "Nope"], "there is no tool 'Nope'"),
         (["--bg", "go", "-n", " "], "The name is empty"),
+        (["--bg", "go", "--dangerously-skip-permissions"], "Bypass mode"),
         (["stop", "nobody"], "No session matches 'nobody'"),
     ],
 )

@@ -143,6 +143,9 @@ class Machine:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()
+            # Its connections belong to that loop.
+            if sdk := sys.modules.get("roost.app.model.sdk"):
+                sdk.client_for.cache_clear()
 
     def shut_down(self):
         if any(
