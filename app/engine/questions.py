@@ -21,7 +21,10 @@ class Questions:
         self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = bool
     ) -> Answer | None:
         """None if something changed so that the question no longer needs an answer."""
+        had_to_wait = self._one_at_a_time.locked()
         async with self._one_at_a_time:
+            if had_to_wait and is_moot():
+                return None
             asked = self._record(Asked(dialog, call))
             assert isinstance(asked, Asked)
             self.current, self._is_moot = Question(asked.id, asked.dialog, call), is_moot

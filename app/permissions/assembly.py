@@ -1,11 +1,13 @@
 """Putting a session's policy together from its flags, its settings and what it was granted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from roost.app.config.launch import Launch, Mode
 from roost.app.config.modes import objection_to
+from roost.app.config.schema import Behavior, Values
 from roost.app.config.settings import RuleText, Settings
 from roost.app.config.trust import Trust
 from roost.app.permissions.command_rules import is_broad
@@ -78,6 +80,29 @@ def granted(key: str, launch: Launch, grants: Sequence[Grant]) -> list[str]:
         elif key == "allow":
             entries += grant.rules
     return entries
+
+
+def rules_of(behavior: Behavior, texts: Iterable[str], source: str) -> list[Rule]:
+    return parse_rules(RuleText(behavior, text, source) for text in texts)[0]
+
+
+def with_rules(policy: Policy, rules: Iterable[Rule], values: Values) -> Policy:
+    """`policy` with a skill's or an agent's rules, as far as the mode and managed policy allow."""
+    if values.allow_managed_permission_rules_only:
+        rules = (rule for rule in rules if rule.behavior != "allow")
+    if policy.mode == "auto":
+        rules = (r for r in rules if not _is_suspended(r, values.auto_mode.classify_all_shell))
+    if not (more := list(rules)):
+        return policy
+    places = policy.places
+    book = Rulebook([*policy.rules.rules, *more], places.root, places.paths.home)
+    return replace(policy, rules=book)
+
+
+def with_places(policy: Policy, readable: Iterable[Path], own: Iterable[Path] = ()) -> Policy:
+    places = policy.places
+    places = replace(places, readable=[*places.readable, *readable], own=[*places.own, *own])
+    return policy if places == policy.places else replace(policy, places=places)
 
 
 def _is_suspended(rule: Rule, classifies_all_shell: bool) -> bool:

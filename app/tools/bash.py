@@ -132,7 +132,10 @@ class Bash(Tool, frozen=True):
         seen = self._seen(workspace, is_whole) if status == 0 else None
         workspace.jobs.finish(job, keep_output=not is_whole)
         text = "\n".join(filter(None, (heading, output, reset))) or "(no output)"
-        return Result(text, summary[:200], failed=not succeeded, seen=seen, directory=directory)
+        response = {"stdout": output, "stderr": reset, "interrupted": False, "isImage": False}
+        return Result(
+            text, summary[:200], not succeeded, seen=seen, directory=directory, response=response
+        )
 
     def _seen(self, workspace: Workspace, is_output_whole: bool) -> Seen | None:
         if shown := file_shown(parse(self.command)):

@@ -32,6 +32,10 @@ class FileChange(Tool, frozen=True):
     def plan(self, file: TextFile, seen: Seen | None, may_skip_reading: bool) -> Plan:
         raise NotImplementedError
 
+    def response(self, file: TextFile) -> dict[str, object]:
+        """What hooks are told besides the path and the file as it was."""
+        return {}
+
     def subject(self, workspace: Workspace) -> str:
         return display(workspace, self.file_path)
 
@@ -55,7 +59,12 @@ class FileChange(Tool, frozen=True):
             saved = stamp(path)
             return saved and Seen(str(path), saved, plan.known_whole)
 
-        return Result(plan.report, diff=diff, seen=await asyncio.to_thread(save))
+        response = {
+            "filePath": str(path),
+            "originalFile": file.text if file.stamp else None,
+            **self.response(file),
+        }
+        return Result(plan.report, diff=diff, seen=await asyncio.to_thread(save), response=response)
 
     async def _prepare(self, workspace: Workspace) -> tuple[Path, TextFile, Plan, Diff]:
         path, name = self.effect(workspace).target, self.subject(workspace)

@@ -19,6 +19,14 @@ class Edit(FileChange, frozen=True):
     new_string: str
     replace_all: bool = False
 
+    def response(self, file: TextFile) -> dict[str, object]:
+        return {
+            "oldString": self.old_string,
+            "newString": self.new_string,
+            "replaceAll": self.replace_all,
+            "userModified": False,
+        }
+
     def plan(self, file: TextFile, seen: Seen | None, may_skip_reading: bool) -> Plan:
         name = self.file_path
         if self.old_string == self.new_string:

@@ -48,7 +48,8 @@ class Glob(Tool, frozen=True):
         text = os.fsencode("\n".join(names)).decode(errors="replace") or "No files match."
         if total > len(found):
             text += f"\n\nTruncated to the newest {len(found)} of {total:,}. Narrow the pattern."
-        return Result(text, counted(total, "file"))
+        response = {"filenames": found, "numFiles": len(found), "truncated": total > len(found)}
+        return Result(text, counted(total, "file"), response=response)
 
     def _split(self, workspace: Workspace) -> tuple[Path, str]:
         """The folder that the pattern's literal start names, and the rest of the pattern."""

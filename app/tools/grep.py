@@ -89,7 +89,7 @@ class Grep(Tool, frozen=True):
     def _page(self, found: Found, directory: str) -> Result:
         entries = _entries(found.output.decode(errors="replace"), self.output_mode)
         if not entries and not found.is_cut_short:
-            return Result("No matches.", "no matches")
+            return Result("No matches.", "no matches", response=self._response([], []))
         shown, room = [], _MOST_CHARACTERS
         for entry in entries[self.offset :][: self.head_limit or None]:
             shown.append(entry.removeprefix(directory).replace("\0", ":", 1))
@@ -107,7 +107,20 @@ class Grep(Tool, frozen=True):
             notes.append(f"Total: {summary}.")
         if found.is_cut_short:
             notes.append("The search stopped early because there were too many results.")
-        return Result("\n\n".join(filter(None, ["\n".join(shown), " ".join(notes)])), summary)
+        text = "\n\n".join(filter(None, ["\n".join(shown), " ".join(notes)]))
+        return Result(text, summary, response=self._response(entries, shown))
+
+    def _response(self, entries: list[str], shown: list[str]) -> dict[str, object]:
+        page = entries[self.offset :][: len(shown)]
+        lists_files = self.output_mode == "files_with_matches"
+        files = [*{e.partition("\0")[0]: None for e in page if lists_files or "\0" in e}]
+        return {
+            "mode": self.output_mode,
+            "filenames": files,
+            "numFiles": len(files),
+            "content": "\n".join(shown),
+            "numMatches": len(entries),
+        }
 
 
 def _entries(output: str, mode: OutputMode) -> list[str]:

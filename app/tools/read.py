@@ -1,4 +1,5 @@
 import asyncio
+import dataclasses
 import io
 from typing import Annotated, BinaryIO, ClassVar
 
@@ -19,6 +20,7 @@ from roost.app.tools.workspace import Workspace, display, locate
 
 _CHARACTERS_PER_TOKEN = 4
 _SKIP_CHUNK = 1 << 18
+_KIND_OF_SUFFIX = {".pdf": "pdf", ".ipynb": "notebook"}
 
 
 class Read(Tool, frozen=True):
@@ -69,15 +71,21 @@ class Read(Tool, frozen=True):
                 )
                 return self._read_text(file, encoding_of(start), known, budget)
 
-        return await asyncio.to_thread(read_text) or await run_isolated(
+        result = await asyncio.to_thread(read_text) or await run_isolated(
             "media", path, self.pages, budget, returns=Result
         )
+        kind = _KIND_OF_SUFFIX.get(path.suffix.lower(), "image" if result.attachments else "text")
+        return dataclasses.replace(result, response=result.response or _response(kind, str(path)))
 
     def _read_text(self, file: BinaryIO, encoding: str, known: Seen, budget: int) -> Result:
         first, size = max(self.offset or 1, 1), known.stamp[1]
         view = (first, self.limit or 0)
         if known.view == view:
-            return Result("The file is unchanged since your last Read of these lines.", "unchanged")
+            return Result(
+                "The file is unchanged since your last Read of these lines.",
+                "unchanged",
+                response=_response("file_unchanged", known.path),
+            )
         if size == 0 and not file.read(1):
             return Result(
                 "The file is empty.", "empty", seen=replace(known, whole=True, editable=True)
@@ -123,7 +131,14 @@ class Read(Tool, frozen=True):
             view=view,
         )
         summary = counted(last, "line") if first == 1 and is_last else f"lines {first}–{last}"
-        return Result(numbered, summary, seen=seen)
+        shown = {"content": "\n".join(lines), "numLines": len(lines), "startLine": first}
+        # A file is never read to its end just to count its lines.
+        shown |= {"totalLines": last} if is_last else {}
+        return Result(numbered, summary, seen=seen, response=_response("text", known.path, shown))
+
+
+def _response(kind: str, path: str, shown: dict[str, object] | None = None) -> dict[str, object]:
+    return {"type": kind, "file": {"filePath": path, **(shown or {})}}
 
 
 def _skip_lines(text: io.TextIOWrapper, count: int) -> tuple[int, str]:

@@ -13,6 +13,9 @@ class Write(FileChange, frozen=True):
 
     content: str
 
+    def response(self, file: TextFile) -> dict[str, object]:
+        return {"type": "update" if file.stamp else "create", "content": self.content}
+
     def plan(self, file: TextFile, seen: Seen | None, may_skip_reading: bool) -> Plan:
         if file.stamp is None:
             return Plan(self.content, f"Created {self.file_path}.", known_whole=True)

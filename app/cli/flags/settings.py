@@ -2,9 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any, get_args
 
-from roost.app.cli.flags.values import items
+from roost.app.cli.flags.values import items, json_object
 from roost.app.config.errors import RoostError
-from roost.app.config.files import parse_object, read_object
 from roost.app.config.launch import Scope
 
 
@@ -20,7 +19,7 @@ def read(options: Namespace) -> dict[str, Any]:
     if unknown := set(sources) - set(get_args(Scope)):
         raise RoostError(f"--setting-sources takes user, project and local, not {unknown.pop()!r}.")
     return {
-        "settings": _settings(options.settings) if options.settings else None,
+        "settings": json_object(options.settings, "--settings") if options.settings else None,
         "settings_folder": _folder_of(options.settings),
         "setting_sources": sources,
     }
@@ -29,11 +28,3 @@ def read(options: Namespace) -> dict[str, Any]:
 def _folder_of(value: str | None) -> str | None:
     is_file = value and not value.lstrip().startswith("{")
     return str(Path(value).resolve().parent) if value and is_file else None
-
-
-def _settings(value: str) -> dict[str, Any]:
-    if value.lstrip().startswith("{"):
-        return parse_object(value.encode(), "--settings")
-    if not Path(value).exists():
-        raise RoostError(f"--settings: there is no file {value}")
-    return read_object(Path(value))

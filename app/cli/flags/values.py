@@ -2,6 +2,11 @@
 
 import re
 from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from roost.app.config.errors import RoostError
+from roost.app.config.files import parse_object, read_object
 
 
 def items(values: list[str] | None) -> tuple[str, ...]:
@@ -24,3 +29,12 @@ def positive(value: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]*", value):
         raise ArgumentTypeError(f"takes a whole number above 0, not {value!r}")
     return int(value)
+
+
+def json_object(value: str, flag: str) -> dict[str, Any]:
+    """Given inline, or as the name of a file."""
+    if value.lstrip().startswith("{"):
+        return parse_object(value.encode(), flag)
+    if not Path(value).exists():
+        raise RoostError(f"{flag}: there is no file {value}")
+    return read_object(Path(value))

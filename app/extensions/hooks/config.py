@@ -30,6 +30,7 @@ class Hook:
     """The file that it is in."""
     placeholders: tuple[tuple[str, str], ...] = ()
     is_managed: bool = False
+    runs_once: bool = False
 
     def matches(self, input: Mapping[str, Any]) -> bool:
         if not (key := EVENTS[self.event].subject) or self.matcher in ("", "*"):
@@ -53,7 +54,13 @@ class HookList:
     problems: list[str] = field(default_factory=list)
 
     def add(
-        self, events: Any, origin: str, source: Source | None = None, *, is_managed: bool = False
+        self,
+        events: Any,
+        origin: str,
+        source: Source | None = None,
+        *,
+        is_managed: bool = False,
+        may_run_once: bool = False,
     ) -> None:
         """One bad entry costs only itself."""
         placeholders = source.placeholders if source else ()
@@ -65,7 +72,10 @@ class HookList:
                 cause = str(error).replace("`", "").replace("$.", "")
                 self.problems.append(f"{origin}: skipped a {event} hook. {cause}.")
             else:
-                self.hooks.append(Hook(event, matcher, handler, origin, placeholders, is_managed))
+                once = may_run_once and handler.once
+                self.hooks.append(
+                    Hook(event, matcher, handler, origin, placeholders, is_managed, once)
+                )
 
     def _entries(self, events: Any, origin: str) -> Iterator[tuple[str, Any, Any]]:
         for event, groups in events.items() if isinstance(events, dict) else ():

@@ -66,7 +66,7 @@ class _Output(Struct, frozen=True, rename="camel"):
 class Outcome:
     """The sum of all the hooks that ran for one event."""
 
-    ran: int = 0
+    succeeded: list[Hook] = field(default_factory=list)
     blocks: list[str] = field(default_factory=list)
     stop: str | None = None
     """Why everything should stop."""
@@ -79,6 +79,8 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     """The problems that were a timeout or a failure to start."""
+    alarms: list[str] = field(default_factory=list)
+    """From `asyncRewake` hooks, for the model to act on."""
     sequences: list[str] = field(default_factory=list)
     specifics: list[Specific] = field(default_factory=list)
     plain: list[str] = field(default_factory=list)
@@ -104,7 +106,10 @@ class Outcome:
         elif ended.code == 0 and (text := plain_output(ended.stdout).strip()):
             self.plain.append(text)
             self.context += [text] * (event.takes_plain_text and not text.startswith("{"))
-        if event.can_block and (ended.code == 2 or (output and output.decision == "block")):
+        self.succeeded += [hook] * (ended.code == 0)
+        if hook.handler.wakes and ended.code == 2:
+            self.alarms.append(complaint or ended.stdout)
+        elif event.can_block and (ended.code == 2 or (output and output.decision == "block")):
             denial = self.permission_reason if output and self.permission == "deny" else ""
             self.blocks.append(
                 (output and output.reason) or denial or complaint or f"Blocked by the {hook}."

@@ -12,7 +12,7 @@ from roost.app.extensions.hooks.outcome import Outcome
 
 
 async def run_hooks(hooks: Sequence[Hook], occasion: Occasion) -> Outcome:
-    outcome = Outcome(len(hooks))
+    outcome = Outcome()
     endings = await asyncio.gather(*(_run(hook, occasion) for hook in hooks))
     for hook, ended in zip(hooks, endings, strict=True):
         if isinstance(ended, Exit):

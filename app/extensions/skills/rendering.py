@@ -36,6 +36,9 @@ class Placeholders:
     def fill(self, text: str) -> str:
         return _PLACEHOLDER.sub(self._value, text)
 
+    def fill_variables(self, text: str) -> str:
+        return _PLACEHOLDER.sub(lambda m: self._value(m) if m["variable"] else m[0], text)
+
     def _value(self, match: re.Match[str]) -> str:
         if match["variable"]:
             value = self._variables.get(match["variable"])

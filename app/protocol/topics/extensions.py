@@ -1,6 +1,6 @@
 """Skills, subagents and hooks."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
@@ -15,6 +15,8 @@ AgentOutcome = Literal["done", "failed", "stopped"]
 
 class SkillsListed(Record, tag="skill.listed"):
     """The model has been told of these, and of no others."""
+
+    undone_by_rewind: ClassVar[bool] = True
 
     names: list[str]
 
@@ -32,6 +34,8 @@ class SkillMatched(Record, tag="skill.matched"):
 
 
 class SkillInvoked(Record, tag="skill.invoked"):
+    undone_by_rewind: ClassVar[bool] = True
+
     name: str
     text: str
     allowed: tuple[str, ...] = ()
@@ -40,20 +44,30 @@ class SkillInvoked(Record, tag="skill.invoked"):
 
 
 class PromptExpanded(Record, tag="skill.prompt_expanded"):
-    """The skills that the prompts so far began with have been dealt with."""
+    """The oldest prompt that began with a skill has been dealt with."""
+
+    undone_by_rewind: ClassVar[bool] = True
 
 
 class ModelBorrowed(Record, tag="skill.model_borrowed"):
-    """A skill is about to change the model or effort for one turn. These are the ones before."""
+    """A skill changed the model or the effort for one turn."""
 
-    model: str
-    effort: Effort | None
+    before: tuple[str, Effort | None]
+    during: tuple[str, Effort | None]
 
 
 class AgentChosen(Record, tag="agent.chosen"):
     """The definition that this session runs as."""
 
     name: str
+
+
+class AgentsListed(Record, tag="agent.listed"):
+    """The model has been told of these types too."""
+
+    undone_by_rewind: ClassVar[bool] = True
+
+    names: list[str]
 
 
 class AgentStarted(Record, tag="agent.started"):
@@ -81,6 +95,11 @@ class AgentEnded(Record, tag="agent.ended"):
     summary: str = ""
     by_user: bool = False
 
+    @property
+    def verb(self) -> str:
+        verbs = {"done": "finished", "failed": "failed", "stopped": "was stopped"}
+        return verbs[self.outcome] + " by the user" * self.by_user
+
 
 class CallRewritten(Record, tag="hook.call_rewritten"):
     call: str
@@ -91,6 +110,14 @@ class CallDeferred(Record, tag="hook.call_deferred"):
     """The turn is left open at this call, for a later run to go on from."""
 
     call: str
+    tool: str
+    input: dict[str, Any]
+
+
+class ClassifierTold(Record, tag="hook.classifier_context"):
+    """What a hook wants auto mode to know of a call's result."""
+
+    text: str
 
 
 class HookRan(Record, tag="hook.once"):
@@ -147,7 +174,7 @@ class AgentRun(Struct, frozen=True):
     kind: str
     description: str
     state: AgentOutcome | Literal["running"]
-    last_step: str
+    progress: str
 
 
 class Inventory(Struct, frozen=True):

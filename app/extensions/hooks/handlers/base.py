@@ -57,8 +57,9 @@ class Exit:
     stderr: str = ""
 
 
-class Handler(Struct, frozen=True, kw_only=True, rename="camel"):
+class Handler(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
     usual_timeout: ClassVar[float] = 600
+    asks_model: ClassVar[bool] = False
 
     timeout: Annotated[float, Meta(gt=0, le=1e9)] | None = None
     status_message: str = ""

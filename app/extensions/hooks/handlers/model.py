@@ -22,6 +22,8 @@ class _Verdict(Struct):
 
 
 class _Check(Handler, frozen=True, kw_only=True):
+    asks_model: ClassVar[bool] = True
+
     prompt: str
     model: str | None = None
 

@@ -1,0 +1,33 @@
+"""Telling an agent of its notes, and letting it write them unasked."""
+
+import asyncio
+from functools import cached_property
+
+from roost.app.config.errors import RoostError
+from roost.app.engine.feature import Feature
+from roost.app.extensions.auto_memory import Notes, agent_notes, project_notes
+from roost.app.permissions.assembly import with_places
+from roost.app.permissions.policy import Policy
+
+
+class AutoMemory(Feature):
+    @cached_property
+    def notes(self) -> Notes | None:
+        session, settings = self.session, self.session.world.settings
+        if session.agent and session.agent.fields.memory:
+            return agent_notes(session.launch, settings, session.agent)
+        return None if session.parent else project_notes(session.launch, settings)
+
+    async def briefing(self) -> list[str]:
+        if not self.notes or "Write" not in self.session.world.offered_tools():
+            return []
+        try:
+            return [await asyncio.to_thread(self.notes.briefing)]
+        except RoostError as error:
+            self.session.live.advise(f"Skipped the agent's notes: {error}")
+            return []
+
+    def shape_policy(self, policy: Policy) -> Policy:
+        if not (notes := self.notes):
+            return policy
+        return with_places(policy, readable=filter(None, [notes.inherited]), own=[notes.folder])

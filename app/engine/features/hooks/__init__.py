@@ -1,0 +1,1 @@
+"""Hooks in a session: running them, and firing the events of the engine itself."""

@@ -1,0 +1,1 @@
+"""Skills in a session: listing them, and loading one for the user or the model."""

@@ -1,0 +1,1 @@
+"""Subagents: sessions that another session starts, each with its own log."""
