@@ -32,6 +32,10 @@ def main(arguments: list[str]) -> int:
 
         is_piped = options.prompt is None and options.exec is None
         return dispatch(launch, options, _piped_input(False) if is_piped else options.prompt)
+    if options.tmux:
+        from roost.app.cli.tmux import run_in_tmux
+
+        run_in_tmux(launch, options, arguments)
     return _print(launch, options) if options.print else _desktop(launch, options)
 
 

@@ -195,6 +195,8 @@ class Host:
                 self._apply_flags(session, launch.flags)
             if switch(session.world.settings.env, "CLAUDE_CODE_DISABLE_BG_EXIT_HANDOFF"):
                 await session.world.jobs.end_all()
+            for feature in session.features:
+                await feature.preparing(by_user=by_user)
             if row and not by_user:
                 end_lapsed_turn(driver, row)
             driver.resume(by_user=by_user)

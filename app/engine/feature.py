@@ -43,6 +43,9 @@ class Feature:
         """The policy to judge calls by, in place of `policy`."""
         return policy
 
+    async def preparing(self, *, by_user: bool) -> None:
+        """The session is about to be `opened`. A `RoostError` refuses to open it."""
+
     def opened(self, *, by_user: bool) -> None:
         """The session was loaded: by a user, or else by a worker that took over."""
 

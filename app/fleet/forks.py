@@ -14,7 +14,7 @@ from roost.app.fleet.wording import opening_words
 from roost.app.protocol.records import Queued, Record
 from roost.app.protocol.topics.fleet import Named, PullLinked
 from roost.app.protocol.topics.stored import Moved
-from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
+from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 
 
 def fork_launch(source: Session) -> Launch:
@@ -28,7 +28,7 @@ async def copy_for_fork(source: Session, prompt: str) -> tuple[Path, str]:
     ending, place = _placement(source)
     if prompt.strip() and not (digest.named and not digest.named.is_generated):
         ending.append(Named(opening_words(prompt), is_generated=True))
-    left_out = (WorktreeEntered, WorktreeLeft, PullLinked)
+    left_out = (IsolationDeferred, WorktreeEntered, WorktreeLeft, PullLinked)
     log = await asyncio.to_thread(
         copy_log, Path(source.log_path), leaving_out=left_out, ending=ending
     )

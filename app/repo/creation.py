@@ -34,11 +34,13 @@ def generated_name() -> str:
 async def open_worktree(
     directory: Path, name: str, purpose: Purpose, session: str, launch: Launch, settings: Worktrees
 ) -> Worktree:
-    """`name` may be a pull request, or empty."""
+    """`name` may be a pull request, or empty. Only one that was asked for is ever reopened."""
     if not (checkout := Checkout.around(directory.resolve(), launch)):
         raise RoostError(f"{directory} is not in a git repository, so it cannot have a worktree.")
     number = bases.pull_request_in(name)
     folder_name = f"pr-{number}" if number else _checked(name) if name else generated_name()
+    if name and purpose != "asked":
+        folder_name += f"-{secrets.token_hex(3)}"
     repository = await Repository.of(checkout, launch)
     path = repository.worktrees_folder / folder_name
 
@@ -68,7 +70,6 @@ async def open_worktree(
             "git",
             purpose,
             session,
-            named=bool(name),
             branch=f"worktree-{folder_name}",
             base=base.commit,
             base_branch=base.branch,

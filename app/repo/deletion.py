@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
@@ -22,6 +23,8 @@ class Delete:
     session: str
     from_shell: bool = False
     """`roost rm` is not confirmed by a second key, so it stops at uncommitted files too."""
+    is_agreed: bool = False
+    """The worktree itself is what somebody chose to remove, knowing what it holds."""
     discard_unpushed: str | None = None
     """`<commit>@<worktree id>`"""
     force_remove_worktree: str | None = None
@@ -49,6 +52,17 @@ async def delete_worktrees(
             return [*disposals, _kept(worktree, f"it could not be removed ({error})")]
         disposals.append(plan)
     return disposals
+
+
+async def remove_unused(
+    worktree: Worktree, session: str, launch: Launch, hook: RemoveHook | None = None
+) -> str:
+    """Remove a worktree whatever work it holds, which is saved. Raises if it has to stay."""
+    delete = Delete(session, is_agreed=True, hook=hook)
+    (disposal,) = await delete_worktrees([worktree], launch, delete)
+    if disposal.outcome != "removed":
+        raise RoostError(disposal.message)
+    return disposal.message
 
 
 async def _plan(worktree: Worktree, launch: Launch, delete: Delete) -> Disposal | _Remove:
@@ -95,6 +109,9 @@ async def _plan_for_checkout(
     worktree: Worktree, launch: Launch, delete: Delete
 ) -> Disposal | _Remove:
     work = await work_in(worktree, launch)
+    removal = Removal(worktree, delete.session, launch, delete.hook)
+    if delete.is_agreed:
+        return partial(removal.of_checkout, is_untouched=work.is_untouched)
     overrides = []
     is_refused = False
     if tip := work.unpushed_tip:
@@ -108,7 +125,7 @@ async def _plan_for_checkout(
         is_refused |= delete.from_shell and delete.force_remove_worktree != worktree.id
     if is_refused:
         return _kept(worktree, f"it has {work}", " ".join(overrides))
-    return Removal(worktree, delete.session, launch, delete.hook).of_checkout
+    return removal.of_checkout
 
 
 def _force(worktree: Worktree) -> str:

@@ -72,6 +72,13 @@ async def holding_lock(folder: Path) -> AsyncIterator[None]:
         os.close(lock)
 
 
+def is_linked(top: Path) -> bool:
+    """Whether a checkout is a linked worktree. A submodule's `.git` is a file too."""
+    with suppress(OSError):
+        return (follow(top / ".git") / "commondir").exists()
+    return False
+
+
 def follow(pointer: Path) -> Path:
     """The path in one of the files with which a worktree and its git folder name each other."""
     target = os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")

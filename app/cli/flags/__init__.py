@@ -3,11 +3,20 @@
 An area's `add(parser)` declares its flags, and its `read(options)` gives their `Flags` fields.
 """
 
-from roost.app.cli.flags import background, model, permissions, printing, sessions, settings
+from roost.app.cli.flags import (
+    background,
+    model,
+    permissions,
+    printing,
+    sessions,
+    settings,
+    worktrees,
+)
 
 AREAS = (
     sessions,
     background,
+    worktrees,
     model,
     permissions,
     settings,

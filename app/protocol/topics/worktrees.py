@@ -5,8 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from roost.app.config.launch import Launch
 from roost.app.config.paths import short_hash
 from roost.app.protocol.records import Event, Record
+from roost.app.protocol.requests import Request
 
 Maker = Literal["git", "hook", "user"]
 """Roost through git, a WorktreeCreate hook, or anyone else."""
@@ -21,8 +23,6 @@ class Worktree(Struct, frozen=True, omit_defaults=True):
     purpose: Purpose = "asked"
     session: str = ""
     """The one that it was made for."""
-    named: bool = False
-    """Someone chose the name, so they may expect to come back to it."""
     branch: str | None = None
     repository: str | None = None
     """The main checkout, or a bare repository's folder."""
@@ -50,12 +50,17 @@ class WorktreeLeft(Record, tag="worktree.left"):
     removed: bool = False
 
 
+class IsolationDeferred(Record, tag="worktree.deferred"):
+    """Nobody watches this session, so it moves to a worktree before its first edit."""
+
+
 class Binding(Struct):
     """What a log says of its session's worktrees."""
 
     entered: WorktreeEntered | None = None
     visited: dict[str, Worktree] = {}
     """By path: all that it has worked in and not removed, which a delete must account for."""
+    is_lazy: bool = False
 
     @classmethod
     def of(cls, events: Iterable[Event]) -> "Binding":
@@ -76,6 +81,8 @@ class Binding(Struct):
             if event.removed and self.current:
                 del self.visited[self.current.path]
             self.entered = None
+        elif isinstance(event, IsolationDeferred):
+            self.is_lazy = True
 
 
 class Disposal(Struct, frozen=True, omit_defaults=True):
@@ -88,3 +95,23 @@ class Disposal(Struct, frozen=True, omit_defaults=True):
     """For the user: the path, and the reason or what was saved."""
     override: str | None = None
     """The arguments of `roost rm` that would remove a kept one."""
+
+
+class Parting(Struct, frozen=True):
+    worktree: Worktree
+    holds: str
+    """Why to ask before removing it; empty if there is no reason to."""
+
+
+class WeighWorktree(Request[Parting | None], tag="worktree.weigh"):
+    """The worktree that would be left over if the user ended this session now."""
+
+    session: str
+
+
+class RemoveWorktree(Request[str], tag="worktree.remove"):
+    """Save and remove the worktree of a session that has ended, and say how to get it back."""
+
+    launch: Launch
+    session: str
+    worktree: Worktree
