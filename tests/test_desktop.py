@@ -228,18 +228,6 @@ async def test_quitting_ends_the_turn_and_its_commands(roost, model, repo):
         await me.until(lambda: not roost.host.drivers and not is_alive(repo.read("pid")))
 
 
-async def test_i_can_pick_a_conversation_to_resume(roost, model):
-    for topic in ("apples", "pears"):
-        model.will(say(f"All about {topic}."))
-        async with roost.open(f"tell me of {topic}") as me:
-            await me.see("All about")
-
-    async with roost.open("-r") as me:
-        await me.see("tell me of pears")
-        await me.answer("tell me of apples", "2")
-        await me.see("All about apples.")
-
-
 async def test_a_long_prompt_is_sent_whole_and_shown_folded(roost, model):
     model.will(say("OK."))
     pasted = "\n".join(f"line {n}" for n in range(500))

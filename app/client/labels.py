@@ -23,9 +23,23 @@ def context_label(status: Status) -> str:
 
 
 def cost_label(status: Status) -> str:
-    if status.cost is None:
+    return dollars_label(status.cost)
+
+
+def dollars_label(cost: float | None) -> str:
+    if cost is None:
         return "cost unknown"
-    return "<$0.01" if 0 < status.cost < 0.005 else f"${status.cost:.2f}"
+    return "<$0.01" if 0 < cost < 0.005 else f"${cost:.2f}"
+
+
+def tokens_label(tokens: int) -> str:
+    if tokens >= 999_500:
+        return f"{tokens / 1e6:.3g}M"
+    return f"{tokens / 1e3:.3g}k" if tokens >= 1_000 else str(tokens)
+
+
+def size_label(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 999_500 else f"{max(size / 1e3, 1):.0f} kB"
 
 
 def duration_label(seconds: float) -> str:

@@ -1,25 +1,18 @@
 """What must be settled before a session opens. A step gives None if the user would rather quit."""
 
 import json
-import time
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.labels import duration_label
 from roost.app.client.login import log_in
-from roost.app.client.session import SessionClient
 from roost.app.config.credentials import NoCredentials, find_endpoint
-from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.config.trust import TRUSTED, Trust, record_decision, trust_root
 from roost.app.protocol.dialogs import Body, Choice, Code, Dialog, Prose
-from roost.app.protocol.requests import ListSessions, Target
-
-_SESSIONS_LISTED = 9
 
 
 async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
@@ -43,19 +36,6 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
         if not mended:
             return None
         launch = mended
-
-
-async def pick_session(client: SessionClient) -> Target | None:
-    stored = await client.service.request(ListSessions(client.launch, _SESSIONS_LISTED))
-    if not stored:
-        raise RoostError(f"No conversation to resume in {client.launch.directory}.")
-    ages = (duration_label(time.time() - session.updated) for session in stored)
-    choices = tuple(
-        Choice(session.id, f"{age:>4} ago  {' '.join(session.first_prompt.split())[:56]}")
-        for session, age in zip(stored, ages, strict=True)
-    )
-    answer = await client.front_end.ask(Dialog("Resume which conversation?", (), choices, "cancel"))
-    return None if answer.choice == "cancel" else Target(resume=answer.choice)
 
 
 def _has_credentials(launch: Launch, settings: Settings) -> bool:

@@ -23,6 +23,8 @@ class Paths:
         self.state = self.roost / "state.json"
         self.credentials = self.roost / "credentials.json"
         self.projects = self.roost / "projects"
+        self.unsaved = self.roost / "unsaved"
+        """The logs of sessions that are to leave nothing behind, for as long as they are loaded."""
         self.cache = self.roost / "cache"
         self.jobs = self.roost / "jobs"
         self.roster = self.roost / "daemon" / "roster.json"

@@ -12,9 +12,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 import roost.themes
+from roost.app.client.away import Absence
 from roost.app.client.connection import Service
 from roost.app.client.picker import Picked, Picker
-from roost.app.client.preflight import pick_session, prepare
+from roost.app.client.preflight import prepare
+from roost.app.client.resuming import offer_summary, settle_target
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Said
 from roost.app.config.errors import RoostError
@@ -47,6 +49,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self._target = target
         self._first_prompt = prompt
         self._waiting = Static()
+        self._absence = Absence()
         self._early_keys: EarlyKeys | None = EarlyKeys()
 
     @property
@@ -93,6 +96,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.main = MainScreen(self.launch, self)
         await self.push_screen(self.main)
         pane = await self.main.show(session)
+        with suppress(RoostError):
+            await offer_summary(session)
         if self._first_prompt:
             pane.submit(self._first_prompt)
         self.reload_preferences()
@@ -102,12 +107,18 @@ class Desktop(ThemedApp, inherit_bindings=False):
     async def _open_session(self) -> SessionClient | None:
         if not (launch := await prepare(self.launch, self)):
             return None
-        self.launch, session = launch, SessionClient(launch, self, self.service)
-        target = await pick_session(session) if self._target.resume == "" else self._target
-        if not target:
+        self.launch = launch
+        if not (settled := await settle_target(launch, self, self.service, self._target)):
             return None
-        await session.open(target)
+        session = SessionClient(settled[0], self, self.service)
+        await session.open(settled[1])
         return session
+
+    def on_app_blur(self) -> None:
+        self._absence.begin()
+
+    def on_app_focus(self) -> None:
+        self.run_worker(self._absence.end(self.session, self.preferences.settings))
 
     def _show_wait(self, reason: str) -> None:
         self._waiting.update(Content(reason))

@@ -79,7 +79,7 @@ async def next_reply(session: Session) -> Reply:
 
     async with session.gate.work():
         session.live.doing("Waiting for the model")
-        prompt = session.context.prompt(session.configured.effort)
+        prompt = session.tuned(session.context.prompt(session.effort))
         try:
             reply = await session.world.client.complete(prompt, session.world.model, observer)
         except asyncio.CancelledError:

@@ -13,6 +13,7 @@ from roost.app.engine.instructions import start_up_instructions
 from roost.app.engine.session import Session
 from roost.app.protocol.records import PrefixFixed, Reminded
 from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.conversation import SystemPromptChanged
 from roost.app.repo.git import GitError, git
 from roost.app.tools.dispatcher import definitions
 
@@ -26,7 +27,12 @@ AUDIENCE = {
 
 async def brief(session: Session) -> None:
     """Before a request: fix the prefix if there is none, or else add what has changed."""
-    if session.context.prefix:
+    if prefix := session.context.prefix:
+        if (
+            not _keeps_system_prompt(session)
+            and (system := _system_prompt(session)) != prefix.system
+        ):
+            session.record(SystemPromptChanged(system))
         if _date(session.state.last_request) != (today := _date(time.time())):
             session.record(Reminded(f"Today's date is now {today}."))
         return
@@ -44,13 +50,24 @@ def warn_of_frozen_flags(session: Session) -> None:
     if not (prefix := session.context.prefix):
         return
     flags = session.launch.flags
-    has_new_prompt = flags.system_prompt is not None and _system_prompt(session) != prefix.system
+    is_stale = _keeps_system_prompt(session) and _system_prompt(session) != prefix.system
+    appended = (flags.append_system_prompt or "").strip()
     has_new_tools = not {tool["name"] for tool in prefix.tools}.issuperset(flags.tools or ())
-    for flag in ["--system-prompt"] * has_new_prompt + ["--tools"] * has_new_tools:
+    waiting = {
+        "--system-prompt": is_stale and flags.system_prompt is not None,
+        "--append-system-prompt": is_stale and appended not in "".join(prefix.system),
+        "--tools": has_new_tools,
+    }
+    for flag in filter(waiting.get, waiting):
         session.live.advise(
             f"{flag} is not in effect yet: a conversation keeps its system prompt and gains no "
             "tools until it is compacted."
         )
+
+
+def _keeps_system_prompt(session: Session) -> bool:
+    chosen = session.launch.flags.system_prompt_snapshot
+    return chosen == "on" if chosen else not session.launch.is_bare
 
 
 def _system_prompt(session: Session) -> list[str]:
@@ -62,6 +79,8 @@ def _system_prompt(session: Session) -> list[str]:
     parts[-1] += "".join(
         f"\n\n{section}" for feature in session.features for section in feature.system_prompt()
     )
+    if not session.parent:
+        parts[-1] += f"\n\n{session.launch.flags.append_system_prompt or ''}"
     return [part.strip() for part in parts if part.strip()]
 
 

@@ -1,6 +1,7 @@
 """The fold of the log that the model sees. Whatever the log holds, the API accepts the result."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw
@@ -10,10 +11,26 @@ from roost.app.engine.blobs import Blobs
 from roost.app.model.request import Message, Prompt
 from roost.app.model.stream import is_thinking
 from roost.app.protocol import records as r
+from roost.app.protocol.topics.conversation import SystemPromptChanged
+from roost.app.protocol.topics.stored import Moved
 from roost.app.protocol.wire import raw
 
-_BYTES_PER_TOKEN = 4
-_TOKENS_PER_ATTACHMENT = 2_000
+BYTES_PER_TOKEN = 4
+TOKENS_PER_ATTACHMENT = 2_000
+
+
+class Mark(NamedTuple):
+    """Where a prompt is among the messages, and how much comes before it."""
+
+    message: int
+    block: int
+    tokens: int
+    attachments: int
+
+    def moved(self, old: "Mark", new: "Mark") -> "Mark":
+        """Where it is once everything from `old` on has been moved to `new`."""
+        shifted = Mark(*(mine - was + now for mine, was, now in zip(self, old, new, strict=True)))
+        return shifted if self.message == old.message else shifted._replace(block=self.block)
 
 
 class Context:
@@ -26,11 +43,15 @@ class Context:
         self.messages: list[Message] = []
         self.tokens = 0
         """What the API last counted, plus an estimate of what has been added since."""
+        self.prefix_tokens = 0
+        self.marks: dict[int, Mark] = {}
+        """By the id of the prompt."""
         self.attachments = 0
         self.is_paused = False
         self.has_past = False
         """Whether there is anything to summarise besides the newest prompt."""
         self._tools: Raw | None = None
+        self._briefing: list[Raw] = []
         self._unanswered: list[str] = []
         self._results = 0
 
@@ -40,7 +61,16 @@ class Context:
 
     def prompt(self, effort: Effort | None) -> Prompt:
         assert self.prefix
-        return Prompt(self.prefix.system, self.messages, self._tools, effort)
+        first, *rest = self.messages or [Message("user", [])]
+        messages = [Message("user", self._briefing + first.content), *rest]
+        return Prompt(self.prefix.system, messages, self._tools, effort)
+
+    def split(self, prompt: int) -> tuple[list[Message], list[Message]]:
+        """The messages before a prompt, and those from it on."""
+        index, block, *_ = self.marks[prompt]
+        content = self.messages[index].content
+        head = self.messages[:index] + [Message("user", content[:block])] * bool(block)
+        return head, [Message("user", content[block:]), *self.messages[index + 1 :]]
 
     def apply(self, record: r.Record) -> None:
         match record:
@@ -49,6 +79,7 @@ class Context:
             case r.Prompted():
                 self._answer_the_rest()
                 self.has_past |= bool(self.messages)
+                self.marks[record.id] = self._mark()
                 self._add_text(record.text)
             case r.Reminded():
                 self._add_text(reminder(record.text))
@@ -60,28 +91,67 @@ class Context:
             case r.TurnEnded():
                 self._answer_the_rest()
             case r.ThinkingDropped():
-                self._rewrite(lambda block: None if is_thinking(block) else block)
+                self._drop_thinking()
+            case SystemPromptChanged() if self.prefix:
+                self._fix_prefix(msgspec.structs.replace(self.prefix, system=record.system))
+                self._drop_thinking()
+            case Moved():
+                self._fix_prefix(None)
+                self._drop_thinking()
             case r.MediaDropped():
                 self._rewrite(lambda block: None if is_thinking(block) else _without_media(block))
                 self.attachments = 0
+                self.marks = {n: mark._replace(attachments=0) for n, mark in self.marks.items()}
             case r.Compacted():
-                self._clear()
-                self._add_text(record.summary)
+                self._compact(record)
 
     def _rewrite(self, change: Callable[[r.Block], r.Block | None]) -> None:
         for message in self.messages:
             changed = (change(msgspec.json.decode(block)) for block in message.content)
             message.content = [raw(block) for block in changed if block]
 
-    def _fix_prefix(self, prefix: r.PrefixFixed) -> None:
-        self._tools = raw(prefix.tools) if prefix.tools else None
-        briefing = [raw({"type": "text", "text": reminder(text)}) for text in prefix.briefing]
-        if not self.messages:
-            self._user_content()
-        self.messages[0].content[:0] = briefing
-        size = sum(map(len, (*briefing, *prefix.system, self._tools or b"")))
-        self.tokens += size // _BYTES_PER_TOKEN
-        self.prefix = msgspec.structs.replace(prefix, briefing=[])
+    def _drop_thinking(self) -> None:
+        self._rewrite(lambda block: None if is_thinking(block) else block)
+
+    def _fix_prefix(self, prefix: r.PrefixFixed | None) -> None:
+        self.prefix, self._tools, self._briefing = prefix, None, []
+        self.tokens -= self.prefix_tokens
+        self.prefix_tokens = 0
+        if prefix:
+            self._tools = raw(prefix.tools) if prefix.tools else None
+            self._briefing = [raw({"type": "text", "text": reminder(t)}) for t in prefix.briefing]
+            size = sum(map(len, (*self._briefing, *prefix.system, self._tools or b"")))
+            self.prefix_tokens = size // BYTES_PER_TOKEN
+            self.tokens += self.prefix_tokens
+
+    def _mark(self) -> Mark:
+        """Where the next text from the user will go."""
+        block = len(self._user_content())
+        tokens = max(self.tokens - self.prefix_tokens, 0)
+        return Mark(len(self.messages) - 1, block, tokens, self.attachments)
+
+    def _compact(self, record: r.Compacted) -> None:
+        self._answer_the_rest()
+        self._fix_prefix(None)
+        prompt, marks = record.before or record.since, self.marks
+        cut, tokens, attachments = marks.get(prompt), self.tokens, self.attachments
+        head, tail = self.split(prompt) if cut else ([], [])
+        self._clear()
+        if cut and record.since:
+            self.messages, self.tokens, self.attachments = head, cut.tokens, cut.attachments
+            self.marks = {earlier: mark for earlier, mark in marks.items() if earlier < prompt}
+            self.has_past = True
+        self._add_text(record.summary)
+        if cut and record.before:
+            self.marks = {
+                n: mark.moved(cut, self._mark()) for n, mark in marks.items() if n >= prompt
+            }
+            self.messages[0].content += tail[0].content
+            self.messages += tail[1:]
+            self.tokens += max(tokens - cut.tokens, 0)
+            self.attachments = attachments - cut.attachments
+        # Its signatures cover the prefix, which is about to be fixed anew.
+        self._drop_thinking()
 
     def _user_content(self) -> list[Raw]:
         if not self.messages or self.messages[-1].role != "user":
@@ -91,7 +161,7 @@ class Context:
 
     def _add_text(self, text: str) -> None:
         self._user_content().append(raw({"type": "text", "text": text}))
-        self.tokens += len(text.encode()) // _BYTES_PER_TOKEN
+        self.tokens += len(text.encode()) // BYTES_PER_TOKEN
 
     def _add_reply(self, reply: r.Replied) -> None:
         if not self.messages:
@@ -116,8 +186,8 @@ class Context:
         self._user_content().insert(self._results, raw(block))
         self._results += 1
         self.attachments += len(ended.attachments)
-        self.tokens += len(ended.text.encode()) // _BYTES_PER_TOKEN
-        self.tokens += len(ended.attachments) * _TOKENS_PER_ATTACHMENT
+        self.tokens += len(ended.text.encode()) // BYTES_PER_TOKEN
+        self.tokens += len(ended.attachments) * TOKENS_PER_ATTACHMENT
 
     def _answer_the_rest(self) -> None:
         for call in list(self._unanswered):

@@ -1,28 +1,52 @@
-"""Copying a session under a new id."""
+"""Copying a session under a new id, or moving it to another project."""
 
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
 
 import msgspec
 
 from roost.app.config.files import make_private_folder
+from roost.app.engine.branch import read_branch
 from roost.app.engine.log import Log, line_start
 from roost.app.engine.state import State
-from roost.app.protocol.records import CallEnded, Record, SessionStarted, TurnEnded
-from roost.app.protocol.topics.stored import Copied
+from roost.app.protocol.records import (
+    CallEnded,
+    Configured,
+    Granted,
+    Record,
+    SessionReopened,
+    SessionStarted,
+    TurnEnded,
+)
+from roost.app.protocol.topics.conversation import Tuned
+from roost.app.protocol.topics.extensions import AgentChosen
+from roost.app.protocol.topics.stored import Copied, Moved
+from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
 
 # The files in these never change, so the copy can share them.
 _SHARED_FOLDERS = ("blobs", "checkpoints")
+_SET_UP = (
+    SessionStarted,
+    SessionReopened,
+    Moved,
+    WorktreeEntered,
+    WorktreeLeft,
+    Configured,
+    Tuned,
+    Granted,
+    AgentChosen,
+)
 
 
 def copy_log(
     source: Path,
     *,
     to: Path | None = None,
+    moved_to: str | None = None,
     leaving_out: tuple[type[Record], ...] = (),
     ending: Iterable[Record] = (),
 ) -> Path:
@@ -37,6 +61,8 @@ def copy_log(
             state = State()
             for record in log.load():
                 state.apply(record)
+            if moved_to and state.started and state.started.directory != moved_to:
+                ending = (Moved(moved_to), *ending)
             for record in (*_stopping(state), Copied(source.stem), *ending):
                 log.append(record)
         for name in _SHARED_FOLDERS:
@@ -47,6 +73,29 @@ def copy_log(
     finally:
         draft.unlink(missing_ok=True)
     return copy
+
+
+def start_like(source: Path, ending: Iterable[Record]) -> Path:
+    """A new log with the source's place, model and grants, and none of its conversation. Blocks."""
+    fresh = source.with_name(f"{uuid4()}.jsonl")
+    set_up = [record for record in read_branch(source).records if isinstance(record, _SET_UP)]
+    with closing(Log(fresh, create=True)) as log:
+        for record in (*set_up, *ending):
+            if isinstance(record, SessionStarted):
+                record.session = fresh.stem
+            log.append(record)
+    return fresh
+
+
+def move_log(source: Path, target: Path, directory: str) -> None:
+    """Move a session that is not loaded, to work in `directory` from now on. Blocks."""
+    make_private_folder(target.parent)
+    with closing(Log(source, create=False)) as log:
+        log.load()
+        log.append(Moved(directory))
+        with suppress(FileNotFoundError):
+            source.with_suffix("").rename(target.with_suffix(""))
+        source.rename(target)
 
 
 def _lines(source: Path, new_id: str, left_out: tuple[bytes, ...]) -> Iterator[bytes]:

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from typing import Any, TypeVar
 
 from roost.app.config.errors import RoostError
 from roost.app.engine.briefing import AUDIENCE, warn_of_frozen_flags
@@ -16,6 +17,7 @@ from roost.app.engine.turn import Turn, deliver_queue
 from roost.app.model.failures import ModelError
 from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded, TurnResumed
 
+T = TypeVar("T")
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
 RESUMABLE_SECONDS = 3600
 _MOST_RESTARTS = 5
@@ -26,7 +28,7 @@ class Driver:
         self.session = session
         self._on_idle = on_idle
         self._turns: asyncio.Task[None] | None = None
-        self._turn: asyncio.Task[TurnEnded] | None = None
+        self._turn: asyncio.Task[Any] | None = None
         self._is_ending = False
         session.on_wake, session.chores.on_done = self._wake, on_idle
 
@@ -82,6 +84,31 @@ class Driver:
             session.record(Prompted(text))
             self._start()
         await session.history.log.sync()
+
+    async def between_turns(
+        self, activity: str, work: Callable[[], Coroutine[Any, Any, T]], *, interruptible: bool
+    ) -> T:
+        """Do work that needs the conversation to stand still. Prompts wait in the queue."""
+        if self._turns:
+            raise RoostError("The session is at work. Wait for its turn to end, or interrupt it.")
+        session, live = self.session, self.session.live
+        session.world.reload_settings()
+        live.busy_since = time.time()
+        live.doing(activity)
+        task = asyncio.create_task(work())
+
+        async def see_through() -> None:
+            await asyncio.wait([task])
+            live.busy_since = None
+            live.doing("")
+            await self._go_on(("prompt", "wake"))
+
+        self._turn = task if interruptible else None
+        self._turns = asyncio.create_task(see_through())
+        await asyncio.wait([self._turns])
+        if task.cancelled():
+            raise RoostError("Interrupted. Nothing has changed.")
+        return task.result()
 
     def _wake(self) -> None:
         if not (self._turns or self._is_ending):
@@ -145,10 +172,13 @@ class Driver:
                 f"Internal error: {error!r}. Details are in {self.session.world.paths.daemon_log}.",
             )
         self.end_turn(ending)
+        # After an interrupt or a refusal, only the user starts the model again.
+        await self._go_on(("prompt", "wake") if ending.outcome == "done" else ("prompt",))
+
+    async def _go_on(self, starters: tuple[str, ...]) -> None:
+        """Start another turn if one of these kinds is queued, or else fall idle."""
         with suppress(LogError):
             await self.session.history.log.sync()
-            # After an interrupt or a refusal, only the user starts the model again.
-            starters = ("prompt", "wake") if ending.outcome == "done" else ("prompt",)
             queue = self.session.state.queue.values()
             if any(queued.kind in starters for queued in queue) and not self._is_ending:
                 deliver_queue(self.session)

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -5,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from roost.app.engine.blobs import Blobs
+from roost.app.engine.branch import Branch, read_branch
 from roost.app.engine.context import Context
 from roost.app.engine.log import Log
 from roost.app.engine.state import Fold, State
@@ -21,12 +23,38 @@ class History:
         self.is_new = create
         self.folder = path.with_suffix("")
         self.blobs = Blobs(self.folder / "blobs")
-        self.state = State()
-        self.context = Context(self.blobs)
-        self._folds = {kind: kind() for kind in Fold.__subclasses__()}
+        self.is_temporary = False
+        self._folds = self._new_folds()
+        self.state, self.context = (
+            cast(State, self._folds[State]),
+            cast(Context, self._folds[Context]),
+        )
         with self.closed_on_error():
             for record in self.log.load():
                 self.apply(record)
+
+    def _new_folds(self) -> dict[type, State | Context | Fold]:
+        folds = (State(), Context(self.blobs), *(kind() for kind in Fold.__subclasses__()))
+        return {type(fold): fold for fold in folds}
+
+    async def reload(self) -> None:
+        """Fold the log afresh, once it has branched."""
+
+        def read() -> tuple[Branch, dict[type, State | Context | Fold]]:
+            branch, folds = read_branch(self.log.path), self._new_folds()
+            for record in branch.records:
+                for fold in folds.values():
+                    fold.apply(record)
+            return branch, folds
+
+        last_id = None
+        while last_id != self.log.last_id:
+            last_id = self.log.last_id
+            branch, folds = await asyncio.to_thread(read)
+        self.log.follow(branch)
+        # In place, because the session and its features hold on to their folds.
+        for kind, fold in self._folds.items():
+            fold.__dict__ = folds[kind].__dict__
 
     @contextmanager
     def closed_on_error(self) -> Iterator[None]:
@@ -37,8 +65,6 @@ class History:
             raise
 
     def apply(self, record: Record) -> None:
-        self.state.apply(record)
-        self.context.apply(record)
         for fold in self._folds.values():
             fold.apply(record)
 
@@ -47,7 +73,8 @@ class History:
 
     def close(self) -> None:
         """A new session that never got a prompt leaves nothing behind."""
-        if self.is_new and not self.state.has_prompt:
+        is_unused = (self.is_new or self.state.cleared) and not self.state.has_prompt
+        if self.is_temporary or is_unused:
             self.log.path.unlink(missing_ok=True)
             shutil.rmtree(self.folder, ignore_errors=True)
         self.log.close()

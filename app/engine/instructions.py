@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 
+from roost.app.config.encoding import as_text
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import OUTSIDE_IMPORTS, decision, record_decision, trust_root
 from roost.app.engine.session import Session
 from roost.app.extensions.memory import Memory, MemoryFile
 from roost.app.protocol.dialogs import Choice, Code, Dialog
-from roost.app.protocol.records import Reminded
+from roost.app.protocol.records import Queued, Reminded
 
 
 async def start_up_instructions(session: Session) -> tuple[list[str], list[str]]:
@@ -32,6 +33,22 @@ async def remind_of_folder(session: Session, file: Path) -> None:
     fresh = [f for f in memory.files if str(f.path.resolve()) not in session.state.memory_files]
     for text in _instructions(fresh):
         session.record(Reminded(text, memory_files=[str(f.path.resolve()) for f in fresh]))
+
+
+async def instruction_files(session: Session) -> list[str]:
+    """Those that load at the start, and then any that a file has brought in."""
+    memory = _memory(session)
+    await asyncio.to_thread(memory.load_at_start, session.world.root)
+    at_start = [str(file.path) for file in memory.files if file.path.is_absolute()]
+    return at_start + sorted(session.state.memory_files - memory.already_loaded)
+
+
+async def remind_of_edit(session: Session, path: Path) -> None:
+    """The briefing is fixed until the next compaction, so the new text is appended."""
+    if session.context.prefix and _wants_memory(session):
+        text = as_text(await asyncio.to_thread(path.read_bytes)) if path.exists() else ""
+        told = f"The user has edited {path}. Follow this in place of what it said before:\n\n{text}"
+        session.record(Queued(told, "reminder"))
 
 
 def _wants_memory(session: Session) -> bool:

@@ -13,14 +13,19 @@ from roost.app.config.files import make_private_folder, replace_file
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.project import checkouts_of
+from roost.app.engine.branch import read_branch
 from roost.app.engine.log import line_start
 from roost.app.protocol.events import decode_event
-from roost.app.protocol.records import Event, Prompted, SessionReopened, SessionStarted
-from roost.app.protocol.topics.fleet import Named
+from roost.app.protocol.records import Event, Prompted, Replied, SessionReopened, SessionStarted
+from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.fleet import Backgrounded, Named, PullLinked
 from roost.app.protocol.topics.stored import BranchSeen, Copied, Moved, Reach, Stored
 
-_TELLING = tuple(map(line_start, (Named, BranchSeen, Copied, Moved, SessionReopened)))
+_TELLING = tuple(
+    map(line_start, (Named, Backgrounded, PullLinked, BranchSeen, Copied, Moved, SessionReopened))
+)
 _PROMPT_CHARACTERS = 200
+_PREVIEWED, _PREVIEW_CHARACTERS = 6, 600
 
 
 class _Known(Struct, array_like=True):
@@ -68,6 +73,17 @@ def every_log_in(paths: Paths, folder: Path) -> list[Stored]:
 def index_of(paths: Paths, folder: Path) -> Path:
     """Where what is known of a project folder's logs is cached."""
     return paths.cache / "conversations" / f"{folder.name}.json"
+
+
+def last_words(log: Path) -> list[tuple[str, str]]:
+    """The last things that the user and the agent said."""
+    said = []
+    for record in read_branch(log).records:
+        if isinstance(record, Prompted):
+            said.append(("You", record.text))
+        elif isinstance(record, Replied):
+            said += (("Agent", b["text"]) for b in record.content if b["type"] == "text")
+    return [(who, excerpt(text.strip(), _PREVIEW_CHARACTERS)) for who, text in said[-_PREVIEWED:]]
 
 
 class _Folder:
@@ -141,6 +157,10 @@ def _apply(stored: Stored, record: Event | None) -> None:
             stored.first_prompt = record.text.strip()[:_PROMPT_CHARACTERS] or "(an attachment)"
         case Named():
             stored.name = record.name
+        case Backgrounded():
+            stored.is_background = True
+        case PullLinked() if record.url not in stored.pulls:
+            stored.pulls += (record.url,)
         case BranchSeen():
             stored.branch = record.branch
         case Copied():

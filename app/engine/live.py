@@ -26,6 +26,8 @@ class Live:
         self.on_flush: Callable[[], None] = lambda: None
         self.activity = ""
         self.delay = ""
+        self.busy_since: float | None = None
+        """When work that is no turn, such as a compaction, began."""
         self.outputs: dict[str, str] = {}
         self._status = status
         self._sent_status: Status | None = None

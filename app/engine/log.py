@@ -5,15 +5,15 @@ import os
 import time
 from array import array
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB, make_private_folder, try_lock
-from roost.app.protocol.events import Page, decode_event
-from roost.app.protocol.records import LOG_VERSION, Record, SessionReopened, SessionStarted
+from roost.app.engine.branch import Branch, read_branch
+from roost.app.protocol.events import Page
+from roost.app.protocol.records import Record
 
 _PAGE_RECORDS = 200
 _PAGE_BYTES = MIB
@@ -26,21 +26,6 @@ class LogError(RoostError):
 def line_start(kind: type[Record]) -> bytes:
     """How such a record's line begins, so that it can be found without decoding the others."""
     return f'{{"type":"{kind.__struct_config__.tag}"'.encode()
-
-
-class _Links(msgspec.Struct):
-    """What every record has, including one that a later version wrote."""
-
-    id: int
-    parent: int = 0
-
-
-class _Line(NamedTuple):
-    record: Record | None
-    follows: int | None
-    """The index of its parent's line."""
-    start: int
-    length: int
 
 
 class Log:
@@ -61,54 +46,28 @@ class Log:
         self._descriptor = descriptor
         # Where the records of the current branch are, so that history need not stay in memory.
         self._starts, self._lengths = array("Q"), array("Q")
-        self._last_id = self._tip = 0
+        self.last_id = self._tip = 0
         self._is_torn = self._is_dirty = False
         self._syncing = asyncio.Lock()
 
     def load(self) -> list[Record]:
-        """The records from the first to the newest, along the newest one's branch."""
-        lines: list[_Line] = []
-        index_of: dict[int, int] = {}
-        start = 0
-        with self.path.open("rb") as file:
-            for number, data in enumerate(file, 1):
-                self._is_torn = not data.endswith(b"\n")
-                try:
-                    record = decode_event(data)
-                    links = (
-                        record
-                        if isinstance(record, Record)
-                        else msgspec.json.decode(data, type=_Links)
-                    )
-                except ValueError:
-                    self.damaged_lines += [number] * bool(data.strip())
-                else:
-                    # A record whose parent was lost follows whatever came before it.
-                    follows = index_of.get(links.parent, len(lines) - 1 if lines else None)
-                    index_of[links.id] = len(lines)
-                    known = record if isinstance(record, Record) else None
-                    lines.append(_Line(known, follows, start, len(data.rstrip())))
-                    self._tip, self._last_id = links.id, max(self._last_id, links.id)
-                    self._check(known)
-                start += len(data)
-        branch, index = [], len(lines) - 1 if lines else None
-        while index is not None:
-            branch.append(lines[index])
-            index = lines[index].follows
-        branch.reverse()
-        self._starts.extend(line.start for line in branch)
-        self._lengths.extend(line.length for line in branch)
-        return [line.record for line in branch if line.record]
+        return self.follow(read_branch(self.path))
 
-    def _check(self, record: Record | None) -> None:
-        if isinstance(record, SessionReopened):
-            self.damaged_lines.clear()
-        elif isinstance(record, SessionStarted) and record.version > LOG_VERSION:
-            raise LogError(f"{self.path} was written by a newer Roost. Upgrade to open it.")
+    def follow(self, branch: Branch) -> list[Record]:
+        """Append to `branch` from now on. Gives its records."""
+        self._starts = array("Q", (line.start for line in branch.lines))
+        self._lengths = array("Q", (line.length for line in branch.lines))
+        self._tip, self.last_id = branch.tip, branch.last_id
+        self._is_torn, self.damaged_lines = branch.is_torn, branch.damaged_lines
+        return branch.records
 
-    def append(self, record: Record) -> Raw:
-        """Fill in the record's id, parent and time, write it, and give its encoded form."""
-        record.id, record.parent, record.time = self._last_id + 1, self._tip, round(time.time(), 3)
+    def append(self, record: Record, *, after: int | None = None) -> Raw:
+        """Fill in the record's id, parent and time, write it, and give its encoded form.
+
+        `after` an earlier record, it starts a branch, which must then be read and followed.
+        """
+        record.id, record.time = self.last_id + 1, round(time.time(), 3)
+        record.parent = self._tip if after is None else after
         encoded = msgspec.json.encode(record)
         unwritten = memoryview(b"\n" * self._is_torn + encoded + b"\n")
         end = os.lseek(self._descriptor, 0, os.SEEK_END) + len(unwritten)
@@ -120,7 +79,7 @@ class Log:
             raise LogError(f"Cannot write the session log {self.path}: {error.strerror}.") from None
         self._starts.append(end - len(encoded) - 1)
         self._lengths.append(len(encoded))
-        self._last_id = self._tip = record.id
+        self.last_id = self._tip = record.id
         self._is_dirty = True
         return Raw(encoded)
 

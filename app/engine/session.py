@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import msgspec
 
+from roost.app.config.env import choice
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
 from roost.app.config.modes import default_mode, objection_to
@@ -19,6 +20,7 @@ from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
 from roost.app.engine.world import World
 from roost.app.extensions.agents import AgentType
+from roost.app.model.request import Prompt
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
@@ -45,6 +47,7 @@ class Session:
         self.log_path = str(history.log.path)
         self.history = history
         self.state, self.context = history.state, history.context
+        history.is_temporary = history.log.path.parent == launch.paths.unsaved.resolve()
         if self.state.started:
             launch = msgspec.structs.replace(launch, directory=self.state.started.directory)
         if not Path(launch.directory).is_dir():
@@ -84,6 +87,21 @@ class Session:
     def configured(self) -> r.Configured:
         assert self.state.configured
         return self.state.configured
+
+    @property
+    def effort(self) -> Effort | None:
+        levels: tuple[Effort, ...] = get_args(Effort)
+        forced = choice(self.world.settings.env, "CLAUDE_CODE_EFFORT_LEVEL", levels)
+        return forced or self.configured.effort
+
+    def tuned(self, prompt: Prompt) -> Prompt:
+        """`prompt` at this session's speed, and with or without thinking."""
+        state, values = self.main.state, self.world.settings.values
+        return msgspec.structs.replace(
+            prompt,
+            fast=values.fast_mode if state.fast is None else state.fast,
+            thinking=values.always_thinking_enabled if state.thinking is None else state.thinking,
+        )
 
     def record(self, record: R, *, even_if_unsaved: bool = False) -> R:
         """Make a fact part of the session: log it, fold it in and tell the watchers."""
@@ -153,17 +171,18 @@ class Session:
             )
 
     def status(self) -> Status:
-        model, is_working = self.world.model, self.state.turn_began is not None
+        model, since = self.world.model, self.state.turn_began or self.live.busy_since
+        is_working = since is not None
         status = Status(
             self.log_path,
             self.launch.directory,
             model.id,
-            model.nearest_effort(self.configured.effort),
+            model.nearest_effort(self.effort),
             self.configured.mode,
             self.context.tokens,
             model.context_window,
             sum(self.state.spend.values(), Spend()).cost,
-            self.state.turn_began,
+            since,
             self.live.activity * is_working,
             self.live.delay * is_working,
             self.questions.current,

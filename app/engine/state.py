@@ -3,8 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec.structs import replace
+
 from roost.app.protocol import records as r
+from roost.app.protocol.topics.checkpoints import Rewound
+from roost.app.protocol.topics.conversation import Tuned
 from roost.app.protocol.topics.extensions import CallRewritten
+from roost.app.protocol.topics.stored import Cleared, Copied, Moved
 from roost.app.protocol.usage import Spend
 
 
@@ -27,6 +32,9 @@ class Fold:
 class State:
     started: r.SessionStarted | None = None
     configured: r.Configured | None = None
+    cleared: Cleared | None = None
+    fast: bool | None = None
+    thinking: bool | None = None
     is_interactive: bool = True
     has_prompt: bool = False
     restarts_in_step: int = 0
@@ -61,6 +69,18 @@ class State:
                 self.grants, self.is_interactive = (), record.interactive
             case r.Configured():
                 self.configured = record
+            case Tuned():
+                self.fast = self.fast if record.fast is None else record.fast
+                self.thinking = self.thinking if record.thinking is None else record.thinking
+            case Moved() if self.started:
+                self.started = replace(self.started, directory=record.directory)
+                self.shell_directory = None
+            case Cleared():
+                self.cleared = record
+            case Copied() | Rewound():
+                self.has_prompt = True
+                self.spend = dict(record.spend) if isinstance(record, Rewound) else {}
+                self.queue = {n: q for n, q in self.queue.items() if q.kind == "reminder"}
             case r.Granted():
                 self.grants += (record.grant,)
             case r.Queued():
@@ -94,6 +114,7 @@ class State:
                 self.calls.pop(record.call, None)
                 self.shell_directory = record.directory or self.shell_directory
                 if record.seen:
+                    self.seen.pop(record.seen.path, None)  # The latest comes last.
                     self.seen[record.seen.path] = record.seen
             case r.Compacted():
                 self.seen = {}

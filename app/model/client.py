@@ -172,8 +172,7 @@ class ModelClient:
         self, prompt: Prompt, model: Model, reader: ReplyReader, observer: Observer
     ) -> None:
         settings = self._settings()
-        wanted = settings.values.fast_mode if prompt.fast is None else prompt.fast
-        fast = wanted and not self._fast_refused and not prompt.is_aside
+        fast = prompt.fast and not self._fast_refused
         body = encode_request(prompt, model, settings.env, fast=fast)
         if len(body) > _LARGEST_REQUEST:
             raise ModelError(Kind.TOO_LONG, "The request is over the API's limit of 32 MB.")

@@ -29,8 +29,7 @@ class Prompt(Struct, frozen=True):
     output_schema: dict[str, Any] | None = None
     is_aside: bool = False
     """A one-off request, for which caching would be money lost."""
-    fast: bool | None = None
-    """None leaves it to the `fastMode` setting."""
+    fast: bool = False
     thinking: bool = True
     """Some models think whatever this says."""
 

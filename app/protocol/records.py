@@ -1,6 +1,6 @@
 """The facts in a session's log. The model's context and the screen are both folds of them."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
@@ -37,6 +37,13 @@ class Record(Event, kw_only=True):
     id: int = 0
     parent: int = 0
     time: float = 0
+    undone_by_rewind: ClassVar[bool] = False
+
+
+class Exchange(Record):
+    """Part of the conversation, rather than a fact about the session such as its name or model."""
+
+    undone_by_rewind = True
 
 
 class SessionStarted(Record, tag="session.started"):
@@ -52,7 +59,7 @@ class SessionReopened(Record, tag="session.reopened"):
     interactive: bool
 
 
-class TurnResumed(Record, tag="turn.resumed"):
+class TurnResumed(Exchange, tag="turn.resumed"):
     """A new worker took over in mid-turn."""
 
 
@@ -62,7 +69,7 @@ class Configured(Record, tag="session.configured"):
     effort: Effort | None = None
 
 
-class PrefixFixed(Record, tag="context.prefix"):
+class PrefixFixed(Exchange, tag="context.prefix"):
     """What every request starts with until compaction. Thinking signatures cover all of it."""
 
     system: list[str]
@@ -71,7 +78,7 @@ class PrefixFixed(Record, tag="context.prefix"):
     memory_files: list[str]
 
 
-class Queued(Record, tag="prompt.queued"):
+class Queued(Exchange, tag="prompt.queued"):
     """Text that arrived in mid-turn and joins the conversation before the next request."""
 
     text: str
@@ -79,12 +86,12 @@ class Queued(Record, tag="prompt.queued"):
     """A prompt starts a turn of its own if this one ends first. A wake is a reminder that does."""
 
 
-class Prompted(Record, tag="prompt.sent"):
+class Prompted(Exchange, tag="prompt.sent"):
     text: str
     queued: int = 0
 
 
-class Reminded(Record, tag="context.reminder"):
+class Reminded(Exchange, tag="context.reminder"):
     """Roost told the model something."""
 
     text: str
@@ -92,19 +99,23 @@ class Reminded(Record, tag="context.reminder"):
     memory_files: list[str] = []
 
 
-class ThinkingDropped(Record, tag="context.thinking_dropped"):
+class ThinkingDropped(Exchange, tag="context.thinking_dropped"):
     """The signatures so far no longer match the history, so that thinking is never sent again."""
 
 
-class MediaDropped(Record, tag="context.media_dropped"):
+class MediaDropped(Exchange, tag="context.media_dropped"):
     """The server refused the images or documents so far, so they are never sent again."""
 
 
-class Compacted(Record, tag="context.compacted"):
+class Compacted(Exchange, tag="context.compacted"):
     summary: str
+    before: int = 0
+    """The prompt from which the conversation is kept, after the summary."""
+    since: int = 0
+    """The prompt up to which it is kept, before the summary."""
 
 
-class Replied(Record, tag="model.replied"):
+class Replied(Exchange, tag="model.replied"):
     model: str
     content: list[Block]
     stop_reason: str
@@ -121,12 +132,12 @@ class Spent(Record, tag="model.spent"):
     spend: Spend
 
 
-class Asked(Record, tag="question.asked"):
+class Asked(Exchange, tag="question.asked"):
     dialog: Dialog
     call: str | None = None
 
 
-class Answered(Record, tag="question.answered"):
+class Answered(Exchange, tag="question.answered"):
     question: int
     answer: Answer
 
@@ -142,7 +153,7 @@ class Granted(Record, tag="permission.granted"):
     grant: Grant
 
 
-class CallStarted(Record, tag="call.started"):
+class CallStarted(Exchange, tag="call.started"):
     """Written after approval and before any effect: a call with this record never runs twice."""
 
     call: str
@@ -161,7 +172,7 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     """The offset and limit of the last Read."""
 
 
-class CallEnded(Record, tag="call.ended"):
+class CallEnded(Exchange, tag="call.ended"):
     call: str
     outcome: CallOutcome
     text: str
@@ -174,12 +185,12 @@ class CallEnded(Record, tag="call.ended"):
     """The shell's new working directory."""
 
 
-class Noticed(Record, tag="notice"):
+class Noticed(Exchange, tag="notice"):
     level: Level
     text: str
 
 
-class TurnEnded(Record, tag="turn.ended"):
+class TurnEnded(Exchange, tag="turn.ended"):
     outcome: TurnOutcome
     message: str = ""
     http_status: int | None = None

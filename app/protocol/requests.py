@@ -24,15 +24,13 @@ class Target(Struct, frozen=True, omit_defaults=True):
     new_id: str | None = None
     latest: bool = False
     resume: str | None = None
-    """A session id or the path of a log."""
+    """A session's id or name, or the path of a log. Empty to pick one from a list."""
+    pull: str | None = None
+    """Pick among the sessions of this pull request, or with an empty one, of any."""
+    fork: bool = False
+    """Open a copy of it, as `new_id` if that is given."""
     reconnect: bool = False
     """This client had the session open, so its flags are already in force."""
-
-
-class StoredSession(Struct, frozen=True):
-    id: str
-    first_prompt: str
-    updated: float
 
 
 class ModelTotal(Struct, frozen=True):
@@ -47,11 +45,6 @@ class Open(Request[str], tag="open"):
 
     launch: Launch
     target: Target
-
-
-class ListSessions(Request[list[StoredSession]], tag="list"):
-    launch: Launch
-    limit: int
 
 
 class Attach(Request[None], tag="attach"):

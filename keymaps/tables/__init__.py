@@ -10,6 +10,7 @@ _AREAS = (
     "agents",
     "dialogs",
     "pickers",
+    "conversations",
 )
 
 KEYMAPS: list[Keymap] = [

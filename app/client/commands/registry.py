@@ -3,6 +3,7 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeVar
 
+from roost.app.client.commands.absent import why_absent
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Choice, Dialog
@@ -48,7 +49,8 @@ async def enter(session: SessionClient, text: str) -> None:
     name, argument = match.groups()
     if not (found := next((entry for entry in COMMANDS if name in entry.names), None)):
         raise RoostError(
-            f"Unknown command {name}. /help lists them; to send this as text, start with a space."
+            why_absent(name)
+            or f"Unknown command {name}. /help lists them; start with a space to send it as text."
         )
     if argument and not found.argument:
         raise RoostError(f"{name} takes no argument.")

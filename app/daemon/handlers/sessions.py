@@ -1,11 +1,9 @@
 """What the worker does for each request about a session."""
 
 import asyncio
-from itertools import islice
 
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.explain import explain_question
-from roost.app.engine.store import stored_sessions
 from roost.app.fleet.archive import read_page
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Page
@@ -18,11 +16,6 @@ async def open_session(peer: Peer, request: q.Open) -> str:
     if peer.has_left:
         await peer.release_all()
     return session
-
-
-@handles
-async def list_sessions(peer: Peer, request: q.ListSessions) -> list[q.StoredSession]:
-    return await asyncio.to_thread(list, islice(stored_sessions(request.launch), request.limit))
 
 
 @handles

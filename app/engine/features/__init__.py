@@ -1,10 +1,17 @@
 """What a session does beyond the bare turn loop. Features take their turns in this order."""
 
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.checkpoints import Checkpoints
 from roost.app.engine.features.endpoint import EndpointGuard
+from roost.app.engine.features.goals import GoalKeeping
 from roost.app.engine.features.modes import Modes
+from roost.app.engine.features.whereabouts import Whereabouts
 
 FEATURES: tuple[type[Feature], ...] = (
     EndpointGuard,
     Modes,
+    Whereabouts,
+    GoalKeeping,
+    # Last, to see a file as every other feature leaves it.
+    Checkpoints,
 )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from roost.app.protocol.records import Record
 from roost.app.protocol.requests import Request
 from roost.app.protocol.topics.worktrees import Worktree
+from roost.app.protocol.usage import Spend
 
 
 class FileKept(Record, tag="checkpoint.file"):
@@ -33,6 +34,8 @@ class Rewound(Record, tag="session.rewound"):
     """The conversation goes on from just before `prompt`, which has the same parent as this."""
 
     prompt: int
+    spend: dict[str, Spend]
+    """By model, including what the abandoned replies cost."""
 
 
 class Checkpoint(Struct, frozen=True):
@@ -42,6 +45,13 @@ class Checkpoint(Struct, frozen=True):
     time: float
     is_in_context: bool
     """False once a summary has taken its place."""
+
+
+class Checkpoints(Struct, frozen=True):
+    prompts: list[Checkpoint]
+    """Oldest first."""
+    cleared: str
+    """The log of the conversation from before `/clear`, if there is one."""
 
 
 class Undo(Struct, frozen=True):
@@ -66,9 +76,7 @@ class Undone(Struct, frozen=True):
     """A folder with what the restored files held. Empty if none of them existed."""
 
 
-class ListCheckpoints(Request[list[Checkpoint]], tag="checkpoint.list"):
-    """Oldest first."""
-
+class ListCheckpoints(Request[Checkpoints], tag="checkpoint.list"):
     session: str
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from roost.app.config.launch import Effort
-from roost.app.protocol.records import Record
+from roost.app.protocol.records import Exchange, Record
 from roost.app.protocol.requests import Request
 
 GoalOutcome = Literal["met", "impossible", "cleared"]
@@ -16,6 +16,12 @@ class Tuned(Record, tag="session.tuned"):
 
     fast: bool | None = None
     thinking: bool | None = None
+
+
+class SystemPromptChanged(Exchange, tag="context.system_prompt"):
+    """Only with `--system-prompt-snapshot off`. It costs the cache and the thinking so far."""
+
+    system: list[str]
 
 
 class GoalSet(Record, tag="goal.set"):
@@ -66,6 +72,7 @@ class ModelChoice(Struct, frozen=True):
     id: str
     context_window: int
     efforts: tuple[Effort, ...]
+    is_current: bool
     price: tuple[float, float] | None
     """US dollars for a million tokens in, and out."""
 
@@ -73,13 +80,23 @@ class ModelChoice(Struct, frozen=True):
 class Tuning(Struct, frozen=True):
     fast: bool
     thinking: bool
+    effort: Effort | None
 
 
-class Activity(Struct, frozen=True):
-    prompts: int
-    api_seconds: float
-    lines_added: int
-    lines_removed: int
+class SetUp(Struct, frozen=True):
+    server: str
+    credential: str
+    """Where it comes from."""
+    settings: tuple[str, ...]
+    """The files and flags that set anything."""
+
+
+class Activity(Struct):
+    prompts: int = 0
+    api_seconds: float = 0
+    lines_added: int = 0
+    lines_removed: int = 0
+    last_reply: float = 0
 
 
 class Compact(Request[None], tag="conversation.compact"):
@@ -110,8 +127,19 @@ class Recap(Request[str], tag="conversation.recap"):
     session: str
 
 
+class DescribeSetUp(Request[SetUp], tag="conversation.set_up"):
+    session: str
+
+
 class ListMemoryFiles(Request[list[str]], tag="conversation.memory"):
     session: str
+
+
+class MemoryEdited(Request[None], tag="conversation.memory_edited"):
+    """Tell the model what a file of instructions now says."""
+
+    session: str
+    path: str
 
 
 class ListModels(Request[list[ModelChoice]], tag="conversation.models"):

@@ -1,5 +1,7 @@
 """Conversations on disk, and how they are found again."""
 
+import re
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +12,7 @@ from roost.app.protocol.requests import Request
 
 Reach = Literal["folder", "repository", "everywhere"]
 """One directory, every worktree of its repository, or every project."""
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Copied(Record, tag="session.copied"):
@@ -24,8 +27,14 @@ class Moved(Record, tag="session.moved"):
     directory: str
 
 
+class Cleared(Record, tag="session.cleared"):
+    """`/clear` started this conversation in place of the one whose log is `previous`."""
+
+    previous: str
+
+
 class BranchSeen(Record, tag="session.branch"):
-    """The git branch that was checked out when a prompt was sent, if that has changed."""
+    """The git branch that is checked out, if that has changed since the last request."""
 
     branch: str
 
@@ -54,6 +63,14 @@ class Stored(Struct, omit_defaults=True):
         return self.name or " ".join(self.first_prompt.split())
 
 
+def session_id_in(text: str) -> str | None:
+    return text.lower() if _UUID.fullmatch(text.lower()) else None
+
+
+def named(name: str, sessions: Iterable[Stored]) -> list[Stored]:
+    return [stored for stored in sessions if stored.name == name.strip()]
+
+
 class ListStored(Request[list[Stored]], tag="stored.list"):
     """Conversations that have a prompt, newest first. Only print mode sees those of print mode."""
 
@@ -68,7 +85,9 @@ class PreviewStored(Request[list[tuple[str, str]]], tag="stored.preview"):
     log: str
 
 
-class RenameStored(Request[None], tag="stored.rename"):
+class RenameStored(Request[str], tag="stored.rename"):
+    """Gives the name that it got, which differs if a live session has this one."""
+
     log: str
     name: str
 
@@ -82,8 +101,15 @@ class Branch(Request[str], tag="stored.branch"):
     """A question and its answer, for the copy to go on from."""
 
 
+class Clear(Request[str], tag="stored.clear"):
+    """Start an empty conversation that is set up as a loaded one is, and give its log."""
+
+    session: str
+    old_name: str = ""
+
+
 class Move(Request[str], tag="stored.move"):
     """Unload an idle session and store it under another directory. Gives its new log."""
 
     session: str
-    directory: str
+    launch: Launch

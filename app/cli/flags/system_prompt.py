@@ -1,0 +1,51 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from roost.app.config.encoding import as_text, is_binary
+from roost.app.config.errors import RoostError
+from roost.app.config.files import MIB
+
+_LARGEST_FILE = 4 * MIB
+
+
+def add(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("system prompt").add_argument
+    flag("--system-prompt", metavar="TEXT", help="replace Roost's")
+    flag("--system-prompt-file", metavar="FILE", help="the same from a file, which goes first")
+    flag("--append-system-prompt", metavar="TEXT", help="add to its end")
+    flag("--append-system-prompt-file", metavar="FILE", help="the same from a file")
+    flag(
+        "--system-prompt-snapshot",
+        choices=("on", "off"),
+        help="off builds it for each request, where on keeps it until compaction",
+    )
+    flag(
+        "--exclude-dynamic-system-prompt-sections",
+        action="store_true",
+        help="keep the directory, date and git status out of it, as Roost always does",
+    )
+
+
+def read(options: Namespace) -> dict[str, Any]:
+    return {
+        "system_prompt": _joined(options.system_prompt_file, options.system_prompt),
+        "append_system_prompt": _joined(
+            options.append_system_prompt_file, options.append_system_prompt
+        ),
+        "system_prompt_snapshot": options.system_prompt_snapshot,
+    }
+
+
+def _joined(file: str | None, inline: str | None) -> str | None:
+    if file is None:
+        return inline
+    try:
+        with Path(file).open("rb") as source:
+            data = source.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise RoostError(f"Cannot read the system prompt in {file}: {error.strerror}.") from None
+    if len(data) > _LARGEST_FILE or is_binary(data):
+        raise RoostError(f"{file} cannot be a system prompt: it is not text, or is over 4 MiB.")
+    text = as_text(data).replace("\r\n", "\n").rstrip()
+    return f"{text}\n\n{inline}" if inline else text

@@ -1,0 +1,121 @@
+"""Commands that take text out of the conversation."""
+
+import time
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from roost.app.client.asking import ask_for_text
+from roost.app.client.commands.registry import command
+from roost.app.client.picker import Item, Picker, Tab, Verb
+from roost.app.client.session import SessionClient
+from roost.app.client.transcript import Call, Note, Reply, Said, Transcript
+from roost.app.config.errors import RoostError
+from roost.app.config.files import make_folders, replace_file
+from roost.app.protocol.dialogs import Choice, Code, Dialog, Field
+from roost.app.protocol.text import counted, plain_output, printable
+
+
+@command("/copy")
+async def copy(session: SessionClient, n: str = "1") -> None:
+    """Copy the last reply, or the nth from the end, or a code block in it"""
+    if not (n.isdecimal() and int(n)):
+        raise RoostError("/copy takes a number: 1 is the last reply, 2 the one before.")
+    while len(replies := _replies(session.transcript)) <= int(n) and session.transcript.older:
+        await session.load_older()
+    if len(replies) < int(n):
+        raise RoostError(f"This conversation has {counted(len(replies), 'reply', 'replies')}.")
+    text: str | None = replies[-int(n)]
+    if text and (blocks := list(_code_blocks(text))):
+        text = await _pick_part(session, [Code(text, "markdown"), *blocks])
+    if text:
+        session.note("info", await session.front_end.copy(text))
+
+
+def _replies(transcript: Transcript) -> list[str]:
+    shown = (entry for entry in transcript if getattr(entry, "kind", "") != "thinking")
+    runs = (list(run) for _, run in groupby(shown, type))
+    joined = ("\n\n".join(e.text for e in run if isinstance(e, Reply)) for run in runs)
+    return list(filter(None, joined))
+
+
+def _code_blocks(markdown: str) -> Iterator[Code]:
+    from markdown_it import MarkdownIt
+
+    for token in MarkdownIt().parse(markdown):
+        if token.type == "fence":
+            yield Code(token.content.removesuffix("\n"), token.info.strip().partition(" ")[0])
+
+
+async def _pick_part(session: SessionClient, parts: list[Code]) -> str | None:
+    async def write(item: Item) -> None:
+        name = await ask_for_text(session.front_end, "Write it to a file", "File", verb="Write")
+        if name and await _write(session, name, item.value + "\n"):
+            picker.close()
+
+    items = [
+        Item(
+            str(index),
+            part.text.strip().partition("\n")[0] if index else "The whole reply",
+            f"{part.language * bool(index)} {counted(len(part.text.splitlines()), 'line')}",
+            preview=(part,),
+            value=part.text,
+        )
+        for index, part in enumerate(parts)
+    ]
+    tab = Tab(items, verbs=[Verb("copy:write", "write to a file", write)])
+    picker = Picker("Copy which part?", lambda: [tab], context="Copy")
+    item = (await session.front_end.pick(picker)).item
+    return item.value if item else None
+
+
+@command("/export")
+async def export(session: SessionClient, file: str = "") -> None:
+    """Save the conversation as text, or copy it"""
+    while session.transcript.older:
+        await session.load_older()
+    if not any(isinstance(entry, Said) for entry in session.transcript):
+        raise RoostError("There is nothing to export yet.")
+    text = printable("\n\n".join(_passages(session.transcript))) + "\n"
+    if not file:
+        name = Field("file", "File", time.strftime("conversation-%Y-%m-%d-%H%M%S.txt"))
+        choices = (Choice("copy", "Copy it"), Choice("save", "Save it", fields=(name,)))
+        answer = await session.front_end.ask(Dialog("Export the conversation", (), choices, ""))
+        if answer.choice == "copy":
+            session.note("info", await session.front_end.copy(text))
+        file = answer.values["file"].strip() if answer.choice == "save" else ""
+    if file:
+        await _write(session, file, text)
+
+
+def _passages(transcript: Transcript) -> Iterator[str]:
+    for entry in transcript:
+        match entry:
+            case Said():
+                yield "> " + entry.text.replace("\n", "\n> ")
+            case Reply(kind="text"):
+                yield entry.text
+            case Call(ended=ended) if entry.tool:
+                result = plain_output(ended.text).splitlines() if ended else []
+                if ended and ended.diff:
+                    result = [line for hunk in ended.diff.hunks for line in hunk.lines]
+                yield "\n    ".join([f"[{entry.tool}] {entry.subject}".rstrip(), *result])
+            case Note():
+                yield f"({entry.text})"
+
+
+async def _write(session: SessionClient, name: str, text: str) -> bool:
+    """False if the user would rather keep the file that is there."""
+    launch, here = session.launch, Path(session.status.directory)
+    path = launch.paths.expand(name.strip("'\""), here).resolve()
+    shown = launch.paths.shorten(path, here)
+    if path.exists() and not path.is_file():
+        raise RoostError(f"{shown} is not a file. Give a file's name.")
+    choices = (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no"))
+    replacing = Dialog(f"Replace {shown}?", (), choices, "no", selected=1)
+    if path.exists() and (await session.front_end.ask(replacing)).choice != "yes":
+        return False
+    make_folders(path.parent, 0o777 & ~launch.umask)
+    replace_file(path, text.encode(errors="replace"), 0o666 & ~launch.umask)
+    session.note("info", f"Saved to {shown}.")
+    return True

@@ -1,0 +1,59 @@
+"""Requests to go back to before a prompt."""
+
+from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.compaction import compact
+from roost.app.engine.rewind.conversation import rewind
+from roost.app.engine.rewind.files import restore_files
+from roost.app.engine.rewind.plan import plan_undo
+from roost.app.engine.rewind.trail import Trail
+from roost.app.protocol.topics import checkpoints as q
+
+_EXCERPT_CHARACTERS = 1_000
+
+
+@handles
+async def list_checkpoints(peer: Peer, request: q.ListCheckpoints) -> q.Checkpoints:
+    session = peer.host.driver(request.session).session
+    prompts = [
+        q.Checkpoint(p.id, p.text[:_EXCERPT_CHARACTERS], p.time, p.id in session.context.marks)
+        for p in session.history.fold(Trail).prompts
+    ]
+    cleared = session.state.cleared
+    return q.Checkpoints(prompts, cleared.previous if cleared else "")
+
+
+@handles
+async def plan(peer: Peer, request: q.PlanUndo) -> q.UndoPlan:
+    planned = await plan_undo(peer.host.driver(request.session).session, request.prompt)
+    files = tuple(planned.files[path].undo for path in sorted(planned.files))
+    return q.UndoPlan(files, tuple(sorted(planned.skipped.items())))
+
+
+@handles
+async def restore(peer: Peer, request: q.RestoreFiles) -> q.Undone:
+    driver = peer.host.driver(request.session)
+    return await driver.between_turns(
+        "Restoring files",
+        lambda: restore_files(driver.session, request.prompt, request.files),
+        interruptible=False,
+    )
+
+
+@handles
+async def rewind_conversation(peer: Peer, request: q.Rewind) -> str:
+    driver = peer.host.driver(request.session)
+    return await driver.between_turns(
+        "Rewinding", lambda: rewind(driver.session, request.prompt), interruptible=False
+    )
+
+
+@handles
+async def summarise_around(peer: Peer, request: q.SummariseAround) -> str:
+    driver = peer.host.driver(request.session)
+    prompt = driver.session.history.fold(Trail).prompt(request.prompt)
+    await driver.between_turns(
+        "Summarising",
+        lambda: compact(driver.session, "manual", request.focus, **{request.side: prompt.id}),
+        interruptible=True,
+    )
+    return prompt.text

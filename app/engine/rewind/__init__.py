@@ -1,0 +1,1 @@
+"""Going back to before a prompt: the conversation, the files, or both."""

@@ -1,0 +1,172 @@
+"""Working out which files to put back, and which of them hold somebody else's work."""
+
+import asyncio
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from roost.app.config.files import MIB
+from roost.app.config.launch import Launch
+from roost.app.engine.features.checkpoints import LARGEST_UNTRACKED, Checkpoints, Place
+from roost.app.engine.rewind.copies import Copies, content_of, name_of
+from roost.app.engine.rewind.trail import Span, Step, Trail
+from roost.app.engine.session import Session
+from roost.app.protocol.topics.checkpoints import TreeKept, Undo
+from roost.app.repo import snapshots
+from roost.app.repo.checkout import Checkout
+from roost.app.repo.git import GitError
+from roost.app.tools.errors import ToolError
+
+_EDITED = "changed since this session wrote it"
+_UNSURE = "changed by a command, or by someone else"
+_TOO_LARGE = f"untracked and over {LARGEST_UNTRACKED // MIB} MB, so it is in no snapshot"
+# A file's times come from a coarser clock than a record's.
+_CLOCK_SLACK_SECONDS = 0.02
+
+
+class FromCopy(NamedTuple):
+    undo: Undo
+    copy: Path | None
+    """None if there was no file."""
+
+
+class FromTree(NamedTuple):
+    undo: Undo
+    place: Place
+    commit: str
+
+
+@dataclass
+class Plan:
+    files: dict[str, FromCopy | FromTree] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+async def plan_undo(session: Session, prompt: int) -> Plan:
+    checkpoints, trail = session.world.feature(Checkpoints), session.history.fold(Trail)
+    await checkpoints.catch_up()
+    trail.prompt(prompt)
+    plan, own = Plan(), set[str]()
+    spans = sorted((s for s in trail.spans if s.start.id > prompt), key=lambda s: s.start.checkout)
+    for path, in_checkout in groupby(spans, key=lambda span: span.start.checkout):
+        try:
+            own |= await _add_trees(plan, list(in_checkout), session.launch)
+        except (GitError, OSError) as error:
+            plan.skipped[path] = f"what commands changed here is unknown: {error}"
+    steps = [step for step in trail.steps if step.start.id > prompt and step.start.path not in own]
+    await asyncio.to_thread(_add_edits, plan, steps, checkpoints.copies)
+    await asyncio.to_thread(_skip_links, plan)
+    return plan
+
+
+async def _add_trees(plan: Plan, spans: list[Span], launch: Launch) -> set[str]:
+    """Gives the files whose whole story the snapshots tell, because the worktree is ours."""
+    place = _place_of(spans[0].start, launch)
+    if not (top := place.checkout.path).is_dir():
+        raise GitError("the folder no longer exists.")
+    now = await snapshots.take(place.checkout, largest_untracked=LARGEST_UNTRACKED)
+    first, doubts = await _changes_by_span(place.checkout, spans, now.commit)
+    kept = [tree for span in spans for tree in (span.start, span.end) if tree]
+    too_large = {name for tree in (*kept, now) for name in tree.too_large}
+    for start in {start.id: start for start in first.values()}.values():
+        for change in await snapshots.changes(place.checkout, start.commit, now.commit):
+            path = top / change.path
+            if first.get(change.path) is not start or change.path in too_large:
+                continue
+            # A file that only stopped being ignored is no new one.
+            if change.kind != "added" or _was_touched_after(path, start.time):
+                doubt = doubts.get(change.path, "")
+                undo = _undo(path, change.kind != "added", change.kind != "deleted", doubt)
+                plan.files[undo.path] = FromTree(undo, place, start.commit)
+    for name in too_large:
+        if not (top / name).exists() or _was_touched_after(top / name, spans[0].start.time):
+            plan.skipped[str(top / name)] = _TOO_LARGE
+    return {str(top / name) for name in first.keys() - too_large if place.worktree}
+
+
+async def _changes_by_span(
+    checkout: Checkout, spans: list[Span], now: str
+) -> tuple[dict[str, TreeKept], dict[str, str]]:
+    """For each file, the snapshot from before its first change, and any doubt about it."""
+
+    async def changed(old: str, new: str) -> list[str]:
+        return [change.path for change in await snapshots.changes(checkout, old, new)]
+
+    first: dict[str, TreeKept] = {}
+    doubts: dict[str, str] = {}
+    for span, following in zip(spans, [*(s.start.commit for s in spans[1:]), now], strict=True):
+        end = span.end.commit if span.end else following
+        for name in await changed(span.start.commit, end):
+            first.setdefault(name, span.start)
+            if not (span.end and span.start.worktree):
+                doubts.setdefault(name, _UNSURE)
+        for name in first.keys() & await changed(end, following):
+            doubts.setdefault(name, _EDITED)
+    return first, doubts
+
+
+def _add_edits(plan: Plan, steps: Iterable[Step], copies: Copies) -> None:
+    by_path: dict[str, list[Step]] = {}
+    for step in steps:
+        # A call that failed changed nothing, whatever others did before it or since.
+        if not step.end or step.end.content != step.start.content:
+            by_path.setdefault(step.start.path, []).append(step)
+    for name, edits in by_path.items():
+        plan.files.pop(name, None)
+        plan.skipped.pop(name, None)
+        wanted = edits[0].start.content
+        try:
+            now = name_of(content_of(Path(name)))
+        except (ToolError, OSError) as error:
+            plan.skipped[name] = str(error)
+            continue
+        copy = copies.path_of(wanted) if wanted else None
+        if now != wanted and copy and not copy.exists():
+            plan.skipped[name] = "its saved copy is gone"
+        elif now != wanted:
+            doubt = "" if _is_unbroken(edits, now) else _EDITED
+            plan.files[name] = FromCopy(_undo(Path(name), bool(wanted), bool(now), doubt), copy)
+
+
+def _is_unbroken(edits: list[Step], now: str | None) -> bool:
+    """Whether each edit found the file as the one before left it, and so do we."""
+    found = [later.start.content for _, later in pairwise(edits)] + [now]
+    return all(step.end and step.end.content == it for step, it in zip(edits, found, strict=True))
+
+
+def _skip_links(plan: Plan) -> None:
+    """Writing through a link would change a file that the session never knew of."""
+    for name in list(plan.files):
+        path, reason = Path(name), ""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = path.lstat()
+            if stat.S_ISDIR(status.st_mode):
+                reason = "a folder now"
+            elif status.st_nlink > 1:
+                reason = "a hard link"
+        if os.path.realpath(path) != name:
+            reason = "a symbolic link, or behind one"
+        if reason:
+            plan.skipped[name] = reason
+            del plan.files[name]
+
+
+def _undo(path: Path, existed: bool, exists: bool, doubt: str) -> Undo:
+    return Undo(str(path), "delete" if not existed else "restore" if exists else "recreate", doubt)
+
+
+def _was_touched_after(path: Path, moment: float) -> bool:
+    with suppress(OSError):
+        return path.lstat().st_ctime >= moment - _CLOCK_SLACK_SECONDS
+    return False
+
+
+def _place_of(tree: TreeKept, launch: Launch) -> Place:
+    if tree.worktree:
+        return Place(Checkout.of(tree.worktree, launch), tree.worktree)
+    return Place(Checkout.at(Path(tree.checkout), launch), None)
