@@ -10,11 +10,13 @@ from roost.app.cli.flags import (
     printing,
     sessions,
     settings,
+    system_prompt,
     worktrees,
 )
 
 AREAS = (
     sessions,
+    system_prompt,
     background,
     worktrees,
     model,

@@ -11,7 +11,6 @@ def add(parser: ArgumentParser) -> None:
     flag("--effort", choices=get_args(Effort), help="how hard the model thinks")
     flag("--fallback-model", metavar="MODELS", help="tried in order when the model is overloaded")
     flag("--betas", nargs="+", action="extend", metavar="NAME", help="extra API betas")
-    flag("--system-prompt", metavar="TEXT", help="replace Roost's system prompt")
 
 
 def read(options: Namespace) -> dict[str, Any]:
@@ -20,5 +19,4 @@ def read(options: Namespace) -> dict[str, Any]:
         "effort": options.effort,
         "fallback_model": items([options.fallback_model or ""]),
         "betas": items(options.betas),
-        "system_prompt": options.system_prompt,
     }
