@@ -41,6 +41,10 @@ class _Charging(Observer):
 class _Showing(_Charging):
     reader: ReplyReader | None = None
 
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._session.live.watchers) or not self._session.launch.interactive
+
     def began(self, reader: ReplyReader) -> None:
         self.reader = reader
 

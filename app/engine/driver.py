@@ -21,6 +21,7 @@ T = TypeVar("T")
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
 RESUMABLE_SECONDS = 3600
 _MOST_RESTARTS = 5
+_RESTARTED = "Roost restarted during this turn. The user has sent no new message: carry on."
 
 
 class Driver:
@@ -68,6 +69,8 @@ class Driver:
         elif state.restarts_in_step >= _MOST_RESTARTS:
             self.end_turn(TurnEnded("failed", "Roost's worker kept crashing at this point."))
         else:
+            if not state.restarts_in_step:
+                session.record(Queued(_RESTARTED, "reminder"))
             session.record(TurnResumed())
             self._start()
 

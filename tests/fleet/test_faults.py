@@ -41,6 +41,7 @@ def test_a_fleet_survives_the_loss_of_its_supervisor_and_then_its_worker(machine
         me.until(lambda: [row.state for row in me.rows.values()] == ["done"] * 26)
         assert me.rows[job.id].summary == "finished"
         assert not any(row.state == "failed" for row in me.history)
+    assert "no new message" in model.last.text
     assert len(ran := repo.read("ran").split()) == len(set(ran)) == 26
 
 
