@@ -104,7 +104,7 @@ def test_the_terminal_is_restored_however_the_screen_ends(roost, how):
 
 def test_a_killed_worker_is_replaced_and_its_command_is_not_run_twice(machine, model, repo):
     model.will(call("Bash", command=WAITING_COMMAND), say("All done."))
-    with machine.terminal("go", "--allowedTools", "Bash") as terminal:
+    with machine.terminal("go", "--allowedTools", "Bash,Edit") as terminal:
         terminal.see("began-0")
         os.kill(supervised(machine).pid, signal.SIGKILL)
         terminal.see("Roost restarted during this turn")
@@ -182,7 +182,7 @@ def test_two_first_starts_share_one_service_and_stop_ends_everything(machine, mo
     with ExitStack() as stack:
         busy, idle = (
             stack.enter_context(machine.terminal(*a))
-            for a in (("go", "--allowedTools", "Bash"), ())
+            for a in (("go", "--allowedTools", "Bash,Edit"), ())
         )
         busy.see("began-0")
         idle.see("context")
@@ -206,7 +206,7 @@ def test_the_output_cap_holds_while_no_worker_is_alive(machine, model, repo):
             command=f"{WAITING_COMMAND}; head -c 100000000 /dev/zero; touch finished",
         )
     )
-    with machine.terminal("go", "--allowedTools", "Bash") as terminal:
+    with machine.terminal("go", "--allowedTools", "Bash,Edit") as terminal:
         terminal.see("began-0")
     service = supervised(machine)
     for number in (signal.SIGSTOP, signal.SIGKILL):
