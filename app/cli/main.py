@@ -14,6 +14,7 @@ SUBCOMMANDS = {
     "respawn": "restart a session",
     "rm": "delete a session",
     "restore": "bring back a deleted session",
+    "purge": "erase all that Roost has stored about a project",
     "daemon": "show, run or stop the background service",
     "trust": "trust a folder's settings without the dialog",
 }
@@ -22,6 +23,8 @@ _ALIASES = {"kill": "stop"}
 
 def main() -> None:
     arguments = [_ALIASES.get(first, first) for first in sys.argv[1:2]] + sys.argv[2:]
+    if arguments[:2] == ["project", "purge"]:
+        del arguments[0]
     module = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "session"
     try:
         status = importlib.import_module(f"{__package__}.{module}").main(arguments)

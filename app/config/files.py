@@ -118,3 +118,11 @@ def try_lock(path: Path, flags: int = os.O_CREAT) -> int | None:
         os.close(descriptor)
         return None
     return descriptor
+
+
+def is_locked(path: Path) -> bool:
+    with suppress(OSError):
+        if (descriptor := try_lock(path, 0)) is None:
+            return True
+        os.close(descriptor)
+    return False

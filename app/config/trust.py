@@ -25,6 +25,11 @@ def trust_root(directory: Path) -> Path:
     return main_checkout_of(directory) or directory
 
 
+def is_part_of(directory: Path, project: Path) -> bool:
+    """A repository's subfolders and worktrees are part of it. Other projects inside it are not."""
+    return project in (directory, trust_root(directory))
+
+
 def trust_of(launch: Launch) -> Trust:
     directory, paths = Path(launch.directory), launch.paths
     repository = main_checkout_of(directory)

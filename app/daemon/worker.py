@@ -14,6 +14,7 @@ import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
 from roost.app.config.memory import is_memory_low
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
+from roost.app.daemon.erasing import expire
 from roost.app.daemon.host import Host
 from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, tidy
 from roost.app.daemon.peer import Peer, handles
@@ -40,6 +41,7 @@ class Worker:
         self._runtime = runtime
         self._build = this_build()
         self._host = Host(runtime.paths)
+        self._host.on_load.append(lambda s: self._host.in_background(expire(self._host, s.launch)))
         self._supervision = Supervision(self._host, runtime)
         self._peers: set[Peer] = set()
         self._state: WorkerState = "ready"

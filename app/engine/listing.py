@@ -18,11 +18,15 @@ from roost.app.engine.log import line_start
 from roost.app.protocol.events import decode_event
 from roost.app.protocol.records import Event, Prompted, Replied, SessionReopened, SessionStarted
 from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.checkpoints import TreeKept
 from roost.app.protocol.topics.fleet import Backgrounded, Named, PullLinked
 from roost.app.protocol.topics.stored import BranchSeen, Copied, Moved, Reach, Stored
 
 _TELLING = tuple(
-    map(line_start, (Named, Backgrounded, PullLinked, BranchSeen, Copied, Moved, SessionReopened))
+    map(
+        line_start,
+        (Named, Backgrounded, PullLinked, BranchSeen, Copied, Moved, SessionReopened, TreeKept),
+    )
 )
 _PROMPT_CHARACTERS = 200
 _PREVIEWED, _PREVIEW_CHARACTERS = 6, 600
@@ -65,9 +69,13 @@ def stored_sessions(launch: Launch, reach: Reach, limit: int | None = None) -> l
     return sorted(found, key=lambda stored: stored.updated, reverse=True)[:limit]
 
 
-def every_log_in(paths: Paths, folder: Path) -> list[Stored]:
-    with _Folder(paths, folder) as logs:
-        return list(logs.newest_first())
+def every_log(paths: Paths) -> list[Stored]:
+    """In every project, with a prompt or without. Blocks."""
+    found: list[Stored] = []
+    for folder in paths.projects.glob("*/"):
+        with _Folder(paths, folder) as logs:
+            found += logs.newest_first()
+    return found
 
 
 def index_of(paths: Paths, folder: Path) -> Path:
@@ -161,6 +169,8 @@ def _apply(stored: Stored, record: Event | None) -> None:
             stored.is_background = True
         case PullLinked() if record.url not in stored.pulls:
             stored.pulls += (record.url,)
+        case TreeKept():
+            stored.has_snapshots = True
         case BranchSeen():
             stored.branch = record.branch
         case Copied():

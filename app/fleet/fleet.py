@@ -1,15 +1,13 @@
 """The roster, and how it follows the sessions that a worker loads and unloads."""
 
 import asyncio
-import os
 import time
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from roost.app.config.files import try_lock
+from roost.app.config.files import is_locked
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.engine.session import Session
@@ -55,7 +53,8 @@ class Fleet:
                 continue
             if not (row.prompt or row.is_background):
                 await self.forget(row.session)
-            elif row.is_active and not _is_held_elsewhere(row):
+            # The worker of a container that shares this home may be running it.
+            elif row.is_active and not is_locked(Path(row.log)):
                 self.fail(row.session, "Roost or the machine stopped during this turn.")
 
     def fail(self, session: str, reason: str) -> None:
@@ -139,12 +138,3 @@ class Fleet:
     def _lend_folder(self, session: Session, row: Row) -> None:
         session.features.append(folder := JobFolder(session, self.roster.store.folder(row)))
         session.world.add_feature(folder, ())
-
-
-def _is_held_elsewhere(row: Row) -> bool:
-    """By the worker of a container that shares this home."""
-    with suppress(OSError):
-        if (descriptor := try_lock(Path(row.log), 0)) is None:
-            return True
-        os.close(descriptor)
-    return False

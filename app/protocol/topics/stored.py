@@ -57,6 +57,7 @@ class Stored(Struct, omit_defaults=True):
     """The URLs of its pull requests."""
     is_interactive: bool = True
     is_background: bool = False
+    has_snapshots: bool = False
 
     @property
     def title(self) -> str:
@@ -113,3 +114,18 @@ class Move(Request[str], tag="stored.move"):
 
     session: str
     launch: Launch
+
+
+class ListProjects(Request[list[str]], tag="stored.projects"):
+    """The directories that anything is stored about."""
+
+    launch: Launch
+
+
+class Purge(Request[list[str]], tag="stored.purge"):
+    """Describe what is stored about a project, or about all. A live session there refuses it."""
+
+    launch: Launch
+    project: str | None
+    erasing: tuple[str, ...] = ()
+    """Those of the descriptions last given that are to be erased."""

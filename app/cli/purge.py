@@ -1,0 +1,72 @@
+"""`roost purge`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from roost.app.cli.parser import Parser
+from roost.app.cli.shell import launch_here, service
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.protocol.text import counted, printable
+from roost.app.protocol.topics.stored import ListProjects, Purge
+
+
+def main(arguments: list[str]) -> int:
+    options, launch = _parse(arguments), launch_here()
+    project = None if options.all else _project(options.path, launch)
+    if not (remnants := service().request(Purge(launch, project))):
+        raise RoostError(f"Nothing is stored about {project or 'any project'}.")
+    print(printable(f"Stored in {launch.paths.roost} about {project or 'every project'}:"))
+    for remnant in remnants:
+        print(printable(f"  {remnant}"))
+    print("Worktrees, branches and refs in git are left as they are, and so is ~/.claude.")
+    if options.dry_run:
+        return 0
+    if not (chosen := _confirmed(remnants, options)):
+        print("Nothing was erased.")
+        return 1
+    service().request(Purge(launch, project, tuple(chosen)))
+    print(f"Erased {counted(len(chosen), 'item')}.")
+    return 0
+
+
+def _parse(arguments: list[str]) -> Namespace:
+    parser = Parser("roost purge", description="Erase all that Roost has stored about a project.")
+    which = parser.add_mutually_exclusive_group().add_argument
+    which("path", nargs="?", help="its folder, which need not exist; by default, from a list")
+    which("--all", action="store_true", help="every project")
+    parser.add_argument("--dry-run", action="store_true", help="only show what would be erased")
+    how = parser.add_mutually_exclusive_group().add_argument
+    how("-y", "--yes", action="store_true", help="do not ask")
+    how("-i", "--interactive", action="store_true", help="ask about each item")
+    return parser.parse_args(arguments)
+
+
+def _project(given: str | None, launch: Launch) -> str:
+    if given:
+        return str(Path(given).resolve())
+    if not (known := service().request(ListProjects(launch))):
+        raise RoostError("Nothing is stored about any project.")
+    for number, project in enumerate(known, 1):
+        print(printable(f"{number:>3}. {launch.paths.shorten(Path(project))}"))
+    answer = _ask("Which project? ")
+    if not (answer.isdecimal() and 1 <= int(answer) <= len(known)):
+        raise RoostError(f"That is not a number from 1 to {len(known)}. Nothing was erased.")
+    return known[int(answer) - 1]
+
+
+def _confirmed(remnants: list[str], options: Namespace) -> list[str]:
+    def agrees(question: str) -> bool:
+        return _ask(f"{question} [y/N] ").lower() in ("y", "yes")
+
+    if options.interactive:
+        return [remnant for remnant in remnants if agrees(f"Erase {remnant}?")]
+    return remnants if options.yes or agrees("Erase all this for good?") else []
+
+
+def _ask(question: str) -> str:
+    print(printable(question), end="", flush=True)
+    if not (answer := sys.stdin.readline()):
+        raise RoostError("There was no answer. In a script, give the path and --yes.")
+    return answer.strip()
