@@ -52,9 +52,11 @@ class History:
             last_id = self.log.last_id
             branch, folds = await asyncio.to_thread(read)
         self.log.follow(branch)
-        # In place, because the session and its features hold on to their folds.
+        # In place, because features hold on to their folds, and to parts that never rewind.
         for kind, fold in self._folds.items():
-            fold.__dict__ = folds[kind].__dict__
+            for name, value in vars(folds[kind]).items():
+                if getattr(fold, name, None) != value:
+                    setattr(fold, name, value)
 
     @contextmanager
     def closed_on_error(self) -> Iterator[None]:

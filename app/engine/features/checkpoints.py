@@ -10,6 +10,7 @@ from roost.app.config.env import switch
 from roost.app.config.files import MIB
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.worktrees.placement import Bound
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
 from roost.app.engine.rewind.trail import MOST_CHECKPOINTS, Trail
 from roost.app.engine.session import Session
@@ -118,7 +119,7 @@ class Checkpoints(Feature):
         is_wanted = self._is_on and launch.interactive and not self.session.parent
         if not is_wanted or world.settings.trust is Trust.NONE:
             return None
-        if worktree := self._trail.binding.current:
+        if worktree := self.session.history.fold(Bound).binding.current:
             return Place(Checkout.of(worktree, launch), worktree)
         checkout = Checkout.around(world.root, launch)
         return checkout and Place(checkout, None)

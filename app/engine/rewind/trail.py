@@ -7,7 +7,6 @@ from roost.app.config.errors import RoostError
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Prompted, Record
 from roost.app.protocol.topics.checkpoints import FileKept, TreeKept
-from roost.app.protocol.topics.worktrees import Binding
 
 MOST_CHECKPOINTS = 100
 
@@ -34,10 +33,8 @@ class Trail(Fold):
         self.steps: deque[Step] = deque()
         self.spans: deque[Span] = deque()
         self.spans_ever = 0
-        self.binding = Binding()
 
     def apply(self, record: Record) -> None:
-        self.binding.apply(record)
         match record:
             case Prompted():
                 self.prompts.append(record)
