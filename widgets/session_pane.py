@@ -125,7 +125,7 @@ class SessionPane(Pane):
         self.transcript.sync()
         self.slot.show(None if session.outage else status.question)
         self._tuck_prompt()
-        _set_text(self._delay, session.outage or status.delay)
+        _set_text(self._delay, session.outage or status.delay or status.caution)
         _set_text(
             self._queue,
             "\n".join(f"queued: {' '.join(text[:200].split())}" for text in status.queue),

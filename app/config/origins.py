@@ -5,12 +5,13 @@ from typing import Any
 _MANAGED_ONLY = {
     *("allowManagedPermissionRulesOnly", "allowManagedHooksOnly", "allowManagedMcpServersOnly"),
     *("strictKnownMarketplaces", "blockedMarketplaces", "strictPluginOnlyCustomization"),
-    "disableSideloadFlags",
+    *("disableSideloadFlags", "sandbox.network.allowManagedDomainsOnly"),
 }
 FAIL_CLOSED: dict[str, Any] = {
     "allowManagedPermissionRulesOnly": True,
     "allowManagedHooksOnly": True,
     "allowManagedMcpServersOnly": True,
+    "sandbox.network.allowManagedDomainsOnly": True,
     "allowedMcpServers": [],
     "availableModels": [],
     "disableAutoMode": "disable",
@@ -27,7 +28,7 @@ def misplacement(key: str, value: Any, *, is_managed: bool, from_repository: boo
     # Trusting a repository's code is less than letting it switch off what checks that code.
     if from_repository and (
         key in ("autoMode", "skipDangerousModePermissionPrompt")
-        or (key == "useAutoModeDuringPlan" and value)
+        or (key in ("useAutoModeDuringPlan", "sandbox.filesystem.disabled") and value)
         or (key == "permissions.defaultMode" and value in ("auto", "bypassPermissions"))
     ):
         return "A repository cannot set this; put it in your own settings."

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from roost.app.config.launch import Effort, Mode
+from roost.app.config.sandbox import Sandbox
 from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
 
 Tokens = Annotated[int, Meta(ge=1)]
@@ -89,6 +90,7 @@ class Values(Struct, frozen=True, rename="camel"):
     api_key_helper: str | None = None
     expose_credential_to_shell: bool = False
     permissions: Permissions = Permissions()
+    sandbox: Sandbox = Sandbox()
     allow_managed_permission_rules_only: bool = False
     skip_dangerous_mode_permission_prompt: bool = False
     auto_mode: AutoMode = AutoMode()

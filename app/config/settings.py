@@ -13,16 +13,23 @@ from roost.app.config.launch import Launch, Scope
 from roost.app.config.origins import FAIL_CLOSED, misplacement
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import local_settings_root
+from roost.app.config.sandbox import Credentials, Filesystem, Network, Sandbox
 from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values
 from roost.app.config.trust import Trust, trust_of
 
 _BEHAVIORS: tuple[Behavior, ...] = ("deny", "ask", "allow")
-_KNOWN = {
-    *Values.__struct_encode_fields__,
-    *(f"permissions.{key}" for key in Permissions.__struct_encode_fields__),
+# Each key in these is a setting of its own, with its own origin and validity.
+_SECTIONS: dict[str, type[msgspec.Struct]] = {
+    "": Values,
+    "permissions.": Permissions,
+    "sandbox.": Sandbox,
+    "sandbox.filesystem.": Filesystem,
+    "sandbox.network.": Network,
+    "sandbox.credentials.": Credentials,
 }
+_KNOWN = {name + key for name, shape in _SECTIONS.items() for key in shape.__struct_encode_fields__}
 # People rely on these to restrain an agent, so skipping them silently would be dangerous.
-_UNENFORCED = ("hooks", "sandbox")
+_UNENFORCED = ("hooks",)
 
 
 class RuleText(NamedTuple):
@@ -188,10 +195,7 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
             return False
         return True
 
-    entries = dict(layer.content)
-    if isinstance(entries.get("permissions"), dict):
-        entries |= {f"permissions.{k}": v for k, v in entries.pop("permissions").items()}
-    for key, value in entries.items():
+    for key, value in _dotted(layer.content):
         if key in _UNENFORCED and value:
             warnings.append(f'{layer.source}: "{key}" has no effect in this version of Roost.')
         if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
@@ -209,9 +213,17 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
             yield key, value
 
 
+def _dotted(content: dict[str, Any], section: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in content.items():
+        if isinstance(value, dict) and f"{section}{key}." in _SECTIONS:
+            yield from _dotted(value, f"{section}{key}.")
+        else:
+            yield section + key, value
+
+
 def _nest(key: str, value: Any) -> dict[str, Any]:
     outer, _, inner = key.partition(".")
-    return {outer: {inner: value} if inner else value}
+    return {outer: _nest(inner, value) if inner else value}
 
 
 def _merge(lower: dict[str, Any], higher: dict[str, Any]) -> dict[str, Any]:

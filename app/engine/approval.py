@@ -14,7 +14,7 @@ async def approve(
     session: Session, call: PendingCall, tool: Tool, ruling: Ruling | None = None
 ) -> Approval:
     chosen = session.launch.flags.tools
-    if chosen is not None and call.tool not in chosen:
+    if chosen is not None and call.tool in session.world.tools.keys() - chosen:
         return Approval(f"{call.tool} is not available in this session.", "left out by --tools")
     while not (approval := await _Hearing(session, call, tool, ruling).hold()):
         pass

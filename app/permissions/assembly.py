@@ -54,6 +54,7 @@ def assemble(
         classifies_plans=values.use_auto_mode_during_plan
         and not objection_to("auto", launch, values),
         is_trusted=settings.trust > Trust.NONE,
+        sandbox=values.sandbox,
         owns_process=partial(was_started_by, folder.name if folder else ""),
     )
 

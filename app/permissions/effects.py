@@ -32,11 +32,17 @@ class Writes(Touches):
 class Runs:
     script: Script
     directory: Path
+    wants_out: bool = False
+    """It asks to run outside the sandbox."""
 
 
 @dataclass(frozen=True)
 class Fetches:
     url: str
+
+
+class Connects(Fetches):
+    """A confined command could send anything, so no site is trusted beforehand."""
 
 
 @dataclass(frozen=True)

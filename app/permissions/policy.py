@@ -1,11 +1,12 @@
 """The decision: a call, the rules, the mode and the files in; a verdict and its reason out."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from roost.app.config.launch import Mode
+from roost.app.config.sandbox import Sandbox
 from roost.app.config.schema import Behavior
 from roost.app.permissions import effects as e
 from roost.app.permissions.commands import ScriptJudge
@@ -15,9 +16,11 @@ from roost.app.permissions.patterns import matches_words
 from roost.app.permissions.places import Places
 from roost.app.permissions.rulebook import RESTRICTING, Rulebook
 from roost.app.permissions.rules import Rule
+from roost.app.permissions.sandbox.scope import confines
 from roost.app.permissions.web import judge_fetch
 from roost.app.protocol.records import Grant
 
+_CONFINED = "It runs in the sandbox."
 _RULED: dict[Behavior, Need] = {"allow": Need.NOTHING, "ask": Need.PERSON, "deny": Need.DENIED}
 
 
@@ -44,6 +47,7 @@ class Policy:
     classifies_plans: bool = False
     is_trusted: bool = True
     owns_process: Callable[[int], bool] = lambda pid: False
+    sandbox: Sandbox = field(default_factory=Sandbox)
 
     @cached_property
     def files(self) -> FileJudge:
@@ -61,6 +65,8 @@ class Policy:
         ruling: Ruling | None = None,
     ) -> Verdict:
         findings = list(self._findings(tool, effect, arguments or {}))
+        if isinstance(effect, e.Runs):
+            findings = self._given_sandbox(tool, effect, findings)
         if ruling:
             findings = [f for f in findings if f.need > Need.APPROVAL or f.reason == PLANNING]
             findings.insert(0, Finding(_RULED[ruling.behavior], ruling.reason))
@@ -73,6 +79,18 @@ class Policy:
         elif outcome == "deny" and need < Need.DENIED:
             reason = f"The mode, dontAsk, denies what would ask. {reason}"
         return Verdict(outcome, reason, offer, need)
+
+    def _given_sandbox(self, tool: str, effect: e.Runs, findings: list[Finding]) -> list[Finding]:
+        sandbox = self.sandbox
+        if not confines(sandbox, effect):
+            note = " It would run outside the sandbox." * sandbox.enabled
+            return [f._replace(reason=f.reason + note) if _asks(f) else f for f in findings]
+        if self.mode == "plan" or not sandbox.auto_allow_bash_if_sandboxed:
+            return findings
+        bare_ask = self.rules.whole("ask", tool)
+        waived = bare_ask and Finding.by(bare_ask)
+        kept = [f for f in findings if f.need > Need.APPROVAL and f != waived]
+        return [Finding(Need.NOTHING, _CONFINED), *kept] if effect.script.is_parsed else findings
 
     def _findings(
         self, tool: str, effect: e.Effect, arguments: Mapping[str, Any]
@@ -91,7 +109,7 @@ class Policy:
                     owns_process=self.owns_process,
                 ).findings()
             case e.Fetches():
-                yield from judge_fetch(effect.url, rules, allowed)
+                yield from judge_fetch(effect, rules, allowed)
             case e.Touches():
                 yield self.files.judge(effect, allowed)
             case _:
@@ -116,6 +134,10 @@ class Policy:
         text = f"{tool}({effect.name})" if is_scoped else tool
         offer = None if "*" in text else Grant((text,))
         return Finding(Need.APPROVAL, f"No allow rule covers {text}.", offer)
+
+
+def _asks(finding: Finding) -> bool:
+    return Need.NOTHING < finding.need < Need.DENIED and finding.reason != PLANNING
 
 
 def _matches_name(pattern: str, name: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from roost.app.permissions.effects import Connects, Fetches
 from roost.app.permissions.findings import Finding, Need
 from roost.app.permissions.patterns import matches_host
 from roost.app.permissions.rulebook import RESTRICTING, Rulebook
@@ -19,9 +20,11 @@ _DOCUMENTATION = {
 }
 
 
-def judge_fetch(url: str, rules: Rulebook, allowed: Rule | None) -> Iterator[Finding]:
+def judge_fetch(effect: Fetches, rules: Rulebook, allowed: Rule | None) -> Iterator[Finding]:
     try:
-        host = (urlsplit(url.strip()).hostname or "").encode("idna").decode().removesuffix(".")
+        host = (
+            (urlsplit(effect.url.strip()).hostname or "").encode("idna").decode().removesuffix(".")
+        )
     except ValueError:
         host = ""
     if not host or any(sign in host for sign in "*%\\ "):
@@ -35,7 +38,7 @@ def judge_fetch(url: str, rules: Rulebook, allowed: Rule | None) -> Iterator[Fin
                 return
     if allowed:
         yield Finding.by(allowed)
-    elif host in _DOCUMENTATION:
+    elif host in _DOCUMENTATION and not isinstance(effect, Connects):
         yield Finding(Need.NOTHING, f"{host} is a well-known documentation site.")
     else:
         offer = Grant((f"WebFetch(domain:{host})",))

@@ -38,6 +38,8 @@ class Status(Event, tag="status"):
     """Why nothing is arriving from the model."""
     question: Question | None = None
     queue: tuple[str, ...] = ()
+    caution: str = ""
+    """A warning that stays in sight."""
     tasks_running: int = 0
     can_background: bool = False
     """The turn is waiting for a command or an agent that could go on in the background."""

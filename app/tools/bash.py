@@ -3,7 +3,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, ClassVar
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from roost.app.config.env import number, switch
 from roost.app.config.files import stamp
@@ -48,6 +48,7 @@ class Bash(Tool, frozen=True):
     run_in_background: Annotated[
         bool, Meta(description="For servers and long jobs. You are told when it ends")
     ] = False
+    unconfined: bool = field(default=False, name="dangerouslyDisableSandbox")
 
     def subject(self, workspace: Workspace) -> str:
         return self.command
@@ -57,7 +58,7 @@ class Bash(Tool, frozen=True):
             raise ToolError("The command is empty or holds a null byte.")
         if self.run_in_background and switch(workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"):
             raise ToolError("Background commands are turned off. Run it in the foreground.")
-        return Runs(parse(self.command), workspace.directory)
+        return Runs(parse(self.command), workspace.directory, self.unconfined)
 
     async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
         where = workspace.paths.shorten(workspace.directory, workspace.root)

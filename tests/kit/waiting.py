@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 # Generous, because a busy machine can take twenty seconds over the imports of a new worker.
-PATIENCE = 60
+PATIENCE = 60 if os.environ.get("CI") else 20
 
 
 def eventually(condition, describe=lambda: "", patience=PATIENCE):

@@ -18,15 +18,16 @@ from roost.app.tools.shell.processes import ProcessTree
 _TAIL = 4_000
 OUTPUT_KEPT = 64 * MIB
 OUTPUT_LIMIT = 5_000_000_000
-# $1 is the job's folder and $2 the shell. The wrapper waits for a line on stdin, so that nothing
+# The wrapper gets the job's folder, two limits and the program.
+# It waits for a line on stdin, so that nothing
 # runs until its pid is on disk. `cat` dies at the file size limit; `head` then counts what is
 # thrown away, and if there is still more after that, the whole process group is ended.
 _WRAPPER = """
 read go || exit
 exec </dev/null
-{ "$2" -c "$3" "$2" "$1"; echo $? >"$1/status"; } 2>&1 | {
-  (ulimit -c 0; ulimit -f "$4"; exec cat -u >"$1/output") && exit
-  head -c "$5" >/dev/null
+{ (shift 3; exec "$@"); echo $? >"$1/status"; } 2>&1 | {
+  (ulimit -c 0; ulimit -f "$2"; exec cat -u >"$1/output") && exit
+  head -c "$3" >/dev/null
   [ "$(head -c 1 | wc -c)" -eq 0 ] || { : >"$1/flooded"; kill -s KILL 0; }
 }
 """
@@ -51,18 +52,17 @@ class Job:
         cls,
         folder: Path,
         command: str,
-        shell: str,
-        script: str,
+        program: list[str],
         directory: Path,
         env: Mapping[str, str],
         umask: int,
     ) -> "Job":
-        """Run `script` in `shell`. It gets the folder as $1, and finds `command` there."""
+        """`program` finds `command` in the folder."""
         make_private_folder(folder)
         (folder / "command").write_text(command, "utf-8")
         limits = (str(OUTPUT_KEPT // 512), str(OUTPUT_LIMIT - OUTPUT_KEPT))
         child = subprocess.Popen(
-            ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, shell, script, *limits],
+            ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, *limits, *program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -3,12 +3,14 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
+from roost.app.config.files import make_private_folder
 from roost.app.config.launch import OWNER
 from roost.app.config.paths import short_hash
 from roost.app.protocol.topics.tasks import TaskKind
@@ -32,6 +34,15 @@ class Watch(msgspec.Struct):
     """How many bytes of its output have become events."""
 
 
+class Confinement(NamedTuple):
+    wrapper: list[str]
+    env: Mapping[str, str]
+
+
+Confiner = Callable[[list[Path], Mapping[str, str]], Awaitable[Confinement]]
+"""Given the files that the job itself must write, and its environment."""
+
+
 class Jobs:
     def __init__(
         self, folder: Path, umask: int, tasks: Tasks, announce: Callable[[str, bool], None]
@@ -43,6 +54,7 @@ class Jobs:
         self._announce = announce
         self._profile = folder / "profile"
         self._has_profile = False
+        self._confiners: dict[str, Confiner] = {}
         self._watchers: set[asyncio.Task[None]] = set()
         adopted = (Job.adopt(record.parent) for record in folder.glob("*/process"))
         self._jobs = {job.id: job for job in adopted if job}
@@ -70,6 +82,9 @@ class Jobs:
     def find(self, call: str) -> Job | None:
         return self._jobs.get(_job_id(call))
 
+    def confine(self, call: str, confiner: Confiner) -> None:
+        self._confiners[call] = confiner
+
     async def start(
         self,
         call: str,
@@ -81,7 +96,7 @@ class Jobs:
     ) -> Job:
         shell = choose_shell(env)
         if not self._has_profile:
-            capture = self._start(
+            capture = await self._start(
                 "profile", "", shell, capture_script(shell, self._profile), directory, env
             )
             try:
@@ -95,9 +110,9 @@ class Jobs:
                 self.finish(capture, keep_output=False)
             self._has_profile = True
         script = 'exec 2>|"$1/errors"\n' * stdout_only + run_script(self._profile)
-        return self._start(call, command, shell, script, directory, env)
+        return await self._start(call, command, shell, script, directory, env)
 
-    def _start(
+    async def _start(
         self,
         call: str,
         command: str,
@@ -109,8 +124,15 @@ class Jobs:
         folder = self.folder / _job_id(call)
         for stale in ("status", "flooded", "directory", _BACKGROUND):
             (folder / stale).unlink(missing_ok=True)
+        program = [shell, "-c", script, shell, str(folder)]
+        if confiner := self._confiners.pop(call, None):
+            notes = [make_private_folder(folder) / name for name in ("directory", "errors")]
+            for note in notes:
+                note.touch()
+            wrapper, env = await confiner(notes, env)
+            program[:0] = wrapper
         self._jobs[folder.name] = Job.start(
-            folder, command, shell, script, directory, {**env, OWNER: str(self.folder)}, self._umask
+            folder, command, program, directory, {**env, OWNER: str(self.folder)}, self._umask
         )
         return self._jobs[folder.name]
 

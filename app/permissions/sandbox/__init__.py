@@ -1,0 +1,1 @@
+"""Confining shell commands with the operating system's own means."""
