@@ -19,6 +19,7 @@ from roost.app.client.preflight import prepare
 from roost.app.client.resuming import offer_summary, settle_target
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Said
+from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
@@ -46,6 +47,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.service = Service(Runtime(launch.paths), self._show_wait)
         self.main: MainScreen | None = None
         self.failure: Exception | None = None
+        self.farewell: str | None = None
         self._target = target
         self._first_prompt = prompt
         self._waiting = Static()
@@ -150,9 +152,9 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.session.note("warning", text)
 
     async def quit(self) -> None:
-        if self.session:
-            await self.session.leave(end=True)
-        self.exit()
+        self.farewell = await end_session(self.session) if self.session else ""
+        if self.farewell is not None:
+            self.exit()
 
 
 def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
@@ -160,6 +162,8 @@ def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
     desktop.run(mouse=desktop.allows("MOUSE"))
     if desktop.failure:
         raise desktop.failure
+    if desktop.farewell:
+        print(printable(desktop.farewell), file=sys.stderr)
     session = desktop.session
     if session and (
         session.transcript.older or any(isinstance(entry, Said) for entry in session.transcript)

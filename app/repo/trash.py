@@ -7,6 +7,7 @@ snapshot, the `files/` that the snapshot could not hold, and the `modules/` of i
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -64,9 +65,13 @@ def _read(manifest: Path) -> Saved:
     return replace(saved, files=[os.fsdecode(name.encode("latin-1")) for name in saved.files])
 
 
-def sessions_with_saved_worktrees(launch: Launch) -> set[str]:
-    manifests = (launch.paths.roost / "trash").glob(f"*/worktrees/*/{_MANIFEST}")
-    return {manifest.parents[2].name for manifest in manifests}
+def saved_worktrees(launch: Launch) -> dict[str, str]:
+    """For each session, the path of the one that was removed last. Blocks."""
+    paths = {}
+    for manifest in sorted((launch.paths.roost / "trash").glob(f"*/worktrees/*/{_MANIFEST}")):
+        with suppress(BrokenFile):
+            paths[manifest.parents[2].name] = _read(manifest).worktree.path
+    return paths
 
 
 async def restore_worktrees(session: str, launch: Launch) -> list[str]:

@@ -82,6 +82,7 @@ class Dispatcher:
                     launch.flags,
                     agent=agent or launch.flags.agent,
                     model=self.model or launch.flags.model,
+                    worktree=None,
                 )
                 row = await self._service.request(Dispatch(replace(launch, flags=flags), prompt))
         return row

@@ -1,16 +1,30 @@
-"""What the worker does about a worktree when its user quits."""
+"""Requests about worktrees that are removed or restored apart from their sessions."""
+
+import asyncio
 
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.giving_up import parting_from
-from roost.app.protocol.topics.worktrees import Parting, RemoveWorktree, WeighWorktree
+from roost.app.protocol.topics import worktrees as q
+from roost.app.repo import trash
 from roost.app.repo.deletion import remove_unused
 
 
 @handles
-async def weigh_worktree(peer: Peer, request: WeighWorktree) -> Parting | None:
+async def weigh_worktree(peer: Peer, request: q.WeighWorktree) -> q.Parting | None:
     return await parting_from(peer.host.driver(request.session).session)
 
 
 @handles
-async def remove_worktree(peer: Peer, request: RemoveWorktree) -> str:
+async def remove_worktree(peer: Peer, request: q.RemoveWorktree) -> str:
     return await remove_unused(request.worktree, request.session, request.launch)
+
+
+@handles
+async def list_saved(peer: Peer, request: q.ListSavedWorktrees) -> dict[str, str]:
+    return await asyncio.to_thread(trash.saved_worktrees, request.launch)
+
+
+@handles
+async def restore_worktrees(peer: Peer, request: q.RestoreWorktrees) -> list[str]:
+    async with peer.host.as_it_is(request.session):
+        return await trash.restore_worktrees(request.session, request.launch)

@@ -115,3 +115,14 @@ class RemoveWorktree(Request[str], tag="worktree.remove"):
     launch: Launch
     session: str
     worktree: Worktree
+
+
+class ListSavedWorktrees(Request[dict[str, str]], tag="worktree.saved"):
+    """For each session with a removed worktree, the path of the latest."""
+
+    launch: Launch
+
+
+class RestoreWorktrees(Request[list[str]], tag="worktree.restore"):
+    launch: Launch
+    session: str

@@ -173,7 +173,7 @@ class Placement(Feature):
 
     async def _report_gone(self, worktree: Worktree) -> None:
         session = self.session
-        saved = await asyncio.to_thread(trash.sessions_with_saved_worktrees, session.launch)
+        saved = await asyncio.to_thread(trash.saved_worktrees, session.launch)
         undo = f" `roost restore {session.id[:8]}` brings it back." * (session.id in saved)
         self._go_on_without(f"The worktree {worktree.path} no longer exists.", undo)
 
