@@ -6,6 +6,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+import benchmarks.conversations
 import benchmarks.fleet  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel

@@ -44,7 +44,7 @@ async def settle_target(
     if not (picked := await stored.pick(name)):
         return None
     there = launch if target.fork else await launch_for(picked, launch, front_end)
-    return there and (there, replace(target, resume=picked.log, pull=None))
+    return (there, replace(target, resume=picked.log, pull=None)) if there else None
 
 
 async def launch_for(stored: Stored, launch: Launch, front_end: FrontEnd) -> Launch | None:

@@ -15,6 +15,8 @@ from roost.app.protocol.topics.fleet import Backgrounded, Named
 from roost.app.protocol.topics.stored import named, session_id_in
 from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
 
+GUEST_SUFFIX = ".guest"
+"""Of a link to the log of another folder's session, which added this one."""
 _NOT_FORKED = (WorktreeEntered, WorktreeLeft, Backgrounded, Named)
 
 
@@ -50,9 +52,11 @@ def _new_log(launch: Launch, given: str | None) -> Path:
 
 
 def _latest(launch: Launch) -> Path:
-    for stored in stored_sessions(launch, "folder", limit=1):
-        return Path(stored.log)
-    raise RoostError(f"No conversation to continue in {launch.directory}.")
+    own = [Path(stored.log) for stored in stored_sessions(launch, "folder", limit=1)]
+    guests = launch.paths.sessions_of(Path(launch.directory)).glob(f"*{GUEST_SUFFIX}")
+    if not (logs := [*own, *(link.resolve() for link in guests if link.exists())]):
+        raise RoostError(f"No conversation to continue in {launch.directory}.")
+    return max(logs, key=lambda log: log.stat().st_mtime)
 
 
 def _by_reference(launch: Launch, reference: str) -> Path:

@@ -23,7 +23,7 @@ from roost.app.model.request import Prompt, encode_request
 from roost.app.model.retry import Retries
 from roost.app.model.route import Route, custom_headers, route_to
 from roost.app.model.stream import Reply, ReplyReader
-from roost.app.model.table import Model, ModelTable
+from roost.app.model.table import Model, ModelTable, built_in
 
 _LARGEST_REQUEST = 32_000_000
 _OLD_API_VERSION = "2023-06-01"
@@ -69,6 +69,11 @@ class ModelClient:
 
     def resolve(self, name: str) -> Model:
         return self._table.resolve(name)
+
+    def is_retired(self, model_id: str) -> bool:
+        """Whether the API's list lacks a model of Anthropic's. Without a list, none is."""
+        listed = {built_in(model.id) for model in self._catalogue.models()}
+        return bool(listed) and (known := built_in(model_id)) is not None and known not in listed
 
     def default_model(self) -> str:
         settings, local = self._settings(), self.endpoint.local

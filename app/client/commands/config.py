@@ -4,7 +4,6 @@ import json
 import shlex
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import reduce
 from typing import Any, NamedTuple
 
 from msgspec import inspect
@@ -30,7 +29,10 @@ class Setting(NamedTuple):
     is_text: bool
 
     def value_in(self, values: Values) -> Any:
-        return reduce(lambda inner, name: getattr(inner, name, None), self.attributes, values)
+        value: Any = values
+        for name in self.attributes:
+            value = getattr(value, name, None)
+        return value
 
     def parse(self, text: str) -> Any:
         """Nothing at all removes the setting."""

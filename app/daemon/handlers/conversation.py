@@ -82,7 +82,7 @@ async def models(peer: Peer, request: q.ListModels) -> list[q.ModelChoice]:
         *world.settings.values.models,
     ):
         model = world.client.resolve(name)
-        price = model.price and (model.price.input, model.price.output)
+        price = (model.price.input, model.price.output) if model.price else None
         is_current = model.id == world.model.id
         choice = q.ModelChoice(
             name, model.id, model.context_window, model.efforts, is_current, price

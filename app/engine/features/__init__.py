@@ -5,14 +5,14 @@ from roost.app.engine.features.checkpoints import Checkpoints
 from roost.app.engine.features.endpoint import EndpointGuard
 from roost.app.engine.features.goals import GoalKeeping
 from roost.app.engine.features.modes import Modes
+from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
-from roost.app.engine.features.whereabouts import Whereabouts
 
 FEATURES: tuple[type[Feature], ...] = (
     EndpointGuard,
     Modes,
     Sandboxing,
-    Whereabouts,
+    Resumption,
     GoalKeeping,
     # Last, to see a file as every other feature leaves it.
     Checkpoints,

@@ -122,7 +122,7 @@ class Checkpoints(Feature):
         if worktree := self.session.history.fold(Bound).binding.current:
             return Place(Checkout.of(worktree, launch), worktree)
         checkout = Checkout.around(world.root, launch)
-        return checkout and Place(checkout, None)
+        return Place(checkout, None) if checkout else None
 
     def _in_turn(self, work: Coroutine[Any, Any, None]) -> None:
         """Snapshots are taken in order, and one that fails never stops the session's work."""

@@ -72,7 +72,7 @@ async def _add_trees(plan: Plan, spans: list[Span], launch: Launch) -> set[str]:
     now = await snapshots.take(place.checkout, largest_untracked=LARGEST_UNTRACKED)
     first, doubts = await _changes_by_span(place.checkout, spans, now.commit)
     kept = [tree for span in spans for tree in (span.start, span.end) if tree]
-    too_large = {name for tree in (*kept, now) for name in tree.too_large}
+    too_large = set(now.too_large).union(*(tree.too_large for tree in kept))
     for start in {start.id: start for start in first.values()}.values():
         for change in await snapshots.changes(place.checkout, start.commit, now.commit):
             path = top / change.path

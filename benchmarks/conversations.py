@@ -1,0 +1,37 @@
+"""Finding one conversation among thousands, and going back in a long one."""
+
+import time
+from contextlib import closing
+
+from benchmarks.scenarios import scenario, warm_up
+from roost.app.config.launch import Flags, Launch
+from roost.app.protocol import requests as q
+from roost.app.protocol.link import Link
+from roost.app.protocol.topics.checkpoints import ListCheckpoints, Rewind
+from roost.app.protocol.topics.stored import Branch, ListStored
+from tests.kit.history import store_conversation
+
+
+@scenario
+def conversations(machine):
+    warm_up(machine)
+    for _ in range(5000):
+        store_conversation(machine, messages=20)
+    store_conversation(machine, messages=2000)
+    launch, figures = Launch.of(machine.directory, machine.env, Flags(), interactive=True), {}
+    with closing(Link.dial(machine.runtime)) as link:
+
+        def timed(name, request):
+            began = time.perf_counter()
+            result = link.request(request)
+            figures[f"{name} (ms)"] = (time.perf_counter() - began) * 1000
+            return result
+
+        for name in ("List 5,000 conversations, first time", "List 5,000 conversations again"):
+            assert len(timed(name, ListStored(launch))) > 5000
+        latest = q.Open(launch, q.Target(latest=True))
+        session = timed("Load the latest of 5,000, with 2,000 messages", latest)
+        last = link.request(ListCheckpoints(session)).prompts[-1]
+        assert timed("Rewind 2,000 messages by one prompt", Rewind(session, last.prompt))
+        assert timed("Branch 2,000 messages", Branch(session))
+    return figures
