@@ -7,8 +7,12 @@ from roost.app.engine.features.goals import GoalKeeping
 from roost.app.engine.features.modes import Modes
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
+from roost.app.engine.features.worktrees.isolation import Isolation
+from roost.app.engine.features.worktrees.placement import Placement
 
 FEATURES: tuple[type[Feature], ...] = (
+    Placement,
+    Isolation,
     EndpointGuard,
     Modes,
     Sandboxing,
