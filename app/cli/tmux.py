@@ -12,11 +12,13 @@ from typing import NoReturn
 
 import msgspec
 
+from roost.app.cli.flags.worktrees import ALREADY_IN_TMUX
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.paths import short_hash
 from roost.app.config.trust import trust_root
 
+_FLAGS = ("--tmux", "--tmux=classic")
 _SET_BY_TMUX = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
 
 
@@ -34,7 +36,7 @@ def run_in_tmux(launch: Launch, options: Namespace, arguments: list[str]) -> NoR
     label = options.worktree or os.urandom(2).hex()
     name = re.sub(r"[^\w-]+", "-", f"{root.name}-{label}-{short_hash(str(root))[:4]}")
     if subprocess.run([tmux, "has-session", "-t", f"={name}"], capture_output=True).returncode:
-        kept = (part for part in arguments if part not in ("--tmux", "--tmux=classic"))
+        kept = (ALREADY_IN_TMUX if part in _FLAGS else part for part in arguments)
         _start(tmux, name, _Job(launch, [os.fsencode(part) for part in (sys.argv[0], *kept)]))
     if "TMUX" in launch.env:
         os.execv(tmux, [tmux, "switch-client", "-t", f"={name}"])

@@ -152,10 +152,9 @@ async def _forget_missing(repository: Repository, path: Path) -> None:
 
 async def _is_spent(worktree: Worktree, launch: Launch) -> bool:
     """Whether it holds nothing to come back to: no work, or only work that has been merged."""
-    if worktree.maker != "git" or await asyncio.to_thread(ownership.why_in_use, worktree):
-        return False
     checkout = Checkout.of(worktree, launch)
-    if await checkout.branch() != worktree.branch:
+    user = await asyncio.to_thread(ownership.why_in_use, worktree)
+    if user or worktree.maker != "git" or await checkout.branch() != worktree.branch:
         return False
     work = await work_in(worktree, launch)
     if work.is_untouched or work.is_at_risk:

@@ -23,8 +23,6 @@ class Delete:
     session: str
     from_shell: bool = False
     """`roost rm` is not confirmed by a second key, so it stops at uncommitted files too."""
-    is_agreed: bool = False
-    """The worktree itself is what somebody chose to remove, knowing what it holds."""
     discard_unpushed: str | None = None
     """`<commit>@<worktree id>`"""
     force_remove_worktree: str | None = None
@@ -33,6 +31,8 @@ class Delete:
     finished: Collection[str] = ()
     """The worktrees of the other sessions."""
     hook: RemoveHook | None = None
+    is_agreed: bool = False
+    """The worktree itself is what somebody chose to remove, knowing what it holds."""
 
 
 async def delete_worktrees(
@@ -42,7 +42,7 @@ async def delete_worktrees(
     plans = [(worktree, await _plan(worktree, launch, delete)) for worktree in list(worktrees)]
     if kept := [plan for _, plan in plans if isinstance(plan, Disposal) and plan.outcome == "kept"]:
         return kept
-    disposals = []
+    disposals: list[Disposal] = []
     for worktree, plan in plans:
         try:
             if not isinstance(plan, Disposal):

@@ -126,11 +126,11 @@ def test_rm_prints_its_override_and_restore_undoes_it(roost, model, repo, tree):
 
 
 def test_tmux_runs_the_session_with_my_environment_not_its_servers(
-    roost, model, tree, tmp_path_factory
+    machine, model, tree, tmp_path_factory
 ):
     needs("tmux")
-    roost.env["TMUX_TMPDIR"] = str(tmp_path_factory.mktemp("t"))
-    stale = {name: roost.env[name] for name in ("PATH", "HOME", "TMUX_TMPDIR", "SHELL")}
+    machine.env["TMUX_TMPDIR"] = str(tmp_path_factory.mktemp("t"))
+    stale = {name: machine.env[name] for name in ("PATH", "HOME", "TMUX_TMPDIR", "SHELL")}
 
     def tmux(*arguments):
         env = stale | {"FLAVOUR": "stale"}
@@ -139,7 +139,7 @@ def test_tmux_runs_the_session_with_my_environment_not_its_servers(
     tmux("new-session", "-d", "-s", "earlier")
     model.will(call("Bash", command='echo "[$FLAVOUR]" > flavour.txt'), say("Noted."))
     try:
-        with roost.terminal("-w", "fix", *EDITS, "--tmux", "note it") as terminal:
+        with machine.terminal("-w", "fix", *EDITS, "--tmux", "note it") as terminal:
             terminal.see("Noted.")
             assert "project-fix-" in tmux("list-sessions")
     finally:

@@ -3,6 +3,9 @@ from typing import Any
 
 from roost.app.config.errors import RoostError
 
+ALREADY_IN_TMUX = "--tmux=inside"
+"""Takes the place of `--tmux`. Without a flag there, a list before it would swallow the prompt."""
+
 
 def add(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("worktrees").add_argument
@@ -22,6 +25,7 @@ def add(parser: ArgumentParser) -> None:
     )
     # Spelled out, because a flag with an optional value would swallow the prompt after it.
     flag("--tmux=classic", dest="tmux", action="store_const", const="classic", help=SUPPRESS)
+    flag(ALREADY_IN_TMUX, dest="tmux", action="store_const", const=None, help=SUPPRESS)
 
 
 def read(options: Namespace) -> dict[str, Any]:

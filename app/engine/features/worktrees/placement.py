@@ -58,8 +58,9 @@ class Placement(Feature):
     @property
     def entered(self) -> WorktreeEntered | None:
         """A subagent without a worktree of its own shares its parent's."""
-        parent = self.session.parent
-        return self.binding.entered or (parent and parent.world.feature(Placement).entered)
+        if not self.binding.entered and (parent := self.session.parent):
+            return parent.world.feature(Placement).entered
+        return self.binding.entered
 
     async def preparing(self, *, by_user: bool) -> None:
         session, wanted = self.session, self.session.launch.flags.worktree
@@ -142,7 +143,7 @@ class Placement(Feature):
         shell = Path(state.shell_directory or world.root)
         if checkout_of(shell) == checkout_of(world.root) and shell.is_relative_to(world.root):
             return
-        places = (trust_root(self.origin), *self.binding.visited)
+        places = (trust_root(self.origin), *map(Path, self.binding.visited))
         if any(trust_root(shell).is_relative_to(place) for place in places):
             state.shell_directory = None
 
