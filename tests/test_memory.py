@@ -65,3 +65,30 @@ async def test_a_project_cannot_pull_in_outside_files_until_i_approve(roost, mod
         await me.answer("Load instructions from outside", "y")
         await me.see("OK.")
     assert loaded(roost) == ["linked", "private"]
+
+
+def test_rules_load_at_the_start_or_when_a_file_matches_their_paths(roost, model, home, repo):
+    home.write(".claude/rules/mine.md", "RULE-user")
+    repo.write(".claude/rules/deep/always.md", "---\ndescription: x\n---\nRULE-always")
+    repo.write(".claude/rules/web.md", "---\npaths:\n  - src/**/*.{ts,tsx}\n---\nRULE-web")
+    repo.write(".claude/rules/many.md", f"---\npaths: '{'{a,b}' * 11}'\n---\nRULE-many")
+    (repo / ".claude/rules/deep/loop").symlink_to("..")
+    names = ("a.ts", "src/ui/b.tsx", "src/c.ts")
+    model.will(*(call("Read", file_path=str(repo.write(name, "x"))) for name in names), say("OK."))
+    assert "more than 1,000 patterns" in roost.run("-p", "go").stderr
+    seen = [re.findall(r"RULE-(\w+)", request.text) for request in model.requests]
+    assert seen == [["user", "always"]] * 2 + [["user", "always", "web"]] * 2
+
+
+def test_the_agent_keeps_notes_beside_those_from_claude_code(roost, model, home, repo):
+    folder = roost.paths.sessions_of(repo.path)
+    lines = "".join(f"RULE-{number}\n" for number in range(300))
+    home.write(f".claude/projects/{folder.name}/memory/MEMORY.md", lines)
+    note = call("Write", file_path=f"{folder}/memory/MEMORY.md", content="RULE-new")
+    roost.perform(note, flags=())
+
+    (roost.directory / "sub").mkdir()
+    roost.directory /= "sub"
+    assert loaded(roost) == [*map(str, range(200)), "new"]
+    roost.env["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"
+    assert loaded(roost) == []

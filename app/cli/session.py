@@ -6,7 +6,8 @@ import signal
 import stat
 import sys
 from argparse import Namespace
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.sessions import target_of
@@ -26,7 +27,9 @@ _STDIN_PATIENCE_SECONDS = 3
 
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
-    launch = launch_here(flags_of(options), interactive=not options.print)
+    launch = launch_here(flags_of(options), interactive=not (options.print or options.init_only))
+    if options.init_only:
+        return _init_only(launch, options)
     if options.bg:
         from roost.app.cli.dispatch import dispatch
 
@@ -61,10 +64,26 @@ def _print(launch: Launch, options: Namespace) -> int:
     prompt = "\n\n".join(
         filter(str.strip, (options.prompt or "", _piped_input(bool(options.prompt))))
     )
-    if not prompt:
+    # A resumed session may have a deferred call to go on with.
+    if not (prompt or options.resume or options.latest):
         raise RoostError(
             "-p needs a prompt, as an argument or on stdin. Put it before flags that take lists."
         )
+    with _engine(launch) as link:
+        return run_print(link, launch, target_of(options), prompt, options.output_format or "text")
+
+
+def _init_only(launch: Launch, options: Namespace) -> int:
+    from roost.app.headless.run import run_start_hooks
+
+    with _engine(launch) as link:
+        run_start_hooks(link, launch, target_of(options))
+    return 0
+
+
+@contextmanager
+def _engine(launch: Launch) -> Iterator[Link]:
+    """The running worker, or else an engine in this process."""
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(128 + caught))
@@ -77,7 +96,7 @@ def _print(launch: Launch, options: Namespace) -> int:
             from roost.app.daemon.embedded import embedded_engine
 
             link = stack.enter_context(embedded_engine())
-        return run_print(link, launch, target_of(options), prompt, options.output_format or "text")
+        yield link
 
 
 def _piped_input(has_prompt: bool) -> str:

@@ -13,6 +13,7 @@ from roost.app.config.launch import Launch, Mode
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
 from roost.app.protocol.records import Event, Level
+from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Detach, Preview, Row
 from roost.app.protocol.wire import Disconnected
 
@@ -163,6 +164,8 @@ class SessionClient:
                 self.outage = event.message
                 if event.will_return and self.is_attached:
                     self._start_keeper(self._come_back())
+            case SequenceSent():
+                self.front_end.terminal.send(event.sequence)
             case _:
                 self.transcript.apply(event)
         self.on_change()

@@ -69,6 +69,10 @@ class Terminal:
         rings = not notice or channel.endswith("bell") or (is_automatic and "TMUX" in self._env)
         self._write(self._past_tmux(notice) + _BELL * rings)
 
+    def send(self, sequence: str) -> None:
+        """A hook's title or notification, which the worker has checked."""
+        self._write(sequence if sequence == _BELL else self._past_tmux(sequence))
+
     async def copy(self, text: str) -> str:
         """Copy to the clipboard of the machine that the user sits at, and say by which route."""
         routes, is_done = await copy_locally(text, self._env)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from roost.app.client.delegations import Delegation, Delegations
 from roost.app.client.pieces import Piece, Splitter
 from roost.app.protocol import events as e
 from roost.app.protocol import records as r
+from roost.app.protocol.topics import extensions as x
 
 
 @dataclass(eq=False)
@@ -31,6 +33,7 @@ class Call:
     is_running: bool = False
     output: str = ""
     ended: r.CallEnded | None = None
+    delegation: Delegation | None = None
 
 
 @dataclass(eq=False)
@@ -56,6 +59,7 @@ class Transcript:
         self._entries: list[Entry] = []
         self._calls: dict[str, Call] = {}
         self._streaming: dict[int, Reply] = {}
+        self._delegations = Delegations()
 
     @property
     def end(self) -> int:
@@ -76,8 +80,10 @@ class Transcript:
             if (later := self._calls.get(call_id)) and not later.tool:
                 call.ended, call.output = later.ended, later.output
                 call.is_running |= later.is_running
+                call.delegation = call.delegation or later.delegation
             if not later or not later.tool:
                 self._calls[call_id] = call
+        self._delegations.prepend(older._delegations)
         self._entries[:0] = older._entries
         self.first -= len(older._entries)
         self.older = page.older
@@ -103,6 +109,15 @@ class Transcript:
                 self._call(event.call).ended = event
             case r.Noticed() | e.Advised():
                 self._entries.append(Note(event.level, event.text))
+            case x.AgentStarted():
+                self._start_agent(event)
+            case x.AgentStepped() | x.AgentEnded():
+                if news := self._delegations.apply(event):
+                    self._entries.append(Note("info", news))
+            case x.CallRewritten():
+                self._entries.append(Note("info", event.remark))
+            case x.ReplyRestyled():
+                self._restyle(event)
             case r.TurnResumed():
                 self._entries.append(Note("info", "Roost restarted during this turn and went on."))
             case r.Compacted():
@@ -111,6 +126,19 @@ class Transcript:
                 )
             case r.TurnEnded() if text := event.message or _ENDINGS.get(event.outcome):
                 self._entries.append(Note("error" if event.outcome == "failed" else "info", text))
+
+    def _start_agent(self, started: x.AgentStarted) -> None:
+        if started.call:
+            call = self._call(started.call)
+        else:
+            self._entries.append(call := Call("Agent", f"{started.kind}: {started.description}"))
+        call.delegation = self._delegations.start(started)
+
+    def _restyle(self, event: x.ReplyRestyled) -> None:
+        for index, entry in reversed(list(enumerate(self._entries))):
+            if isinstance(entry, Reply) and entry.text == event.text:
+                self._entries[index] = Reply(entry.kind, event.shown)
+                return
 
     def _call(self, call_id: str) -> Call:
         """One with no tool is waiting for the page that holds its start."""

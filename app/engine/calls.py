@@ -55,7 +55,12 @@ async def _prepare(session: Session, call: PendingCall, tool: Tool) -> tuple[Too
         return tool, Approval()
     for feature in session.features:
         tool = await feature.before_approval(call, tool)
-    approval = await approve(session, call, tool)
+    judged = call.input
+    approval = await approve(session, call, tool, call.ruling)
+    # Whoever approved it changed it, and deny and ask rules bind what they made of it.
+    if call.input is not judged and not approval.refusal:
+        tool = parse_call(session, call.tool, call.input)
+        approval = await approve(session, call, tool, call.ruling)
     if not approval.refusal:
         for feature in session.features:
             await feature.before_call(call, tool)
@@ -123,6 +128,7 @@ async def _execute(session: Session, call: PendingCall, tool: Tool) -> None:
         try:
             await asyncio.shield(task)
         except asyncio.CancelledError:
+            call.abandoned.set()
             # A file write is left to finish, so that the log says what really happened.
             if tool.read_only or tool.outlives_worker:
                 task.cancel()

@@ -55,7 +55,7 @@ class Driver:
                 session.record(Queued(AUDIENCE[session.launch.interactive], "reminder"))
             session.record(SessionReopened(session.launch.interactive))
             warn_of_frozen_flags(session)
-        if state.turn_began:
+        if state.turn_began and (session.launch.interactive or not state.is_deferred):
             self._resume_turn(may_resume)
         for feature in session.features:
             feature.opened(by_user=by_user)
@@ -76,8 +76,14 @@ class Driver:
 
     async def submit(self, text: str) -> None:
         session = self.session
+        if session.state.is_deferred and not text:
+            session.record(TurnResumed())
+            self._start()
+            return
         if not text.strip():
             raise RoostError("The prompt is empty.")
+        if session.state.is_deferred:
+            self.end_turn(TurnEnded("interrupted"))
         for feature in session.features:
             await feature.before_prompt(text)
         if self._turns:
@@ -163,6 +169,9 @@ class Driver:
         except asyncio.CancelledError:
             ending = TurnEnded("interrupted")
         except StopTurn as stop:
+            if not stop.ending:
+                await self._go_on(())
+                return
             ending = stop.ending
         except RoostError as error:
             ending = TurnEnded(

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 class StopTurn(Exception):
-    """A feature raises it to end the turn there and then."""
+    """A feature raises it to end the turn there and then. With no ending, it stays open."""
 
-    def __init__(self, ending: TurnEnded) -> None:
+    def __init__(self, ending: TurnEnded | None) -> None:
         self.ending = ending
 
 

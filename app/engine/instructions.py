@@ -18,6 +18,7 @@ async def start_up_instructions(session: Session) -> tuple[list[str], list[str]]
     if not _wants_memory(session):
         return [], []
     memory = await _start_up_memory(session)
+    _announce(session, memory.files)
     return _instructions(memory.files), sorted(memory.already_loaded)
 
 
@@ -31,6 +32,7 @@ async def remind_of_folder(session: Session, file: Path) -> None:
     _report(session, memory)
     # Another call may have loaded them meanwhile.
     fresh = [f for f in memory.files if str(f.path.resolve()) not in session.state.memory_files]
+    _announce(session, fresh, trigger_file_path=str(file))
     for text in _instructions(fresh):
         session.record(Reminded(text, memory_files=[str(f.path.resolve()) for f in fresh]))
 
@@ -90,6 +92,14 @@ async def _start_up_memory(session: Session) -> Memory:
         return await _start_up_memory(session)
     _report(session, memory)
     return memory
+
+
+def _announce(session: Session, files: Iterable[MemoryFile], **cause: str) -> None:
+    is_again = session.state.last_request and not session.parent
+    for file in files:
+        reason = "compact" if is_again and file.reason == "session_start" else file.reason
+        facts = {"file_path": str(file.path), "memory_type": file.scope, "load_reason": reason}
+        session.hooks.notify("InstructionsLoaded", **facts, **cause)
 
 
 def _report(session: Session, memory: Memory) -> None:

@@ -15,6 +15,7 @@ from roost.app.engine.chores import Chores
 from roost.app.engine.feature import Feature
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
+from roost.app.engine.hooking import Hooking
 from roost.app.engine.live import Live
 from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
@@ -31,6 +32,8 @@ R = TypeVar("R", bound=r.Record)
 
 
 class Session:
+    hooks: Hooking
+
     def __init__(
         self,
         history: History,

@@ -1,14 +1,16 @@
 """The fold of the log that says what a session is doing, so a new worker can carry on."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
 
+from roost.app.permissions.policy import Ruling
 from roost.app.protocol import records as r
 from roost.app.protocol.topics.checkpoints import Rewound
 from roost.app.protocol.topics.conversation import Tuned
-from roost.app.protocol.topics.extensions import CallRewritten
+from roost.app.protocol.topics.extensions import CallDeferred, CallRewritten
 from roost.app.protocol.topics.stored import Cleared, Copied, Moved
 from roost.app.protocol.usage import Spend
 
@@ -19,6 +21,10 @@ class PendingCall:
     tool: str
     input: dict[str, Any]
     has_started: bool = False
+    ruling: Ruling | None = None
+    """What the PreToolUse hooks made of it."""
+    abandoned: asyncio.Event = field(default_factory=asyncio.Event)
+    """The turn was interrupted, so only what must finish should go on."""
 
 
 class Fold:
@@ -37,6 +43,8 @@ class State:
     thinking: bool | None = None
     is_interactive: bool = True
     has_prompt: bool = False
+    is_deferred: bool = False
+    """A hook left the turn open, for a later print-mode run to go on with."""
     restarts_in_step: int = 0
     turn_began: float | None = None
     turn_prompts: list[str] = field(default_factory=list)
@@ -60,6 +68,8 @@ class State:
             self.last_step = record.time
         if isinstance(record, (r.Replied, r.Asked, r.CallEnded, r.TurnEnded)):
             self.restarts_in_step = 0
+        if isinstance(record, (CallDeferred, r.TurnResumed, r.TurnEnded)):
+            self.is_deferred = isinstance(record, CallDeferred)
         match record:
             case r.TurnResumed():
                 self.restarts_in_step += 1

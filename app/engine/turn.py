@@ -5,7 +5,7 @@ from collections import Counter
 from roost.app.engine.asking import next_reply
 from roost.app.engine.briefing import brief
 from roost.app.engine.calls import run_calls
-from roost.app.engine.compaction import compact, is_nearly_full
+from roost.app.engine.compaction import CompactionRefused, compact, is_nearly_full
 from roost.app.engine.session import Session
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.stream import CUT_OFF, Reply
@@ -28,6 +28,7 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._compacted_at: list[int] = []
+        self._may_compact = True
         self._setbacks = Counter[object]()
         """How often each thing has gone wrong since the last good reply."""
 
@@ -72,9 +73,13 @@ class Turn:
             await feature.before_request()
         deliver_queue(session)
         await brief(session)
-        if is_nearly_full(session) and context.has_past:
-            await self._compact()
-            return None
+        if is_nearly_full(session) and context.has_past and self._may_compact:
+            try:
+                await self._compact()
+                return None
+            except CompactionRefused as refusal:
+                self._may_compact = False
+                session.notice("warning", str(refusal))
         # Some local servers would silently drop the start of the conversation.
         window = session.world.model.context_window
         if session.world.client.endpoint.local and context.tokens > window:

@@ -55,6 +55,10 @@ class World:
         self._state = state
         self._warn = warn
         self._policy: tuple[object, Policy] | None = None
+        self.exports: dict[str, str] = {}
+        """More for the environment of child processes."""
+        self.may_adopt: Callable[[Settings], bool] = lambda settings: True
+        """Asked before edited settings come into force."""
         self._features: dict[type, Any] = {}
 
     def add_feature(self, feature: object, tools: Iterable[type[Tool]]) -> None:
@@ -77,14 +81,21 @@ class World:
         self._report_settings()
 
     def reload_settings(self) -> None:
+        if self.parent:
+            self.parent.reload_settings()
+            self.settings = self.parent.settings
+            return
         try:
             settings = self.files.current()
         except BrokenFile as error:
             self._warn(f"{error}. The settings from before this edit stay in force.")
             return
-        if settings is not self.settings:
-            self.settings = settings
-            self._report_settings()
+        if settings is not self.settings and self.may_adopt(settings):
+            self.adopt(settings)
+
+    def adopt(self, settings: Settings) -> None:
+        self.settings = settings
+        self._report_settings()
 
     def _report_settings(self) -> None:
         rules, malformed = parse_rules(self.settings.rules)
@@ -125,12 +136,16 @@ class World:
             env.pop(self.client.endpoint.source, None)
         env |= self.parent.variables if self.parent else self.variables
         return env | {
+            **self._exports(),
             "PWD": str(self.directory),
             "CLAUDECODE": "1",
             "CLAUDE_CODE_SESSION_ID": self._session_id,
             "AI_AGENT": "roost",
             "GIT_TERMINAL_PROMPT": "0",
         }
+
+    def _exports(self) -> dict[str, str]:
+        return (self.parent._exports() if self.parent else {}) | self.exports
 
     @property
     def grants(self) -> tuple[Grant, ...]:

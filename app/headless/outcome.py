@@ -7,6 +7,7 @@ from uuid import uuid4
 from roost.app.protocol import records as r
 from roost.app.protocol.requests import ModelTotal
 from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.extensions import CallDeferred
 from roost.app.protocol.usage import Spend, Usage
 
 _ERROR_SUBTYPES = {
@@ -23,6 +24,8 @@ class Outcome:
         self.ending: r.TurnEnded | None = None
         self._began = time.monotonic()
         self._last: r.Replied | None = None
+        self._has_begun = False
+        self._deferred: CallDeferred | None = None
         self._replies = 0
         self._api_seconds = 0.0
         self._usage = Usage()
@@ -39,12 +42,16 @@ class Outcome:
                 self._replies += 1
                 self._api_seconds += record.seconds
                 self._usage += record.spend.usage
-            case r.CallEnded(outcome="denied"):
+            case r.CallEnded(outcome="denied") if self._last:
                 tool, given = self._call(record.call)
                 self._denials.append(
                     {"tool_name": tool, "tool_use_id": record.call, "tool_input": given}
                 )
-            case r.TurnEnded():
+            case CallDeferred():
+                self.ending, self._deferred = r.TurnEnded("done"), record
+            case r.Prompted() | r.TurnResumed():
+                self._has_begun = True
+            case r.TurnEnded() if self._has_begun:
                 self.ending = record
 
     def _call(self, call: str) -> tuple[str, dict[str, Any]]:
@@ -52,7 +59,8 @@ class Outcome:
         return r.call_in(next(block for block in self._last.content if block.get("id") == call))
 
     def describe(self, call: str) -> str:
-        assert self._last
+        if not self._last:
+            return "The deferred call"
         return f"{self._call(call)[0]}({excerpt(self._last.subjects.get(call, ''), 200)})"
 
     @property
@@ -73,6 +81,10 @@ class Outcome:
         )
         if self.ending.http_status:
             result["api_error_status"] = self.ending.http_status
+        stop_reason = self._last and self._last.stop_reason
+        if call := self._deferred:
+            stop_reason = "tool_deferred"
+            result["deferred_tool_use"] = {"id": call.call, "name": call.tool, "input": call.input}
         return {
             "type": "result",
             "subtype": subtype,
@@ -83,7 +95,7 @@ class Outcome:
             "duration_ms": round((time.monotonic() - self._began) * 1000),
             "duration_api_ms": round(self._api_seconds * 1000),
             "num_turns": self._replies,
-            "stop_reason": self._last and self._last.stop_reason,
+            "stop_reason": stop_reason,
             "total_cost_usd": sum(
                 (Spend(cost=total.cost) for total in totals.values()), Spend()
             ).cost,

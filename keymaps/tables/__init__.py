@@ -10,6 +10,7 @@ _AREAS = (
     "agents",
     "dialogs",
     "pickers",
+    "extensions",
     "conversations",
 )
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from roost.app.client.transcript import Call, Entry, Note, Reply, Said
 from roost.app.protocol.dialogs import Diff
 from roost.app.protocol.text import counted
+from roost.widgets.render.delegation import delegation_parts, delegation_verdict, shows_glimpse
 from roost.widgets.render.diff import diff_parts
 from roost.widgets.render.parts import (
     Gap,
@@ -44,6 +45,8 @@ def version_of(entry: Entry) -> object:
     match entry:
         case Reply():
             return len(entry.text), entry.is_streaming
+        case Call() if agent := entry.delegation:
+            return id(agent.started), len(agent.steps), agent.ended is None
         case Call():
             return entry.is_running, entry.output, entry.ended is None
     return None
@@ -96,6 +99,8 @@ def _thinking(thought: Reply, is_open: bool) -> Iterator[Part]:
 
 def _opens_itself(call: Call) -> bool:
     """Edits, failures and running commands show a glimpse without being asked."""
+    if call.delegation:
+        return shows_glimpse(call.delegation)
     ended = call.ended
     return bool(ended.diff or ended.outcome in ("failed", "unknown") if ended else call.output)
 
@@ -111,6 +116,9 @@ def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
     )
     yield Line(title, _verdict(call))
     if not shows_body:
+        return
+    if call.delegation:
+        yield from delegation_parts(call.delegation, is_open=bool(is_open))
         return
     if is_open and call.tool == "Bash":
         yield from (Indented(Listing(chunk, "bash")) for chunk in chunks(call.subject))
@@ -143,6 +151,8 @@ def _diff(diff: Diff, *, is_whole: bool) -> Iterator[Part]:
 
 
 def _verdict(call: Call) -> tuple[Span, ...]:
+    if call.delegation:
+        return delegation_verdict(call.delegation)
     if not (ended := call.ended):
         return (("  running…", "accent"),) if call.is_running else (("  waiting", "muted"),)
     if diff := ended.diff:

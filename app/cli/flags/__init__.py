@@ -5,6 +5,7 @@ An area's `add(parser)` declares its flags, and its `read(options)` gives their 
 
 from roost.app.cli.flags import (
     background,
+    extensions,
     model,
     permissions,
     printing,
@@ -22,5 +23,6 @@ AREAS = (
     model,
     permissions,
     settings,
+    extensions,
     printing,
 )

@@ -29,15 +29,15 @@ def add(parser: ArgumentParser) -> None:
 
 def read(options: Namespace) -> dict[str, Any]:
     return {
-        "system_prompt": _joined(options.system_prompt_file, options.system_prompt),
-        "append_system_prompt": _joined(
+        "system_prompt": prompt_of(options.system_prompt_file, options.system_prompt),
+        "append_system_prompt": prompt_of(
             options.append_system_prompt_file, options.append_system_prompt
         ),
         "system_prompt_snapshot": options.system_prompt_snapshot,
     }
 
 
-def _joined(file: str | None, inline: str | None) -> str | None:
+def prompt_of(file: str | None, inline: str | None) -> str | None:
     if file is None:
         return inline
     try:

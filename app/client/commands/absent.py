@@ -14,12 +14,12 @@ _REASONS = {
     "sends a report to Anthropic, who do not make Roost": "bug share feedback",
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
     "is not in this version of Roost": """
-        add-dir advisor agents auto-mode-setup background bg batch claude-api code-review color
+        add-dir advisor auto-mode-setup background bg claude-api color
         dataviz debug deep-research diff doctor checkup fewer-permission-prompts focus fork
-        heapdump hooks ide import insights list-agents peers loop proactive mcp permissions
-        allowed-tools plan plugin powerup release-notes reload-plugins reload-skills rename review
-        run verify run-skill-generator sandbox scroll-speed security-review setup-bedrock
-        setup-vertex simplify skills statusline stop subtask team-onboarding voice workflows
+        heapdump ide import insights list-agents peers loop proactive mcp permissions
+        allowed-tools plan plugin powerup release-notes reload-plugins rename
+        sandbox scroll-speed setup-bedrock
+        setup-vertex simplify statusline stop team-onboarding voice workflows
     """,
 }
 

@@ -8,6 +8,7 @@ from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Choice, Dialog
 from roost.app.protocol.requests import Submit
+from roost.app.protocol.topics.extensions import ListExtensions
 
 Function = TypeVar("Function", bound=Callable[..., Awaitable[None]])
 # "/etc/hosts is wrong" is a prompt.
@@ -48,10 +49,12 @@ async def enter(session: SessionClient, text: str) -> None:
         return
     name, argument = match.groups()
     if not (found := next((entry for entry in COMMANDS if name in entry.names), None)):
-        raise RoostError(
-            why_absent(name)
-            or f"Unknown command {name}. /help lists them; start with a space to send it as text."
-        )
+        skills = (await session.request(ListExtensions(session.launch, session.id))).skills
+        if not any(f"/{skill.name}" == name for skill in skills):
+            advice = "/help lists them; start with a space to send it as text."
+            raise RoostError(why_absent(name) or f"Unknown command {name}. {advice}")
+        await session.request(Submit(session.id, text))
+        return
     if argument and not found.argument:
         raise RoostError(f"{name} takes no argument.")
     await found.run(session, *([argument] if argument else []))

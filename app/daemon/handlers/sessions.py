@@ -4,6 +4,7 @@ import asyncio
 
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.explain import explain_question
+from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.fleet.archive import read_page
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Page
@@ -73,6 +74,9 @@ async def close(peer: Peer, request: q.Close) -> None:
     peer.unwatch(request.session)
     peer.previews.discard(request.session)
     peer.held.discard(request.session)
+    if request.end and (driver := peer.host.drivers.get(request.session)):
+        # /resume opens the next session before it closes this one.
+        driver.session.world.feature(SessionHooks).left(for_another=bool(peer.held))
     await peer.host.release(request.session, peer, end=request.end)
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from roost.app.config.errors import RoostError
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.copying import copy_log, move_log, start_like
+from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.engine.listing import last_words, stored_sessions
 from roost.app.engine.session import Session
 from roost.app.fleet.archive import append_record
@@ -74,6 +75,7 @@ async def clear(peer: Peer, request: q.Clear) -> str:
         ending.append(Named(named.name))
     if request.old_name:
         peer.host.fleet.name(session, request.old_name)
+    session.world.feature(SessionHooks).end_reason = "clear"
     log = await asyncio.to_thread(start_like, session.history.log.path, ending)
     return await _open_beside(peer, session, log)
 

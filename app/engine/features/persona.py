@@ -32,7 +32,7 @@ class Persona(Feature):
     def _choose(self) -> AgentType | None:
         session, launch = self.session, self.session.launch
         earlier = session.history.fold(Choice).name
-        by_setting = session.history.is_new and not launch.is_safe_mode
+        by_setting = not (session.state.has_prompt or launch.is_safe_mode)
         name = launch.flags.agent or earlier or (by_setting and session.world.settings.values.agent)
         if not name:
             return None

@@ -1,22 +1,22 @@
 """Skills, subagents and hooks."""
 
-from typing import Any, ClassVar, Literal
+import json
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from roost.app.config.launch import Effort, Launch
 from roost.app.config.schema import Visibility
 from roost.app.protocol.events import Page
-from roost.app.protocol.records import Event, Record
+from roost.app.protocol.records import Event, Exchange, Record
 from roost.app.protocol.requests import Request
+from roost.app.protocol.text import excerpt
 
 AgentOutcome = Literal["done", "failed", "stopped"]
 
 
-class SkillsListed(Record, tag="skill.listed"):
+class SkillsListed(Exchange, tag="skill.listed"):
     """The model has been told of these, and of no others."""
-
-    undone_by_rewind: ClassVar[bool] = True
 
     names: list[str]
 
@@ -33,9 +33,7 @@ class SkillMatched(Record, tag="skill.matched"):
     name: str
 
 
-class SkillInvoked(Record, tag="skill.invoked"):
-    undone_by_rewind: ClassVar[bool] = True
-
+class SkillInvoked(Exchange, tag="skill.invoked"):
     name: str
     text: str
     allowed: tuple[str, ...] = ()
@@ -43,10 +41,8 @@ class SkillInvoked(Record, tag="skill.invoked"):
     """Both are rules that last until the user's next message."""
 
 
-class PromptExpanded(Record, tag="skill.prompt_expanded"):
+class PromptExpanded(Exchange, tag="skill.prompt_expanded"):
     """The oldest prompt that began with a skill has been dealt with."""
-
-    undone_by_rewind: ClassVar[bool] = True
 
 
 class ModelBorrowed(Record, tag="skill.model_borrowed"):
@@ -62,10 +58,8 @@ class AgentChosen(Record, tag="agent.chosen"):
     name: str
 
 
-class AgentsListed(Record, tag="agent.listed"):
+class AgentsListed(Exchange, tag="agent.listed"):
     """The model has been told of these types too."""
-
-    undone_by_rewind: ClassVar[bool] = True
 
     names: list[str]
 
@@ -79,6 +73,7 @@ class AgentStarted(Record, tag="agent.started"):
     call: str | None = None
     name: str = ""
     in_background: bool = True
+    is_isolated: bool = False
 
 
 class AgentStepped(Record, tag="agent.stepped"):
@@ -104,6 +99,11 @@ class AgentEnded(Record, tag="agent.ended"):
 class CallRewritten(Record, tag="hook.call_rewritten"):
     call: str
     input: dict[str, Any]
+
+    @property
+    def remark(self) -> str:
+        given = self.input.get("command") or json.dumps(self.input, ensure_ascii=False)
+        return f"A hook changed the call to: {excerpt(str(given), 300)}"
 
 
 class CallDeferred(Record, tag="hook.call_deferred"):

@@ -1,6 +1,8 @@
 """The hooks around a tool call."""
 
+import asyncio
 import time
+from collections.abc import Coroutine
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -107,7 +109,9 @@ class CallHooks(Feature):
         facts: dict[str, Any] = {"error": result.text, "is_interrupt": False}
         if not result.failed:
             facts = {"tool_response": shapes.response_of(result)}
-        outcome = await self._fire(event, call, tool, **facts, duration_ms=round(seconds * 1000))
+        firing = self._fire(event, call, tool, **facts, duration_ms=round(seconds * 1000))
+        if not (outcome := await _unless(call.abandoned, firing)):
+            return result
         self._stop = self._stop or outcome.stop
         if outcome.blocks:
             self.session.main.notice("warning", f"A {event} hook says: {outcome.block}")
@@ -152,6 +156,17 @@ class CallHooks(Feature):
                 self._blocked.append(record)
             case r.TurnEnded():
                 self._batch, self._stop = {}, None
+
+
+async def _unless(event: asyncio.Event, work: Coroutine[Any, Any, Outcome]) -> Outcome | None:
+    """An interrupt waits for a file write to be logged, but not for the hooks after it."""
+    working, waiting = asyncio.create_task(work), asyncio.create_task(event.wait())
+    try:
+        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+        return working.result() if working.done() else None
+    finally:
+        working.cancel()
+        waiting.cancel()
 
 
 def _ruling_of(outcome: Outcome) -> Ruling | None:

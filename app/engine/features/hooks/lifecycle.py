@@ -47,10 +47,16 @@ class SessionHooks(Feature):
     def opened(self, *, by_user: bool) -> None:
         session = self.session
         trigger = session.launch.flags.setup if by_user else None
-        source = "fork" if session.history.fold(Origin).is_fresh_copy else "resume"
         if session.hooks.wants("SessionStart") or trigger:
-            begin = self._begin(trigger, "startup" if session.history.is_new else source)
-            self._start = session.chores.start(begin, busy=True)
+            self._start = session.chores.start(self._begin(trigger, self._source()), busy=True)
+
+    def _source(self) -> str:
+        history, state = self.session.history, self.session.state
+        if state.cleared and not state.has_prompt:
+            return "clear"
+        if history.fold(Origin).is_fresh_copy:
+            return "fork"
+        return "startup" if history.is_new else "resume"
 
     async def started(self) -> None:
         if self._start:
@@ -95,6 +101,10 @@ class SessionHooks(Feature):
             status = record.http_status or 0
             error = _ERROR_OF_STATUS.get(status, "server_error" if status >= 500 else "unknown")
             self.session.hooks.notify("StopFailure", error=error, error_details=record.message)
+
+    def left(self, *, for_another: bool) -> None:
+        if self.end_reason == "other":
+            self.end_reason = "resume" if for_another else "prompt_input_exit"
 
     async def closing(self) -> None:
         await self.session.hooks.fire("SessionEnd", reason=self.end_reason)

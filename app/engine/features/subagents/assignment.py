@@ -20,3 +20,7 @@ class Assignment:
     is_isolated: bool = False
     skill: SkillInvoked | None = None
     """The skill that the prompt came from, whose rules and hooks go with it."""
+
+    @property
+    def wants_worktree(self) -> bool:
+        return self.is_isolated or self.kind.fields.isolation == "worktree"

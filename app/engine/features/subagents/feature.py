@@ -135,7 +135,9 @@ class Subagents(Feature):
             raise
         detached = (assignment.in_background or kind.fields.background) and self._may_background
         details = assignment.description, assignment.call, assignment.name
-        self.session.record(x.AgentStarted(subagent.id, kind.name, *details, detached))
+        self.session.record(
+            x.AgentStarted(subagent.id, kind.name, *details, detached, assignment.wants_worktree)
+        )
         self._follow(subagent)
         subagent.begin(assignment)
         return subagent.id

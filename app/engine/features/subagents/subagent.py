@@ -13,15 +13,25 @@ from roost.app.engine.driver import Driver
 from roost.app.engine.features.subagents.assignment import Assignment
 from roost.app.engine.features.subagents.child import PassedUp, Subordinate
 from roost.app.engine.features.subagents.reports import fitted, harmless
+from roost.app.engine.features.worktrees.giving_up import lend_worktree, take_back_worktree
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
 from roost.app.extensions.agents import FORK, AgentType
 from roost.app.protocol import records as r
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics import extensions as x
+from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
 
 Stopper = Literal["user", "parent"]
-_NOT_FOR_FORKS = (x.AgentStarted, x.AgentStepped, x.AgentEnded, x.AgentChosen, r.Queued)
+_NOT_FOR_FORKS = (
+    x.AgentStarted,
+    x.AgentStepped,
+    x.AgentEnded,
+    x.AgentChosen,
+    r.Queued,
+    WorktreeEntered,
+    WorktreeLeft,
+)
 _FORKED = (
     "You are now a fork of the conversation above, which goes on without you. Do only the task "
     "that follows. Your last message is your report to the original."
@@ -60,6 +70,7 @@ class Subagent:
         subagent = cls(parent, history, assignment.kind, assignment.description)
         with history.closed_on_error():
             subagent._configure(assignment)
+        await subagent._prepare(assignment.wants_worktree)
         return subagent
 
     @classmethod
@@ -67,7 +78,19 @@ class Subagent:
         history = await asyncio.to_thread(History, log_of(parent, started.agent), create=False)
         subagent = cls(parent, history, kind, started.description)
         subagent.follow_mode()
+        await subagent._prepare(started.is_isolated)
         return subagent
+
+    async def _prepare(self, is_isolated: bool) -> None:
+        try:
+            self.session.world.reload_settings()
+            for feature in self.session.features:
+                await feature.preparing(by_user=False)
+            if is_isolated:
+                await lend_worktree(self.session)
+        except BaseException:
+            await self.driver.end()
+            raise
 
     def _configure(self, assignment: Assignment) -> None:
         session, parent, fields = self.session, self.link.parent, self.kind.fields
@@ -107,11 +130,12 @@ class Subagent:
                 was_refused = self.link.last.ending and self.link.last.ending.outcome == "declined"
                 if was_refused and self.in_background and not (self.stopped_by or self.is_working):
                     self.session.wake(_REFUSED)
+            whereabouts = await take_back_worktree(self.session)
         finally:
             await self.driver.end()
-        return await self._conclusion()
+        return await self._conclusion(whereabouts)
 
-    async def _conclusion(self) -> x.AgentEnded:
+    async def _conclusion(self, whereabouts: str) -> x.AgentEnded:
         ending = self.link.last.ending or r.TurnEnded("interrupted")
         outcome: x.AgentOutcome = "done"
         report = self.link.last.answer or "(It said nothing.)"
@@ -122,10 +146,11 @@ class Subagent:
         elif ending.outcome != "done":
             outcome, report = "failed", ending.message
         overflow = self.session.history.log.path.with_suffix(".report.md")
+        report = await asyncio.to_thread(fitted, harmless(report), overflow)
         return x.AgentEnded(
             self.id,
             outcome,
-            await asyncio.to_thread(fitted, harmless(report), overflow),
+            f"{report}\n\n{whereabouts}".strip(),
             f"{counted(self.link.calls, 'call')} in {time.monotonic() - self._began:.0f} s",
             by_user=self.stopped_by == "user" or ending.outcome == "declined",
         )
