@@ -76,7 +76,7 @@ def test_a_bad_entry_costs_only_itself(roost, model, repo):
         ".roost/settings.json",
         {
             "effortLevel": "huge",
-            "hooks": {"Stop": []},
+            "hooks": {"Stopp": []},
             "permissions": {"deny": [7, "Bash(", "Write", "grep"]},
         },
     )
@@ -87,7 +87,7 @@ def test_a_bad_entry_costs_only_itself(roost, model, repo):
         "Did you mean Grep?",
         "bad permissions.deny",
         "'Bash('",
-        '"hooks" has no effect',
+        "no hook event 'Stopp'",
     ):
         assert complaint in errors
     assert "Write" not in model.last.tools

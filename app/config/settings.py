@@ -28,8 +28,6 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "sandbox.credentials.": Credentials,
 }
 _KNOWN = {name + key for name, shape in _SECTIONS.items() for key in shape.__struct_encode_fields__}
-# People rely on these to restrain an agent, so skipping them silently would be dangerous.
-_UNENFORCED = ("hooks",)
 
 
 class RuleText(NamedTuple):
@@ -196,8 +194,6 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
         return True
 
     for key, value in _dotted(layer.content):
-        if key in _UNENFORCED and value:
-            warnings.append(f'{layer.source}: "{key}" has no effect in this version of Roost.')
         if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
             yield key, value if is_valid(key, value) else FAIL_CLOSED[key]
             continue

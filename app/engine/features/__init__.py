@@ -1,22 +1,50 @@
 """What a session does beyond the bare turn loop. Features take their turns in this order."""
 
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.auto_memory import AutoMemory
+from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.checkpoints import Checkpoints
 from roost.app.engine.features.endpoint import EndpointGuard
 from roost.app.engine.features.goals import GoalKeeping
+from roost.app.engine.features.hooks.attention import AttentionHooks
+from roost.app.engine.features.hooks.calls import CallHooks
+from roost.app.engine.features.hooks.lifecycle import SessionHooks, StopHooks
+from roost.app.engine.features.hooks.runner import Hooks
+from roost.app.engine.features.hooks.watching import WatchHooks
 from roost.app.engine.features.modes import Modes
+from roost.app.engine.features.output_style import OutputStyle
+from roost.app.engine.features.persona import Persona
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
+from roost.app.engine.features.skills.invoking import Skills
+from roost.app.engine.features.skills.offering import SkillOffer
+from roost.app.engine.features.subagents.feature import Subagents
+from roost.app.engine.features.subagents.tools import AgentOffer
 from roost.app.engine.features.worktrees.isolation import Isolation
 from roost.app.engine.features.worktrees.placement import Placement
 
 FEATURES: tuple[type[Feature], ...] = (
+    Catalogue,
+    Persona,
+    Hooks,
     Placement,
     Isolation,
     EndpointGuard,
     Modes,
     Sandboxing,
     Resumption,
+    SessionHooks,
+    WatchHooks,
+    # After those that settle a call without asking, since PermissionRequest stands in for the user.
+    CallHooks,
+    AttentionHooks,
+    OutputStyle,
+    AutoMemory,
+    Skills,
+    SkillOffer,
+    Subagents,
+    AgentOffer,
+    StopHooks,
     GoalKeeping,
     # Last, to see a file as every other feature leaves it.
     Checkpoints,

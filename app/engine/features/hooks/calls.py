@@ -66,7 +66,8 @@ class CallHooks(Feature):
 
     def _defer(self, call: PendingCall) -> None:
         session = self.session
-        if session.launch.interactive or session.parent or len(self._batch) > 1:
+        is_alone = call.id in session.state.calls and len(self._batch) <= 1
+        if session.launch.interactive or session.parent or not is_alone:
             session.main.live.advise("A hook can defer only a lone call in print mode.")
             return
         session.record(CallDeferred(call.id, call.tool, call.input))

@@ -6,15 +6,17 @@ from uuid import uuid4
 
 from roost.app.engine.features.skills.history import SkillHistory
 from roost.app.engine.session import Session
+from roost.app.engine.state import PendingCall
 from roost.app.extensions.fields import items_of
 from roost.app.extensions.skills.discovery import Skill
 from roost.app.extensions.skills.listing import count_use
 from roost.app.extensions.skills.rendering import Placeholders, render
 from roost.app.extensions.sources import UNTRUSTED
 from roost.app.permissions.assembly import rules_of, with_rules
+from roost.app.permissions.rules import Rule
 from roost.app.protocol.records import Reminded
 from roost.app.protocol.topics.extensions import SkillInvoked
-from roost.app.tools.base import Invocation
+from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.bash import Bash
 from roost.app.tools.errors import ToolError
 
@@ -57,15 +59,29 @@ async def _run(session: Session, skill: Skill, allowed: tuple[str, ...], command
         raise refusal(f"{UNTRUSTED}.")
     if skill.fields.shell != "bash" or "Bash" not in world.offered_tools():
         raise refusal(f"this session cannot run {skill.fields.shell}.")
-    tool = Bash(command)
-    lent = rules_of("allow", allowed, f"the skill {skill.name}")
+    session.live.doing(f"Preparing the skill {skill.name}")
+    try:
+        return await _through_bash(session, command, rules_of("allow", allowed, skill.name))
+    except ToolError as error:
+        raise refusal(str(error)) from None
+
+
+async def _through_bash(session: Session, command: str, lent: list[Rule]) -> str:
+    """Hooks, isolation and the sandbox treat it as any command, but nobody is asked."""
+    world, call = session.world, PendingCall(uuid4().hex, "Bash", {"command": command})
+    tool: Tool = Bash(command)
+    for feature in session.features:
+        tool = await feature.before_approval(call, tool)
     policy = with_rules(world.policy, lent, world.settings.values)
-    verdict = policy.decide("Bash", tool.effect(world), {"command": command})
+    verdict = policy.decide(call.tool, tool.effect(world), call.input, call.ruling)
     if verdict.behavior != "allow":
         advice = " List it in the skill's allowed-tools." * (verdict.behavior != "deny")
-        raise refusal(f"{verdict.reason}{advice}")
-    session.live.doing(f"Preparing the skill {skill.name}")
-    result = await tool.run(Invocation(uuid4().hex, world, lambda tail: None))
+        raise ToolError(f"{verdict.reason}{advice}")
+    for feature in session.features:
+        await feature.before_call(call, tool)
+    result = await tool.run(Invocation(call.id, world, lambda tail: None))
+    for feature in session.features:
+        result = await feature.after_call(call, tool, result)
     if result.failed:
-        raise refusal(result.text)
+        raise ToolError(result.text)
     return result.text
