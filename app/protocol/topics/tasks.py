@@ -1,9 +1,11 @@
 """Work that goes on beside a session's turn, and the model's own checklist."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
+from roost.app.protocol.checklist import Step
+from roost.app.protocol.records import Record
 from roost.app.protocol.requests import Request
 
 TaskKind = Literal["shell", "monitor", "agent"]
@@ -35,3 +37,9 @@ class MoveToBackground(Request[bool], tag="tasks.background"):
     """Stop waiting for the running command or agent. False if there is none."""
 
     session: str
+
+
+class ChecklistChanged(Record, tag="checklist.changed"):
+    undone_by_rewind: ClassVar[bool] = True
+
+    steps: tuple[Step, ...]

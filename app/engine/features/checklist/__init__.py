@@ -1,0 +1,1 @@
+"""The model's checklist: its tools, and the list that the user sees."""
