@@ -9,12 +9,18 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from roost.app.protocol.topics.fleet import PullRequest, PullState
+from roost.app.protocol.topics.fleet import PullRequest, PullState, Review
 
 PULL_URL = re.compile(r"(https?://[\w.:-]+/[\w./-]+?)/(pull|-/merge_requests)/(\d+)")
 _SECONDS = 20
 _FAILURES = {"FAILURE", "ERROR", "TIMED_OUT", "CANCELLED", "ACTION_REQUIRED", "STARTUP_FAILURE"}
 _PASSES = {"SUCCESS", "NEUTRAL", "SKIPPED"}
+_REVIEWS: dict[str, Review] = {
+    "APPROVED": "approved",
+    "CHANGES_REQUESTED": "changes_requested",
+    "mergeable": "approved",
+    "requested_changes": "changes_requested",
+}
 
 
 class _Check(Struct):
@@ -35,7 +41,7 @@ class _GitHub(Struct, rename="camel"):
         is_held = self.review_decision in ("REVIEW_REQUIRED", "CHANGES_REQUESTED")
         is_held |= self.mergeable == "CONFLICTING" or not results <= _PASSES
         state = _state(self.state.lower(), self.is_draft, bool(results & _FAILURES), is_held)
-        return pull_at(self.url, state)
+        return pull_at(self.url, state, self.review_decision)
 
 
 class _Pipeline(Struct):
@@ -52,7 +58,8 @@ class _GitLab(Struct):
     def pull(self) -> PullRequest:
         result = self.head_pipeline.status if self.head_pipeline else "success"
         is_held = result not in ("success", "skipped") or self.detailed_merge_status != "mergeable"
-        return pull_at(self.web_url, _state(self.state, self.draft, result == "failed", is_held))
+        state = _state(self.state, self.draft, result == "failed", is_held)
+        return pull_at(self.web_url, state, self.detailed_merge_status)
 
 
 def _state(state: str, is_draft: bool, has_failed: bool, is_held: bool) -> PullState:
@@ -61,9 +68,10 @@ def _state(state: str, is_draft: bool, has_failed: bool, is_held: bool) -> PullS
     return "draft" if is_draft else "failing" if has_failed else "pending" if is_held else "ready"
 
 
-def pull_at(url: str, state: PullState = "pending") -> PullRequest:
+def pull_at(url: str, state: PullState = "pending", decision: str | None = None) -> PullRequest:
     *_, kind, number = url.split("/")
-    return PullRequest(url, ("#" if kind == "pull" else "!") + number, state)
+    review: Review = "draft" if state == "draft" else _REVIEWS.get(decision or "", "pending")
+    return PullRequest(url, ("#" if kind == "pull" else "!") + number, state, review)
 
 
 async def look_up(url: str, env: Mapping[str, str]) -> PullRequest | None:

@@ -111,6 +111,7 @@ class Outcome:
                     "outputTokens": total.usage.output,
                     "cacheReadInputTokens": total.usage.cache_read,
                     "cacheCreationInputTokens": total.usage.cache_write,
+                    "webSearchRequests": total.usage.web_searches,
                     "costUSD": total.cost,
                     "contextWindow": total.context_window,
                     "maxOutputTokens": total.max_output,

@@ -5,6 +5,7 @@ from roost.app.protocol.usage import Spend, Usage
 
 _CACHE_WRITE_5_MINUTES = 1.25
 _CACHE_WRITE_1_HOUR = 2
+_WEB_SEARCH = 0.01
 
 
 def spend_of(model: Model, reported: dict[str, Any]) -> Spend:
@@ -14,6 +15,7 @@ def spend_of(model: Model, reported: dict[str, Any]) -> Spend:
         output=reported.get("output_tokens", 0),
         cache_read=reported.get("cache_read_input_tokens", 0),
         cache_write=reported.get("cache_creation_input_tokens", 0),
+        web_searches=reported.get("server_tool_use", {}).get("web_search_requests", 0),
     )
     if (price := model.price) is None:
         return Spend(usage, None)
@@ -34,4 +36,4 @@ def spend_of(model: Model, reported: dict[str, Any]) -> Spend:
         cost *= 2
     if reported.get("inference_geo") == "us":
         cost *= 1.1
-    return Spend(usage, cost)
+    return Spend(usage, cost + usage.web_searches * _WEB_SEARCH)

@@ -44,6 +44,10 @@ class Status(Event, tag="status"):
     can_background: bool = False
     """The turn is waiting for a command or an agent that could go on in the background."""
     checklist: tuple[tuple[StepStatus, str], ...] = ()
+    name: str = ""
+    generated_name: str = ""
+    pushes: int = 0
+    """How many commands have run that may have changed the branch's pull request."""
 
 
 class Streamed(Event, tag="stream.delta"):

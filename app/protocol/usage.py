@@ -3,12 +3,13 @@ from msgspec.structs import astuple
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
-    """Token counts."""
+    """Counts of tokens, and of searches made by the server."""
 
     input: int = 0
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    web_searches: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))

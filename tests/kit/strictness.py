@@ -48,6 +48,11 @@ def check(body, may_end_with_assistant=False):
         require("4-5" in body["model"], "this model takes adaptive thinking only")
         require(1024 <= thinking["budget_tokens"] < body["max_tokens"], "bad thinking budget")
     for tool in body.get("tools", ()):
+        if tool.get("type", "").startswith("web_search_"):
+            require(
+                not {"allowed_domains", "blocked_domains"} <= tool.keys(), "one list of domains"
+            )
+            continue
         require(tool["input_schema"]["type"] == "object", "input_schema must be an object")
         for name in tool["input_schema"]["properties"]:
             require(re.fullmatch(r"[\w.-]{1,64}", name), f"bad property name {name}")

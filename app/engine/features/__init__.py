@@ -3,6 +3,8 @@
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.auto_memory import AutoMemory
 from roost.app.engine.features.catalogue import Catalogue
+from roost.app.engine.features.checklist.keeping import Checklist
+from roost.app.engine.features.checklist.tools import ChecklistTools
 from roost.app.engine.features.checkpoints import Checkpoints
 from roost.app.engine.features.endpoint import EndpointGuard
 from roost.app.engine.features.goals import GoalKeeping
@@ -20,6 +22,9 @@ from roost.app.engine.features.skills.invoking import Skills
 from roost.app.engine.features.skills.offering import SkillOffer
 from roost.app.engine.features.subagents.feature import Subagents
 from roost.app.engine.features.subagents.tools import AgentOffer
+from roost.app.engine.features.tally import Tallying
+from roost.app.engine.features.web_fetch import WebPages
+from roost.app.engine.features.web_search import WebSearches
 from roost.app.engine.features.worktrees.isolation import Isolation
 from roost.app.engine.features.worktrees.placement import Placement
 
@@ -48,4 +53,9 @@ FEATURES: tuple[type[Feature], ...] = (
     GoalKeeping,
     # Last, to see a file as every other feature leaves it.
     Checkpoints,
+    Checklist,
+    ChecklistTools,
+    WebPages,
+    WebSearches,
+    Tallying,
 )

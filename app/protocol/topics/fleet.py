@@ -16,6 +16,7 @@ from roost.app.protocol.requests import Request, Target
 RowState = Literal["working", "blocked", "idle", "done", "failed", "stopped"]
 Colour = Literal["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"]
 PullState = Literal["pending", "failing", "ready", "merged", "draft", "closed"]
+Review = Literal["approved", "pending", "changes_requested", "draft"]
 
 
 class PullRequest(Struct, frozen=True):
@@ -23,6 +24,7 @@ class PullRequest(Struct, frozen=True):
     label: str
     """`#12`, or `!12` on GitLab."""
     state: PullState = "pending"
+    review: Review = "pending"
 
     @property
     def is_open(self) -> bool:

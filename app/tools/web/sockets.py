@@ -44,7 +44,7 @@ async def listen(
 
     async def watch() -> None:
         async with connection:
-            outcome = await _relay(connection, Relay(name, announce), recent, seconds)
+            outcome = await relay_messages(connection, Relay(name, announce), recent, seconds)
         workspace.tasks.end(task, outcome)
         if not task.is_stopped:
             announce(f"{name} {outcome}.")
@@ -73,7 +73,7 @@ async def _connect(
         raise ToolError(f"Cannot connect to {url}: {str(error) or 'timed out'}") from None
 
 
-async def _relay(
+async def relay_messages(
     connection: "ClientConnection", relay: Relay, recent: deque[str], seconds: float | None
 ) -> str:
     """How it ended."""
