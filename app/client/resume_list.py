@@ -15,6 +15,7 @@ from roost.app.protocol.dialogs import Prose, Table
 from roost.app.protocol.topics.stored import ListStored, PreviewStored, Reach, RenameStored, Stored
 
 _REACHES = {"folder": "this folder", "repository": "every worktree", "everywhere": "every project"}
+_HINTS = {"folder": "this folder", "repository": "worktrees", "everywhere": "projects"}
 
 
 def has_pull(stored: Stored, pull: str) -> bool:
@@ -81,7 +82,7 @@ class ResumeList:
 
         def widen(action: str, reach: Reach) -> Verb:
             then: Reach = "folder" if self._reach == reach else reach
-            return Verb(action, _REACHES[then], partial(self.load, then), takes_item=False)
+            return Verb(action, _HINTS[then], partial(self.load, then), takes_item=False)
 
         def only_branch() -> None:
             self._branch = "" if self._branch else branch_of(directory)

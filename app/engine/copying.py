@@ -25,7 +25,7 @@ from roost.app.protocol.records import (
 from roost.app.protocol.topics.conversation import Tuned
 from roost.app.protocol.topics.extensions import AgentChosen
 from roost.app.protocol.topics.stored import Copied, Moved
-from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
+from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 
 # The files in these never change, so the copy can share them.
 _SHARED_FOLDERS = ("blobs", "checkpoints")
@@ -35,6 +35,7 @@ _SET_UP = (
     Moved,
     WorktreeEntered,
     WorktreeLeft,
+    IsolationDeferred,
     Configured,
     Tuned,
     Granted,

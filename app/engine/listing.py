@@ -29,7 +29,7 @@ _TELLING = tuple(
     )
 )
 _PROMPT_CHARACTERS = 200
-_PREVIEWED, _PREVIEW_CHARACTERS = 6, 600
+_PREVIEWED, _PREVIEW_CHARACTERS = 4, 220
 
 
 class _Known(Struct, array_like=True):
@@ -91,7 +91,10 @@ def last_words(log: Path) -> list[tuple[str, str]]:
             said.append(("You", record.text))
         elif isinstance(record, Replied):
             said += (("Agent", b["text"]) for b in record.content if b["type"] == "text")
-    return [(who, excerpt(text.strip(), _PREVIEW_CHARACTERS)) for who, text in said[-_PREVIEWED:]]
+    return [
+        (who, " ".join(excerpt(text, _PREVIEW_CHARACTERS).split()))
+        for who, text in said[-_PREVIEWED:]
+    ]
 
 
 class _Folder:

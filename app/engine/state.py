@@ -87,10 +87,12 @@ class State:
                 self.shell_directory = None
             case Cleared():
                 self.cleared = record
-            case Copied() | Rewound():
-                self.has_prompt = True
-                self.spend = dict(record.spend) if isinstance(record, Rewound) else {}
-                self.queue = {n: q for n, q in self.queue.items() if q.kind == "reminder"}
+            case Copied():
+                self._start_over({})
+            case Rewound():
+                self._start_over(record.spend)
+                # Its folder at the time may be in a checkout that the session has since left.
+                self.shell_directory = None
             case r.Granted():
                 self.grants += (record.grant,)
             case r.Queued():
@@ -135,6 +137,10 @@ class State:
                     0,
                     {},
                 )
+
+    def _start_over(self, spend: dict[str, Spend]) -> None:
+        self.has_prompt, self.spend = True, dict(spend)
+        self.queue = {n: queued for n, queued in self.queue.items() if queued.kind == "reminder"}
 
     def _charge(self, model: str, spend: Spend) -> None:
         self.spend[model] = self.spend.get(model, Spend()) + spend

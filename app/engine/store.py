@@ -13,11 +13,11 @@ from roost.app.engine.listing import stored_sessions
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics.fleet import Backgrounded, Named
 from roost.app.protocol.topics.stored import named, session_id_in
-from roost.app.protocol.topics.worktrees import WorktreeEntered, WorktreeLeft
+from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 
 GUEST_SUFFIX = ".guest"
 """Of a link to the log of another folder's session, which added this one."""
-_NOT_FORKED = (WorktreeEntered, WorktreeLeft, Backgrounded, Named)
+_NOT_FORKED = (WorktreeEntered, WorktreeLeft, IsolationDeferred, Backgrounded, Named)
 
 
 def find_log(launch: Launch, target: Target) -> tuple[Path, bool]:

@@ -5,6 +5,8 @@ from msgspec import Struct
 
 class Prose(Struct, frozen=True, tag="prose"):
     text: str
+    is_markdown: bool = False
+    """Rendering can hide things, so this is not for text that is to be approved."""
 
 
 class Code(Struct, frozen=True, tag="code"):

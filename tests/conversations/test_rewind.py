@@ -34,7 +34,8 @@ def test_a_rewind_cuts_the_conversation_and_keeps_the_name_model_and_cost(talk, 
     assert me.do(Rewind, me.prompt("two")) == "two"
     assert me.driver.session.status().cost >= cost
     me.ask("instead")
-    assert model.last.text.endswith("one\ninstead") and "sonnet" in model.last.body["model"]
+    assert "\none\n" in model.last.text and "two" not in model.last.text.rpartition("\none\n")[2]
+    assert "sonnet" in model.last.body["model"]
     me.close()
 
     me = talk("-r", "my work")

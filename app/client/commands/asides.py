@@ -6,7 +6,7 @@ from roost.app.client.commands.conversations import switch_to_copy
 from roost.app.client.commands.registry import command
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.protocol.dialogs import Choice, Code, Dialog, Prose
+from roost.app.protocol.dialogs import Choice, Dialog, Prose
 from roost.app.protocol.topics.conversation import AskAside, Recap
 from roost.app.protocol.topics.stored import Branch
 
@@ -31,7 +31,7 @@ async def by_the_way(session: SessionClient, question: str = "") -> None:
     if not asked:
         raise RoostError("Ask something, as in /btw what does this flag do?")
     body = tuple(
-        part for q, a in reversed(asked) for part in (Prose(f"> {q}"), Code(a, "markdown"))
+        part for q, a in reversed(asked) for part in (Prose(f"> {q}"), Prose(a, is_markdown=True))
     )
     match (await session.front_end.ask(Dialog("By the way", body, _CHOICES, "close"))).choice:
         case "copy":

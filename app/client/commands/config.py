@@ -18,6 +18,16 @@ from roost.app.config.schema import Values
 from roost.app.config.settings import SettingsFiles
 
 _SHORTHANDS = {"thinking": "alwaysThinkingEnabled", "effort": "effortLevel"}
+_MOST_USED = (
+    "editorMode",
+    "theme",
+    "model",
+    "effortLevel",
+    "outputStyle",
+    "permissions.defaultMode",
+    "autoCompactEnabled",
+    "preferredNotifChannel",
+)
 _SCALARS = (inspect.BoolType, inspect.LiteralType, inspect.StrType, inspect.IntType)
 
 
@@ -64,11 +74,19 @@ async def config(session: SessionClient, assignments: str = "") -> None:
     """Change your settings, from a list or as key=value"""
     settings = {setting.key: setting for setting in _settings(inspect.type_info(Values))}
     if not assignments:
-        await _browse(session, sorted(settings.values()))
+        await _browse(session, sorted(filter(_is_personal, settings.values()), key=_prominence))
         return
     for setting, text in [_assignment(pair, settings) for pair in _words(assignments)]:
         warning = save_setting(session.launch, setting.key, value := setting.parse(text))
         session.note("warning" if warning else "info", f"{setting.key}: {_shown(value)}.{warning}")
+
+
+def _is_personal(setting: Setting) -> bool:
+    return "Managed" not in setting.key
+
+
+def _prominence(setting: Setting) -> tuple[int, str]:
+    return (*_MOST_USED, setting.key).index(setting.key), setting.key
 
 
 def _words(text: str) -> list[str]:

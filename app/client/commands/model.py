@@ -82,7 +82,7 @@ class _ModelPicker:
 
 
 def _facts(choice: ModelChoice) -> str:
-    price = "${:g} / ${:g}".format(*choice.price) if choice.price else "price unknown"
+    price = "${:.2f} / ${:.2f}".format(*choice.price) if choice.price else "price unknown"
     return f"{price} · {tokens_label(choice.context_window)} context"
 
 

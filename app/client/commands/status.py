@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import roost
 from roost.app.client.asking import tell
 from roost.app.client.commands.registry import command
-from roost.app.client.labels import context_label, dollars_label, duration_label, tokens_label
+from roost.app.client.labels import dollars_label, duration_label, tokens_label
 from roost.app.client.session import SessionClient
 from roost.app.protocol.dialogs import Table
 from roost.app.protocol.requests import Totals
@@ -33,7 +33,10 @@ async def status(session: SessionClient) -> None:
         ("Effort", now.effort or "the model's own"),
         ("Thinking", "on" if tuning.thinking else "off"),
         ("Fast mode", "on" if tuning.fast else "off"),
-        ("Context", f"{context_label(now)} of {tokens_label(now.context_window)} tokens"),
+        (
+            "Context",
+            f"{tokens_label(now.context_tokens)} of {tokens_label(now.context_window)} tokens",
+        ),
         # The rest of a URL can hold a secret.
         ("Server", f"{server.scheme}://{server.netloc.rpartition('@')[2]}"),
         ("Credential", set_up.credential),

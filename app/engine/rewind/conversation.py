@@ -3,7 +3,7 @@
 from roost.app.engine.rewind.trail import Trail
 from roost.app.engine.session import Session
 from roost.app.protocol.events import Attached
-from roost.app.protocol.records import TurnEnded
+from roost.app.protocol.records import Queued, TurnEnded
 from roost.app.protocol.topics.checkpoints import Rewound
 
 
@@ -20,5 +20,7 @@ async def rewind(session: Session, prompt_id: int) -> str:
     # The prompt had joined a turn in progress.
     if session.state.turn_began:
         session.record(TurnEnded("interrupted"))
+    if history.context.prefix:
+        session.record(Queued(f"The shell is now in {session.world.root}.", "reminder"))
     await history.log.sync()
     return prompt.text
