@@ -16,7 +16,6 @@ class Digest(Fold):
         self.last_prompt = ""
         self.last_words = ""
         """The latest reply that had text, since the latest prompt."""
-        self.has_reply = False
         self.ending: r.TurnEnded | None = None
         self.pulls: tuple[str, ...] = ()
         self.binding = Binding()
@@ -32,7 +31,6 @@ class Digest(Fold):
             case r.Replied():
                 texts = (block["text"] for block in record.content if block["type"] == "text")
                 self.last_words = "\n\n".join(texts).strip() or self.last_words
-                self.has_reply = True
             case r.TurnEnded():
                 self.ending = record
             case Copied():

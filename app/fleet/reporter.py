@@ -38,6 +38,7 @@ class Reporter(Feature):
 
     def let_go(self) -> None:
         self.refresh()
+        self.summary.cancel()
         self.session.live.on_flush = lambda: None
 
     def refresh(self) -> None:

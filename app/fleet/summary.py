@@ -10,6 +10,7 @@ from roost.app.protocol.topics.fleet import RowState
 
 # Any faster and a list of them would be too restless to read.
 _HOLD_SECONDS = 15
+_OPENING_CHARACTERS = 2000
 
 
 class Summary:
@@ -20,6 +21,7 @@ class Summary:
         self._text = text
         self._written_for = ended if text else -1
         self._held_until = 0.0
+        self._timer: asyncio.TimerHandle | None = None
 
     @property
     def moment(self) -> float | None:
@@ -36,22 +38,31 @@ class Summary:
         if self._written_for != self.moment:
             self._written_for, self._held_until = self.moment, 0
             self._text = "" if session.state.turn_began else self._result()
-        if state == "working" and time.monotonic() >= self._held_until:
-            if (latest := self._latest_sentence()) and latest != self._text:
-                self.hold(latest)
-            return self._text or session.live.activity
-        return self._text
+        if state != "working":
+            return self._text
+        if time.monotonic() >= self._held_until and (latest := self._latest_sentence()):
+            self.hold(latest)
+        return self._text or session.live.activity
 
     def hold(self, text: str) -> None:
         self._text, self._written_for = text, self.moment
         self._held_until = time.monotonic() + _HOLD_SECONDS - 0.1
+        self.cancel()
         if self._session.state.turn_began:
-            asyncio.get_running_loop().call_later(_HOLD_SECONDS, self._session.live.changed)
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(_HOLD_SECONDS, self._session.live.changed)
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
     def _latest_sentence(self) -> str:
         streamed = self._session.live.streamed_text
+        if not self._text:
+            # This is tried at every delta until it finds one, so it must stay cheap.
+            streamed = streamed[:_OPENING_CHARACTERS]
         found = sentences(streamed, is_whole=False) or sentences(self._digest.last_words)
-        return one_line(self._session.mask(found[-1])) if found else ""
+        return one_line(self._session.mask(found[-1])) if found else self._text
 
     def _result(self) -> str:
         if not (ending := self._digest.ending):
