@@ -5,6 +5,7 @@ import os
 import sys
 
 from roost.app.config.errors import RoostError
+from roost.app.config.imports import long_lived_objects
 
 # Each is a module here with a `main(arguments)`.
 SUBCOMMANDS = {
@@ -27,7 +28,9 @@ def main() -> None:
         del arguments[0]
     module = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "session"
     try:
-        status = importlib.import_module(f"{__package__}.{module}").main(arguments)
+        with long_lived_objects():
+            command = importlib.import_module(f"{__package__}.{module}")
+        status = command.main(arguments)
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:

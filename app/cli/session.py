@@ -12,13 +12,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.shell import launch_here
-from roost.app.config.credentials import find_endpoint
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
-from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.link import Link
 
 _LARGEST_STDIN = 10_000_000
@@ -57,6 +55,8 @@ def _desktop(launch: Launch, options: Namespace) -> int:
 
 
 def _print(launch: Launch, options: Namespace) -> int:
+    from roost.app.config.credentials import find_endpoint
+    from roost.app.config.settings import SettingsFiles
     from roost.app.headless.run import run_print
 
     # Fail before reading stdin or loading the engine.

@@ -11,6 +11,7 @@ from roost.app.fleet.summary import Summary
 from roost.app.protocol.records import Record, TurnOutcome
 from roost.app.protocol.text import excerpt, printable
 from roost.app.protocol.topics.fleet import Row, RowState
+from roost.app.protocol.topics.sandbox import NETWORK_REQUEST
 from roost.app.protocol.usage import Spend
 
 _LONGEST_DETAIL = 4000
@@ -74,6 +75,8 @@ class Reporter(Feature):
     def _waiting_for(self) -> str:
         if not (question := self.session.questions.current):
             return ""
+        if question.dialog.title.startswith(NETWORK_REQUEST):
+            return "sandbox request"
         call = self.session.state.calls.get(question.call or "")
         is_permission = question.call and not (call and call.tool == "AskUserQuestion")
         return "permission prompt" if is_permission else "input needed"

@@ -257,6 +257,9 @@ async def test_i_name_colour_fork_and_stop_a_session_from_inside(roost, me, mode
         ):
             await desk.ask(command)
             await desk.see(outcome)
+        await desk.ask("/status")
+        await desk.see("interactive")
+        await desk.press("escape")
         await desk.ask("/stop")
         await desk.until(lambda: any(row.state == "stopped" for row in me.listen().values()))
     assert {(row.state, row.colour) for row in me.rows.values()} == {

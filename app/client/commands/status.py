@@ -12,6 +12,7 @@ from roost.app.protocol.dialogs import Table
 from roost.app.protocol.requests import Totals
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.conversation import DescribeSetUp, MeasureActivity, Tune
+from roost.app.protocol.topics.fleet import FindRow
 
 
 @command("/status")
@@ -21,9 +22,11 @@ async def status(session: SessionClient) -> None:
     set_up = await session.request(DescribeSetUp(session.id))
     tuning = await session.request(Tune(session.id))
     server = urlsplit(set_up.server)
+    row = await session.request(FindRow(session.id))
     about = (
         ("Version", roost.__version__),
         ("Id", session.id),
+        ("Session kind", "background job · attached" if row.is_background else "interactive"),
         ("Directory", shorten(Path(now.directory))),
         ("Log", shorten(Path(now.log))),
         ("Settings", ", ".join(set_up.settings) or "the defaults"),
