@@ -121,8 +121,15 @@ class Transcript:
             case r.TurnResumed():
                 self._entries.append(Note("info", "Roost restarted during this turn and went on."))
             case r.Compacted():
+                part = (
+                    "the latest turns"
+                    if event.since
+                    else "the earlier turns"
+                    if event.before
+                    else "everything above"
+                )
                 self._entries.append(
-                    Note("info", "The model now has a summary in place of everything above.")
+                    Note("info", f"The model now has a summary in place of {part}.")
                 )
             case r.TurnEnded() if text := event.message or _ENDINGS.get(event.outcome):
                 self._entries.append(Note("error" if event.outcome == "failed" else "info", text))

@@ -11,6 +11,7 @@ import msgspec
 
 from roost.app.config.files import make_private_folder
 from roost.app.engine.branch import read_branch
+from roost.app.engine.features.subagents.ledger import Ledger
 from roost.app.engine.log import Log, line_start
 from roost.app.engine.state import State
 from roost.app.protocol.records import (
@@ -23,12 +24,10 @@ from roost.app.protocol.records import (
     TurnEnded,
 )
 from roost.app.protocol.topics.conversation import Tuned
-from roost.app.protocol.topics.extensions import AgentChosen
+from roost.app.protocol.topics.extensions import AgentChosen, AgentEnded
 from roost.app.protocol.topics.stored import Copied, Moved
 from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 
-# The files in these never change, so the copy can share them.
-_SHARED_FOLDERS = ("blobs", "checkpoints")
 _SET_UP = (
     SessionStarted,
     SessionReopened,
@@ -59,17 +58,15 @@ def copy_log(
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.writelines(_lines(source, copy.stem, tuple(map(line_start, leaving_out))))
         with closing(Log(draft, create=False)) as log:
-            state = State()
+            state, ledger = State(), Ledger()
             for record in log.load():
                 state.apply(record)
+                ledger.apply(record)
             if moved_to and state.started and state.started.directory != moved_to:
                 ending = (Moved(moved_to), *ending)
-            for record in (*_stopping(state), Copied(source.stem), *ending):
+            for record in (*_stopping(state, ledger), Copied(source.stem), *ending):
                 log.append(record)
-        for name in _SHARED_FOLDERS:
-            if (folder := source.with_suffix("") / name).is_dir():
-                target = make_private_folder(copy.with_suffix("")) / name
-                shutil.copytree(folder, target, copy_function=_share)
+        _copy_folders(source.with_suffix(""), copy.with_suffix(""))
         draft.replace(copy)
     finally:
         draft.unlink(missing_ok=True)
@@ -110,13 +107,23 @@ def _lines(source: Path, new_id: str, left_out: tuple[bytes, ...]) -> Iterator[b
             yield line
 
 
-def _stopping(state: State) -> Iterator[Record]:
+def _stopping(state: State, ledger: Ledger) -> Iterator[Record]:
     """The original carries on with a turn in progress, so the copy must not."""
+    for agent in (agent for agent, run in ledger.runs.items() if not run.ended):
+        yield AgentEnded(agent, "stopped", "It reports to the session that this was copied from.")
     for call in state.calls:
         text = "This conversation was copied before the call ended. The original has its result."
         yield CallEnded(call, "interrupted", text, "left to the original")
     if state.turn_began:
         yield TurnEnded("interrupted", "Copied during this turn, which goes on in the original.")
+
+
+def _copy_folders(source: Path, target: Path) -> None:
+    for name in ("blobs", "checkpoints", "subagents"):
+        if (source / name).is_dir():
+            # Only logs ever change, so the copy can share the rest.
+            how = shutil.copy2 if name == "subagents" else _share
+            shutil.copytree(source / name, make_private_folder(target) / name, copy_function=how)
 
 
 def _share(source: str, target: str) -> None:

@@ -1,4 +1,4 @@
-"""What fills a conversation's context, and how much it has done."""
+"""What fills a conversation's context."""
 
 import asyncio
 from collections import Counter
@@ -7,11 +7,10 @@ import msgspec
 
 from roost.app.engine.context import BYTES_PER_TOKEN, TOKENS_PER_ATTACHMENT
 from roost.app.engine.session import Session
-from roost.app.engine.state import Fold
 from roost.app.engine.window import compacts_at, window_of
 from roost.app.model.request import Message
-from roost.app.protocol.records import Block, CallEnded, PrefixFixed, Prompted, Record, Replied
-from roost.app.protocol.topics.conversation import Activity, ContextUsage, Share
+from roost.app.protocol.records import Block, PrefixFixed
+from roost.app.protocol.topics.conversation import ContextUsage, Share
 
 _Sizes = dict[str, Counter[str]]
 """Bytes by kind, and then by item."""
@@ -61,19 +60,3 @@ def _size(block: Block) -> int:
     if isinstance(inner := block.get("content"), list):
         return sum(map(_size, inner))
     return len(msgspec.json.encode(block | {"signature": ""} if "signature" in block else block))
-
-
-class Tally(Fold):
-    def __init__(self) -> None:
-        self.activity = Activity()
-
-    def apply(self, record: Record) -> None:
-        match record:
-            case Prompted():
-                self.activity.prompts += 1
-            case Replied():
-                self.activity.api_seconds += record.seconds
-                self.activity.last_reply = record.time
-            case CallEnded() if record.diff:
-                self.activity.lines_added += record.diff.count("+")
-                self.activity.lines_removed += record.diff.count("-")

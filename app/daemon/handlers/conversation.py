@@ -10,8 +10,9 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.asides import answer_aside, recap
 from roost.app.engine.compaction import compact
 from roost.app.engine.features.goals import Goals, directive
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.instructions import instruction_files, remind_of_edit
-from roost.app.engine.measuring import Tally, measure_context
+from roost.app.engine.measuring import measure_context
 from roost.app.model.request import Prompt
 from roost.app.protocol.records import Queued
 from roost.app.protocol.topics import conversation as q
@@ -36,7 +37,10 @@ async def context_usage(peer: Peer, request: q.MeasureContext) -> q.ContextUsage
 
 @handles
 async def activity(peer: Peer, request: q.MeasureActivity) -> q.Activity:
-    return peer.host.driver(request.session).session.history.fold(Tally).activity
+    tally = peer.host.driver(request.session).session.history.fold(Tally)
+    return q.Activity(
+        tally.prompts, tally.api_seconds, tally.lines_added, tally.lines_removed, tally.last_reply
+    )
 
 
 @handles

@@ -18,9 +18,9 @@ _PUSH = re.compile(r"\bgit\b.* push\b|\bgh pr |\bglab mr ")
 class Tally(Fold):
     def __init__(self) -> None:
         self.name = self.generated_name = ""
-        self.opened = self.api_seconds = 0.0
+        self.opened = self.api_seconds = self.last_reply = 0.0
         self.binding = Binding()
-        self.lines_added = self.lines_removed = self.pushes = self.prompt = 0
+        self.lines_added = self.lines_removed = self.pushes = self.prompt = self.prompts = 0
         self.latest: Usage | None = None
         """Of the last reply, unless the conversation has been compacted since."""
         self._pushing: set[str] = set()
@@ -35,10 +35,10 @@ class Tally(Fold):
             case Named():
                 self.name = record.name
             case r.Prompted():
-                self.prompt = record.id
+                self.prompt, self.prompts = record.id, self.prompts + 1
             case r.Replied():
                 self.api_seconds += record.seconds
-                self.latest = record.spend.usage
+                self.latest, self.last_reply = record.spend.usage, record.time
                 subjects = record.subjects.items()
                 self._pushing = {call for call, subject in subjects if _PUSH.search(subject[:500])}
             case r.Compacted():

@@ -91,12 +91,12 @@ class SetUp(Struct, frozen=True):
     """The files and flags that set anything."""
 
 
-class Activity(Struct):
-    prompts: int = 0
-    api_seconds: float = 0
-    lines_added: int = 0
-    lines_removed: int = 0
-    last_reply: float = 0
+class Activity(Struct, frozen=True):
+    prompts: int
+    api_seconds: float
+    lines_added: int
+    lines_removed: int
+    last_reply: float
 
 
 class Compact(Request[None], tag="conversation.compact"):

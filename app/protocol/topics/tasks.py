@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from roost.app.protocol.checklist import Step
-from roost.app.protocol.records import Record
+from roost.app.protocol.records import Exchange
 from roost.app.protocol.requests import Request
 
 TaskKind = Literal["shell", "monitor", "agent"]
@@ -39,7 +39,7 @@ class MoveToBackground(Request[bool], tag="tasks.background"):
     session: str
 
 
-class ChecklistChanged(Record, tag="checklist.changed"):
+class ChecklistChanged(Exchange, tag="checklist.changed"):
     undone_by_rewind: ClassVar[bool] = True
 
     steps: tuple[Step, ...]
