@@ -12,7 +12,9 @@ from roost.app.protocol.events import StreamKind
 _SILENCE_WARNING_SECONDS = 20
 _DELTAS_BEFORE_PACING = 30
 _PACE_SECONDS = 0.1
-_UNWATCHED_PACE_SECONDS = 1
+_SLOWEST_PACE_SECONDS = 1
+# The most that pacing may add to the time of a long reply that nobody watches.
+_UNWATCHED_SLACK = 0.05
 
 
 class Observer:
@@ -47,6 +49,7 @@ class Observer:
 async def receive(
     chunks: AsyncGenerator[bytes, None], reader: ReplyReader, observer: Observer
 ) -> None:
+    began = time.monotonic()
     with _Silence(observer) as silence:
         async with aclosing(chunks):
             async for chunk in chunks:
@@ -57,9 +60,10 @@ async def receive(
                     and reader.deltas > _DELTAS_BEFORE_PACING
                     and not reader.is_complete
                 ):
-                    await asyncio.sleep(
-                        _PACE_SECONDS if observer.is_watched else _UNWATCHED_PACE_SECONDS
+                    slack = (
+                        (time.monotonic() - began) * _UNWATCHED_SLACK * (not observer.is_watched)
                     )
+                    await asyncio.sleep(min(max(slack, _PACE_SECONDS), _SLOWEST_PACE_SECONDS))
                 reader.feed(chunk)
                 silence.since = time.monotonic()
     if not reader.is_complete:

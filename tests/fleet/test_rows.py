@@ -175,6 +175,18 @@ def test_a_session_is_in_the_foreground_until_it_is_first_detached(me, model):
     assert [(row.session, row.is_loaded) for row in me.listen().values()] == [(detached, True)]
 
 
+def test_with_the_agent_view_off_a_session_ends_with_its_terminal(roost, me, model):
+    model.will(held := say("Unfinished", hold_at="Unfinish"))
+    with watching(roost) as terminal:
+        launch = terminal.launch(CLAUDE_CODE_DISABLE_AGENT_VIEW="1")
+        terminal.request(Submit(session := terminal.request(Open(launch, Target())), "go"))
+        eventually(held.is_held.is_set)
+        with pytest.raises(RoostError, match="turned off"):
+            terminal.request(f.Detach(session))
+    me.until(lambda: me.history and not me.rows)
+    assert '"interrupted"' in roost.logs[0].read_text()
+
+
 def test_a_preview_wakes_nothing_but_goes_live_when_the_session_does(me, model):
     row = finished(me, model)
     me.request(f.StopRow(row.id))

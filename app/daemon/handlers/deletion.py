@@ -1,6 +1,9 @@
 """Deleting a row, and undoing that. The conversation is never touched."""
 
 import asyncio
+import time
+
+from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
 from roost.app.daemon.host import Host
@@ -58,4 +61,6 @@ async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
     async with peer.host.as_it_is(row.session):
         # The row last, so that a failure leaves it in the trash for another try.
         messages = await restore_worktrees(row.session, request.launch)
+        # Or a finished shell job would be cleared away again at once.
+        row = replace(row, ended=time.time()) if row.command else row
         return f.Restoration(await roster.restore(row), messages)
