@@ -27,3 +27,33 @@ def test_glob_cannot_leave_the_project_through_its_pattern(roost, home):
     patterns = ["../*.txt", f"{home.path}/*.txt", "{..,x}/*.txt", "*/../../*.txt"]
     results = roost.perform(*(call("Glob", pattern=pattern) for pattern in patterns), flags=())
     assert "secret" not in str(results)
+
+
+def test_a_search_leaves_out_the_files_that_may_not_be_read(roost, repo):
+    for name in ("a.txt", "sub/.env", "private/b.txt"):
+        repo.write(name, "KEY=1\nmore\n")
+    results = roost.perform(
+        *(call("Grep", pattern="KEY", output_mode=mode) for mode in ("content", "count")),
+        call("Grep", pattern="KEY"),
+        call("Glob", pattern="**/*"),
+        flags=("--disallowedTools", "Read(.env)", "Read(private/**)"),
+    )
+    for result in results:
+        assert "a.txt" in result["content"]
+        assert ".env" not in result["content"] and "b.txt" not in result["content"]
+
+
+def test_check_names_the_rule_and_the_file_that_decided(machine, repo, home):
+    repo.write(".claude/settings.json", {"permissions": {"deny": ["Bash(git push *)", "Bash("]}})
+    denied = machine.run("permissions", "check", "Bash", "ls && git push -f")
+    assert (denied.returncode, denied.stdout) == (
+        4,
+        "deny: Blocked by the deny rule Bash(git push *) from .claude/settings.json.\n",
+    )
+    assert ".claude/settings.json: skipped the rule 'Bash('" in denied.stderr
+
+    extra = home.write("team/settings.json", {"permissions": {"allow": ["Edit(/notes/**)"]}})
+    allowed = machine.run(
+        "permissions", "check", "Edit", "~/team/notes/a", "--settings", str(extra)
+    )
+    assert allowed.returncode == 0 and "Edit(/notes/**) from --settings" in allowed.stdout

@@ -18,6 +18,8 @@ SUBCOMMANDS = {
     "purge": "erase all that Roost has stored about a project",
     "daemon": "show, run or stop the background service",
     "trust": "trust a folder's settings without the dialog",
+    "permissions": "check what would happen to a call, and why",
+    "auto-mode": "show, review or reset auto mode's rules",
 }
 _ALIASES = {"kill": "stop"}
 
@@ -29,7 +31,7 @@ def main() -> None:
     module = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "session"
     try:
         with long_lived_objects():
-            command = importlib.import_module(f"{__package__}.{module}")
+            command = importlib.import_module(f"{__package__}.{module}".replace("-", "_"))
         status = command.main(arguments)
     except KeyboardInterrupt:
         status = 130

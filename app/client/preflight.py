@@ -5,11 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from roost.app.client.bypass_consent import ask_for_bypass_consent
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.login import log_in
 from roost.app.config.credentials import NoCredentials, find_endpoint
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
+from roost.app.config.modes import needs_bypass_consent
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.config.trust import TRUSTED, Trust, record_decision, trust_root
 from roost.app.protocol.dialogs import Body, Choice, Code, Dialog, Prose
@@ -29,6 +31,8 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
             front_end.preferences.follow(launch)
             if settings.trust is Trust.NONE or settings.withheld:
                 mended = await _ask_for_trust(launch, settings, front_end)
+            elif needs_bypass_consent(launch, settings.values):
+                mended = await ask_for_bypass_consent(launch, front_end)
             elif _has_credentials(launch, settings):
                 return launch
             else:

@@ -36,8 +36,6 @@ class RuleText(NamedTuple):
     source: str
     anchor: Path | None = None
     """What a path that starts with one slash is under, if not the project."""
-    scope: Scope | None = None
-    """Set if it is in one of Roost's own files, which Roost may edit."""
 
 
 class Withheld(NamedTuple):
@@ -65,7 +63,6 @@ class _Layer(NamedTuple):
     content: dict[str, Any]
     from_repository: bool = False
     anchor: Path | None = None
-    scope: Scope | None = None
     is_managed: bool = False
 
 
@@ -132,13 +129,19 @@ class SettingsFiles:
                 ignore.write_text("\n".join([*ignored, self.local.name, ""]))
         return editing_object(self._own[scope])
 
+    def name_of(self, scope: Scope) -> str:
+        """The source that settings from Roost's own file for a scope have."""
+        return self._name(self._own[scope])
+
+    def _name(self, path: Path) -> str:
+        base = None if path in self._user else Path(self._launch.directory)
+        return self._launch.paths.shorten(path, base)
+
     def _layers(self) -> Iterator[_Layer]:
         launch = self._launch
         for path in self._files:
             own = path in self._user
-            name = launch.paths.shorten(path, None if own else Path(launch.directory))
-            scope = next((scope for scope, file in self._own.items() if file == path), None)
-            yield _Layer(name, read_object(path), not own, path.parent if own else None, scope)
+            yield _Layer(self._name(path), read_object(path), not own, path.parent if own else None)
         anchor = Path(folder) if (folder := launch.flags.settings_folder) else None
         yield _Layer("--settings", launch.flags.settings or {}, anchor=anchor)
         yield _Layer("--allowedTools", {"permissions": {"allow": [*launch.flags.allowed_tools]}})
@@ -165,8 +168,9 @@ class SettingsFiles:
                 settings.entries.append(Entry(layer.source, key, value))
                 for behavior in _BEHAVIORS:
                     if key == f"permissions.{behavior}":
-                        origin = layer.source, layer.anchor, layer.scope
-                        settings.rules += (RuleText(behavior, text, *origin) for text in value)
+                        settings.rules += (
+                            RuleText(behavior, text, layer.source, layer.anchor) for text in value
+                        )
         settings.values = msgspec.convert(merged, Values)
         if settings.values.allow_managed_permission_rules_only:
             managed = [*map(str, self._managed)]

@@ -14,6 +14,8 @@ class Approval:
     comment: str = ""
     ends_turn: bool = False
     outcome: CallOutcome = "denied"
+    block_reason: str = ""
+    """Why auto mode refused it, for hooks."""
 
 
 def declined(answer: Answer, what: str = "this call") -> Approval:

@@ -12,6 +12,10 @@ from roost.app.extensions.memory import Memory, MemoryFile
 from roost.app.protocol.dialogs import Choice, Code, Dialog
 from roost.app.protocol.records import Queued, Reminded
 
+INSTRUCTIONS_LEAD = (
+    "The user keeps these instructions for agents. Follow them; later ones are more specific."
+)
+
 
 async def start_up_instructions(session: Session) -> tuple[list[str], list[str]]:
     """The text for the briefing, and the files that need not load again."""
@@ -112,7 +116,4 @@ def _report(session: Session, memory: Memory) -> None:
 def _instructions(files: Iterable[MemoryFile]) -> list[str]:
     if not (sections := [f"# From {file.path}\n\n{file.text}" for file in files]):
         return []
-    lead = (
-        "The user keeps these instructions for agents. Follow them; later ones are more specific."
-    )
-    return ["\n\n".join([lead, *sections])]
+    return ["\n\n".join([INSTRUCTIONS_LEAD, *sections])]

@@ -11,12 +11,10 @@ from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
-from roost.app.permissions.assembly import assemble
+from roost.app.permissions.assembly import assemble, warnings_about
 from roost.app.permissions.effects import Reads
 from roost.app.permissions.policy import Policy
-from roost.app.permissions.rules import doubts_about, parse_rules
 from roost.app.protocol.records import Grant, Seen
-from roost.app.protocol.text import counted
 from roost.app.tools.background import Tasks
 from roost.app.tools.base import Tool
 from roost.app.tools.registry import TOOLS
@@ -98,19 +96,8 @@ class World:
         self._report_settings()
 
     def _report_settings(self) -> None:
-        rules, malformed = parse_rules(self.settings.rules)
-        for warning in (*self.settings.warnings, *malformed, *doubts_about(rules, self.tools)):
+        for warning in warnings_about(self.settings, self.tools):
             self._warn(warning)
-        for source, key, value in self.settings.withheld:
-            what = (
-                counted(len(value), f"{key} entry", f"{key} entries")
-                if isinstance(value, list)
-                else key
-            )
-            self._warn(
-                f"Ignoring {what} from {source}: this workspace has not been trusted. "
-                "To trust it, run `roost trust` there."
-            )
 
     @property
     def model(self) -> Model:

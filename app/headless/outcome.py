@@ -42,7 +42,7 @@ class Outcome:
                 self._replies += 1
                 self._api_seconds += record.seconds
                 self._usage += record.spend.usage
-            case r.CallEnded(outcome="denied") if self._last:
+            case r.CallEnded(outcome="denied" | "unjudged") if self._last:
                 tool, given = self._call(record.call)
                 self._denials.append(
                     {"tool_name": tool, "tool_use_id": record.call, "tool_input": given}

@@ -84,7 +84,7 @@ def _follow(link: Link, outcome: Outcome) -> None:
             case Status() if event.delay != delay:
                 if delay := event.delay:
                     _warn(delay)
-            case r.CallEnded(outcome="denied"):
+            case r.CallEnded(outcome="denied" | "unjudged"):
                 _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
         if isinstance(event, r.Record):
             outcome.apply(event)

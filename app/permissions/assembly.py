@@ -1,6 +1,6 @@
 """Putting a session's policy together from its flags, its settings and what it was granted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,9 @@ from roost.app.permissions.ownership import was_started_by
 from roost.app.permissions.places import Places
 from roost.app.permissions.policy import Policy
 from roost.app.permissions.rulebook import Rulebook
-from roost.app.permissions.rules import Rule, parse_rules
+from roost.app.permissions.rules import Rule, doubts_about, parse_rules
 from roost.app.protocol.records import Grant
+from roost.app.protocol.text import counted
 
 THIS_SESSION = "this session"
 FOLDERS = "additionalDirectories"
@@ -81,6 +82,19 @@ def granted(key: str, launch: Launch, grants: Sequence[Grant]) -> list[str]:
         elif key == "allow":
             entries += grant.rules
     return entries
+
+
+def warnings_about(settings: Settings, tools: Collection[str] | None = None) -> Iterator[str]:
+    """All in the settings that will not do what its author meant."""
+    rules, malformed = parse_rules(settings.rules)
+    yield from (*settings.warnings, *malformed, *doubts_about(rules, tools))
+    for source, key, value in settings.withheld:
+        is_list = isinstance(value, list)
+        what = counted(len(value), f"{key} entry", f"{key} entries") if is_list else key
+        yield (
+            f"Ignoring {what} from {source}: this workspace has not been trusted. "
+            "To trust it, run `roost trust` there."
+        )
 
 
 def rules_of(behavior: Behavior, texts: Iterable[str], source: str) -> list[Rule]:

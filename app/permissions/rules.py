@@ -100,17 +100,17 @@ def _problem_with(rule: Rule) -> str | None:
     return None
 
 
-def doubts_about(rules: Sequence[Rule], tools: Collection[str]) -> Iterator[str]:
+def doubts_about(rules: Sequence[Rule], tools: Collection[str] | None) -> Iterator[str]:
     """Rules that can have no effect. A mistyped deny would let everything through in silence."""
-    known = {tool.lower(): tool for tool in (*_OPTIONAL_TOOLS, *tools)}
+    known = {tool.lower(): tool for tool in (*_OPTIONAL_TOOLS, *(tools or ()))}
     stricter: dict[str, Rule] = {}
     for rule in sorted(rules, key=lambda rule: ("deny", "ask", "allow").index(rule.behavior)):
         name = rule.tool
         if known.get(name.lower()) != name and "*" not in name and not name.startswith("mcp__"):
             close = get_close_matches(name.lower(), known, 1, 0.75)
-            yield f"No tool is named in {rule}." + "".join(
-                f" Did you mean {known[tool]}?" for tool in close
-            )
+            if close or tools is not None:
+                hint = "".join(f" Did you mean {known[tool]}?" for tool in close)
+                yield f"No tool is named in {rule}.{hint}"
         above = stricter.get(name) or stricter.get(rule.text)
         # Overruling a saved rule for one run is what the flag is for.
         if above and above.behavior != rule.behavior and not above.source.startswith("--"):

@@ -68,6 +68,8 @@ class Dialog(Struct, frozen=True, omit_defaults=True):
     """What was wrong with the last answer."""
     selected: int = 0
     explainable: bool = False
+    file: str = ""
+    """The file that the body shows, if the user may edit it before answering."""
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):

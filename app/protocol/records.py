@@ -14,7 +14,7 @@ LOG_VERSION = 1
 Block = dict[str, Any]
 """A content block of the Messages API."""
 Level = Literal["info", "warning", "error"]
-CallOutcome = Literal["done", "failed", "denied", "interrupted", "unknown"]
+CallOutcome = Literal["done", "failed", "denied", "unjudged", "interrupted", "unknown"]
 TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns"]
 DISPATCHER = "UseTool"
 

@@ -44,6 +44,9 @@ class Glob(Tool, frozen=True):
         found, total = await run_isolated(
             "find", root.resolve(), pattern, _MOST_FILES, returns=tuple
         )
+        is_hidden = workspace.hides(root)
+        total -= sum(map(is_hidden, found))
+        found = [path for path in found if not is_hidden(path)]
         names = (path.removeprefix(f"{workspace.directory}/") for path in found)
         text = os.fsencode("\n".join(names)).decode(errors="replace") or "No files match."
         if total > len(found):

@@ -1,5 +1,7 @@
 import asyncio
 import shutil
+from collections.abc import Callable
+from itertools import filterfalse
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
@@ -65,7 +67,8 @@ class Grep(Tool, frozen=True):
             found = await ripgrep(program, search, env)
         else:
             found = await run_isolated("scan", search, returns=Found)
-        return await asyncio.to_thread(self._page, found, f"{workspace.directory}/")
+        is_hidden = workspace.hides(search.root)
+        return await asyncio.to_thread(self._page, found, f"{workspace.directory}/", is_hidden)
 
     def _search(self, workspace: Workspace) -> Search:
         if "\0" in f"{self.pattern}{self.glob}{self.type}":
@@ -86,8 +89,8 @@ class Grep(Tool, frozen=True):
             after=(self.after or around) * is_content,
         )
 
-    def _page(self, found: Found, directory: str) -> Result:
-        entries = _entries(found.output.decode(errors="replace"), self.output_mode)
+    def _page(self, found: Found, directory: str, is_hidden: Callable[[str], bool]) -> Result:
+        entries = _entries(found.output.decode(errors="replace"), self.output_mode, is_hidden)
         if not entries and not found.is_cut_short:
             return Result("No matches.", "no matches", response=self._response([], []))
         shown, room = [], _MOST_CHARACTERS
@@ -123,10 +126,10 @@ class Grep(Tool, frozen=True):
         }
 
 
-def _entries(output: str, mode: OutputMode) -> list[str]:
+def _entries(output: str, mode: OutputMode, is_hidden: Callable[[str], bool]) -> list[str]:
     """In order of path: ripgrep's own order changes between runs, which would break paging."""
     if mode == "files_with_matches":
-        return sorted(output.split("\0")[:-1])
+        return sorted(filterfalse(is_hidden, output.split("\0")[:-1]))
     by_file: dict[str, list[str]] = {}
     path, has_gap, has_gaps = "", False, False
     for line in output.split("\n")[:-1]:
@@ -137,5 +140,6 @@ def _entries(output: str, mode: OutputMode) -> list[str]:
         lines = by_file.setdefault(path, [])
         lines += ["--"] * (has_gap and bool(lines)) + [line]
         has_gap = False
-    entries = [line for path in sorted(by_file) for line in ["--"] * has_gaps + by_file[path]]
+    paths = sorted(filterfalse(is_hidden, by_file))
+    entries = [line for path in paths for line in ["--"] * has_gaps + by_file[path]]
     return entries[has_gaps:]

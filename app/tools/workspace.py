@@ -1,5 +1,6 @@
 """A session's world, as its tools see it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -43,6 +44,9 @@ class Workspace(Protocol):
     def seen(self, path: Path) -> Seen | None: ...
 
     def can_read_unasked(self, path: Path) -> bool: ...
+
+    def hides(self, searched: Path) -> Callable[[str], bool]:
+        """Tells which files a rule keeps out of the results of a search."""
 
     def is_working_folder(self, path: Path) -> bool: ...
 

@@ -30,6 +30,7 @@ _OUTCOME_SIGNS = {
     "done": ("✓", "success"),
     "failed": ("✗", "error"),
     "denied": ("⊘", "warning"),
+    "unjudged": ("⊘", "muted"),
     "interrupted": ("⊘", "muted"),
     "unknown": ("?", "warning"),
 }

@@ -2,6 +2,8 @@
 
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.auto_memory import AutoMemory
+from roost.app.engine.features.auto_mode import AutoMode
+from roost.app.engine.features.auto_mode.retries import Retries
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.checklist.keeping import Checklist
 from roost.app.engine.features.checklist.tools import ChecklistTools
@@ -13,9 +15,11 @@ from roost.app.engine.features.hooks.calls import CallHooks
 from roost.app.engine.features.hooks.lifecycle import SessionHooks, StopHooks
 from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.hooks.watching import WatchHooks
+from roost.app.engine.features.interview import Interview
 from roost.app.engine.features.modes import Modes
 from roost.app.engine.features.output_style import OutputStyle
 from roost.app.engine.features.persona import Persona
+from roost.app.engine.features.plan_mode import PlanMode
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
 from roost.app.engine.features.skills.invoking import Skills
@@ -36,6 +40,9 @@ FEATURES: tuple[type[Feature], ...] = (
     Isolation,
     EndpointGuard,
     Modes,
+    PlanMode,
+    Interview,
+    AutoMode,
     Sandboxing,
     Resumption,
     SessionHooks,
@@ -43,6 +50,7 @@ FEATURES: tuple[type[Feature], ...] = (
     # After those that settle a call without asking, since PermissionRequest stands in for the user.
     CallHooks,
     AttentionHooks,
+    Retries,
     OutputStyle,
     AutoMemory,
     Skills,

@@ -64,7 +64,8 @@ def _expands(bare: str, from_home: bool) -> bool:
         or "$" in bare[:-1]
         or "(" in bare
         or (bare.startswith("~") and not from_home)
-        # In zsh, =rm is the path of rm.
+        # In zsh, =rm is the path of rm, and rm} can be rm.
+        or ("{" not in bare and bare.endswith("}"))
         or (bare.startswith("=") and bare.strip("=") != "")
     )
 
@@ -82,6 +83,8 @@ def _pieces(node: Node) -> Iterator[_Piece]:
         yield "quoted", text[1:-1]
     elif node.type == "ansi_c_string" and "\\" not in text:
         yield "quoted", text[2:-1]
+    elif node.type == "process_substitution" and text.startswith("<"):
+        yield "quoted", "/dev/stdin"  # A pipe, whose command is judged by itself.
     elif node.type == "string":
         expands = _EXPANSION.search(unescaped(text))
         yield ("expanding" if expands else "quoted"), _ESCAPE_IN_QUOTES.sub(r"\1", text[1:-1])

@@ -32,7 +32,7 @@ _WRAPPERS = {
     **dict.fromkeys(("env", "sudo", "doas", "watch", "ionice", "setsid", "exec", "coproc"), 0),
     **dict.fromkeys(("nocorrect", "strace", "ltrace", "unbuffer", "caffeinate", "busybox"), 0),
     **dict.fromkeys(("unshare", "nsenter", "parallel", "!", "{", "if", "while", "until"), 0),
-    **dict.fromkeys(("then", "do", "else", "elif"), 0),
+    **dict.fromkeys(("then", "do", "else", "elif", "-"), 0),
     **dict.fromkeys(("timeout", "flock", "chroot", "chrt", "taskset", "repeat"), 1),
 }
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "su"}

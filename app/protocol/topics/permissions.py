@@ -1,12 +1,12 @@
 """Rules and modes, auto mode's blocks, plans, and the model's questions."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import Struct
 
 from roost.app.config.launch import Mode
 from roost.app.protocol.permission_update import Destination, PermissionUpdate
-from roost.app.protocol.records import Record
+from roost.app.protocol.records import Exchange, Record
 from roost.app.protocol.requests import Request
 
 
@@ -27,6 +27,10 @@ class CallBlocked(Record, tag="auto.blocked"):
     is_whole: bool = True
     """If not, `input` is only part of what would run, and nobody can approve it."""
 
+    @property
+    def why(self) -> str:
+        return f"Auto mode: {self.reason}" if self.reason else "No reason provided"
+
 
 class AutoModeResumed(Record, tag="auto.resumed"):
     """The user approved a call that too many blocks had put to them."""
@@ -37,18 +41,16 @@ class BlocksApproved(Record, tag="auto.approved"):
 
 
 class RetriesOffered(Record, tag="auto.retries_offered"):
-    """The model has been told of every approval so far."""
+    """The model has been told of these approvals."""
+
+    calls: tuple[str, ...]
 
 
-class PlanningExplained(Record, tag="plan.explained"):
-    undone_by_rewind: ClassVar[bool] = True
-
+class PlanningExplained(Exchange, tag="plan.explained"):
     is_on: bool
 
 
-class OptionsChosen(Record, tag="interview.answered"):
-    undone_by_rewind: ClassVar[bool] = True
-
+class OptionsChosen(Exchange, tag="interview.answered"):
     answers: dict[str, str]
 
 
@@ -89,4 +91,10 @@ class ApproveBlocked(Request[None], tag="permissions.approve_blocked"):
 
 
 class ShowPlan(Request[str], tag="permissions.show_plan"):
+    session: str
+
+
+class Reconsider(Request[None], tag="permissions.reconsider"):
+    """The file that the open question is about has been edited."""
+
     session: str

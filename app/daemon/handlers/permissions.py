@@ -1,0 +1,51 @@
+"""Rules, modes, blocked calls and the plan."""
+
+import asyncio
+
+from roost.app.config.launch import Mode
+from roost.app.config.modes import next_mode
+from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.features.auto_mode.ledger import Ledger
+from roost.app.engine.features.auto_mode.retries import Retries
+from roost.app.engine.features.plan_mode import PlanMode
+from roost.app.engine.permission_lists import lists_of
+from roost.app.engine.permission_updates import apply_update
+from roost.app.protocol.topics import permissions as p
+
+
+@handles
+async def show_permissions(peer: Peer, request: p.ShowPermissions) -> p.PermissionsView:
+    session = peer.host.driver(request.session).session
+    blocked = [*reversed(session.history.fold(Ledger).blocked.values())]
+    return p.PermissionsView(lists_of(session.world), blocked, bool(session.state.turn_began))
+
+
+@handles
+async def update_permissions(peer: Peer, request: p.UpdatePermissions) -> None:
+    apply_update(peer.host.driver(request.session).session, request.update)
+
+
+@handles
+async def cycle_mode(peer: Peer, request: p.CycleMode) -> Mode:
+    session = peer.host.driver(request.session).session
+    session.world.reload_settings()
+    mode = next_mode(session.configured.mode, session.launch, session.world.settings.values)
+    session.configure(mode=mode)
+    return mode
+
+
+@handles
+async def approve_blocked(peer: Peer, request: p.ApproveBlocked) -> None:
+    retries = peer.host.driver(request.session).session.world.feature(Retries)
+    retries.approve(request.calls, retry_now=request.retry_now)
+
+
+@handles
+async def show_plan(peer: Peer, request: p.ShowPlan) -> str:
+    world = peer.host.driver(request.session).session.world
+    return await asyncio.to_thread(world.feature(PlanMode).read)
+
+
+@handles
+async def reconsider(peer: Peer, request: p.Reconsider) -> None:
+    peer.host.driver(request.session).session.questions.reconsider()

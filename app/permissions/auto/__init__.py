@@ -1,0 +1,1 @@
+"""What auto mode's classifier is told to allow and to block."""

@@ -1,0 +1,77 @@
+"""How long a permission decision takes with 500 rules: `python -m benchmarks.decisions`."""
+
+import statistics
+import tempfile
+import time
+
+from roost.app.permissions.shell import parse
+from tests.permissions.kit import Ground
+
+LIMIT = 10_000
+RULES = {
+    "allow": [f"Bash(tool{n} run *)" for n in range(200)]
+    + [f"Bash(git verb{n} *)" for n in range(50)]
+    + [f"Edit(area{n}/**)" for n in range(50)],
+    "ask": [f"Bash(* --flag{n} *)" for n in range(50)],
+    "deny": [f"Bash(danger{n} *)" for n in range(75)]
+    + [f"Read(**/secret{n}/*.key)" for n in range(75)],
+}
+ORDINARY = (
+    "npm test -- --watch=false",
+    "git status --short && git diff --stat | head -n 20",
+    "cd src && grep -n 'def main' file1.py > ../found.txt",
+)
+
+
+def repeated(start, piece, counts=(30, 70, 140, 290, 480, 700, 1400, LIMIT)):
+    """Lengths on both sides of each limit on the analysis."""
+    for count in counts:
+        text = start + "".join(piece.format(n=n) for n in range(count))
+        yield text[:LIMIT].rpartition(" ")[0] if len(text) > LIMIT else text
+
+
+HOSTILE = {
+    "commands": repeated("", "git a{n}; "),
+    "pipeline": repeated("ls ", "| cat f{n} "),
+    "files": repeated("cat ", "a/b/c/f{n} "),
+    "deep paths": repeated("cp ", "a/" * 30 + "{n} "),
+    "removals": repeated("rm -r ", "../x/{n}* "),
+    "globs": repeated("cat ", "src/*{n}* "),
+    "wrappers": repeated("", "sudo -u a{n} "),
+    "wrapped commands": repeated("", "env env env env cat a{n}; "),
+    "shells": repeated("", "eval eval eval ls {n}; "),
+    "one word": ["echo " + sign * 9_990 for sign in "a{*\\["],
+    "unclosed": [text * (LIMIT // len(text)) for text in ("$(", '"$(a ', "a <<E ", "if ", "${a:-")],
+    "nested": ["echo " + "$(a " * n + ")" * n for n in (100, 250, 1900)],
+    "sed": ["sed '" + "s/[a]/b/;" * 1_100 + "w'", "sed '" + " " * 9_900 + "w'"],
+    "roost": ["echo " + "roost " * 1_400, "echo roost" + " " * 9_900 + "x"],
+}
+
+
+def milliseconds(policy, ground, command, runs):
+    times = []
+    for _ in range(runs):
+        parse.cache_clear()
+        began = time.process_time()
+        policy.decide("Bash", ground.effect("Bash", command))
+        times.append((time.process_time() - began) * 1000)
+    return statistics.median(times)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        ground = Ground(folder)
+        ground.create(*(f"src/file{n}.py" for n in range(200)))
+        began = time.process_time()
+        policy = ground.policy(**RULES)
+        milliseconds(policy, ground, ORDINARY[-1], 1)
+        print(f"{(time.process_time() - began) * 1000:7.2f} ms  loading the rules, first decision")
+        for command in ORDINARY:
+            print(f"{milliseconds(policy, ground, command, 200):7.2f} ms  {command}")
+        for name, commands in HOSTILE.items():
+            worst = max(milliseconds(policy, ground, command, 3) for command in commands)
+            print(f"{worst:7.2f} ms  worst of: {name}")
+
+
+if __name__ == "__main__":
+    main()
