@@ -28,6 +28,8 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "sandbox.credentials.": Credentials,
 }
 _KNOWN = {name + key for name, shape in _SECTIONS.items() for key in shape.__struct_encode_fields__}
+# An empty one allows nothing, where a missing one allows everything.
+_ALLOWLISTS = ("allowedHttpHookUrls", "httpHookAllowedEnvVars")
 
 
 class RuleText(NamedTuple):
@@ -201,6 +203,8 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
         if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
             yield key, value if is_valid(key, value) else FAIL_CLOSED[key]
             continue
+        if value == [] and key in _ALLOWLISTS:
+            yield key, value
         if key not in _KNOWN or value in ([], {}):
             continue
         if isinstance(value, list):

@@ -34,6 +34,9 @@ def apply_update(session: Session, update: PermissionUpdate) -> None:
                 raise RoostError(f"permissions.{update.key} in that file is not a list.")
             permissions[update.key] = update.applied_to(current)
     session.questions.reconsider()
+    for name in update.directories if update.type == "addDirectories" else ():
+        directory = str(session.world.paths.expand(name, session.world.root).resolve())
+        session.hooks.notify("DirectoryAdded", source="slash_command", directory=directory)
 
 
 def _set_mode(session: Session, update: PermissionUpdate) -> None:

@@ -76,7 +76,8 @@ class Session:
             values = self.world.settings.values
             model = self.world.client.resolve(self.world.client.default_model())
             self.record(r.Configured(model.id, default_mode(values), values.effort_level))
-        for kind in features:
+        self.feature_kinds = tuple(features)
+        for kind in self.feature_kinds:
             self.features.append(feature := kind(self))
             self.world.add_feature(feature, feature.tools())
         self.world.check_tools()

@@ -44,7 +44,10 @@ class Found(Generic[T]):
     problems: list[str] = field(default_factory=list)
 
     def load(
-        self, path: Path, source: Source, define: Callable[[Document, Source], tuple[T, list[str]]]
+        self,
+        path: Path,
+        source: Source,
+        define: Callable[[Document, Source], tuple[T | None, list[str]]],
     ) -> T | None:
         root = source.untrusted_root
         try:

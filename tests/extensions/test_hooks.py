@@ -105,7 +105,7 @@ def test_a_turn_fires_its_events_in_order(roost, model, home, repo):
     order = [
         *("Setup", "SessionStart", "UserPromptSubmit", "UserPromptExpansion"),
         *("PreToolUse", "PostToolUse", "PostToolBatch"),
-        *("PreToolUse", "PostToolUse", "PostToolBatch", "CwdChanged"),
+        *("PreToolUse", "PostToolUse", "CwdChanged", "PostToolBatch"),
         *("PreToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SessionEnd"),
     ]
     set_hooks(repo, **{event: hook(NOTE) for event in order}, InstructionsLoaded=hook(NOTE))
@@ -299,7 +299,7 @@ async def test_hooks_at_the_desktop(roost, model, home, repo, monkeypatch):
 
         repo.write(".claude/settings.json", {"permissions": {"allow": ["Edit"]}})
         await me.ask("write it")
-        await me.see("is not in force: Frozen.")
+        await me.see("is not in force", "Frozen.")
         await me.until(lambda: events(home))
         await me.answer("Create a.txt?", "y")
         await me.see("Formatting")
@@ -312,3 +312,64 @@ async def test_hooks_at_the_desktop(roost, model, home, repo, monkeypatch):
 
         await me.ask("/hooks")
         await me.see("FileChanged(.env)", "~/.claude/settings.json")
+
+
+def test_hooks_may_refuse_tasks(roost, home):
+    roost.env["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"
+    set_hooks(home, TaskCreated=hook(NOTE), TaskCompleted=hook("echo Untested. >&2; exit 2"))
+    results = roost.perform(
+        call("TaskCreate", subject="Fix it", description="d"),
+        call("TaskUpdate", taskId="1", status="completed"),
+        call("TaskList"),
+    )
+    assert [(event["task_id"], event["task_subject"]) for event in events(home)] == [
+        ("1", "Fix it")
+    ]
+    assert "Untested." in results[1]["content"] and "[pending]" in results[2]["content"]
+
+
+def test_hooks_make_and_remove_worktrees(roost, model, home):
+    set_hooks(
+        home,
+        WorktreeCreate=hook('mkdir "$HOME/copy"; echo copying; printf "\\033[1m$HOME/copy\\n\\n"'),
+        WorktreeRemove=hook(f'{NOTE}; rm -r "$HOME/copy"'),
+    )
+    results = roost.perform(
+        call("EnterWorktree", name="fix"),
+        call("Bash", command="pwd"),
+        call("ExitWorktree", action="remove", discard_changes=True),
+    )
+    assert results[1]["content"] == events(home)[0]["worktree_path"] == str(home / "copy")
+    assert not (home / "copy").exists()
+
+    for command, cause in (("exit 1", "exit code 1"), ("echo /tmp/../x", "dot segments")):
+        set_hooks(home, WorktreeCreate=hook(command))
+        assert cause in roost.run("-p", "go", "-w", "fix").stderr
+
+
+async def test_compacting_keeps_skills_and_it_and_clearing_fire_hooks(roost, model, home):
+    set_hooks(
+        home,
+        **{event: hook(NOTE) for event in ("PostCompact", "SessionStart", "SessionEnd")},
+        PreCompact=hook("! grep -q never || { echo 'Not now.' >&2; exit 2; }"),
+    )
+    home.write(".claude/commands/rules.md", "SKILL-TEXT")
+    model.will(say("Loaded."), say("SUMMARY"), say("Still here."))
+    async with roost.open() as me:
+        await me.ask("/rules")
+        await me.see("Loaded.")
+        await me.idle()
+        await me.ask("/compact never")
+        await me.see("Not now.")
+        me.prompt.replace_all("")
+        await me.ask("/compact")
+        await me.until(lambda: len(events(home)) == 2)
+        await me.ask("and now?")
+        await me.see("Still here.")
+        assert "SUMMARY" in model.last.text and "SKILL-TEXT" in model.last.text
+        await me.idle()
+        await me.ask("/clear")
+        await me.until(lambda: len(events(home)) == 5)
+    causes = [e.get("source") or e.get("trigger") or f"end {e['reason']}" for e in events(home)]
+    assert causes[:3] == ["startup", "manual", "compact"]
+    assert sorted(causes[3:]) == ["clear", "end clear"]

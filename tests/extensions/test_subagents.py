@@ -202,3 +202,17 @@ def test_a_subagent_goes_on_after_the_worker_crashes(machine, model):
         psutil.Process(machine.service.pid).kill()
         me.see("All done.")
     assert "Second try." in model.last.results[0]["content"]
+
+
+def test_an_isolated_subagents_worktree_stays_only_if_it_changed(roost, model, repo):
+    repo.git("commit", "--allow-empty", "-m", "Start")
+    cast(
+        model,
+        [waited_for(isolation="worktree")] * 2 + [say("Done.")],
+        [say("Nothing."), call("Write", file_path="new.txt", content="x"), say("Written.")],
+    )
+    roost.run("-p", "go", "--allowedTools", "Edit")
+    (kept,) = repo.path.glob(".roost/worktrees/[!.]*")
+    untouched, changed = (result["content"] for result in model.last.results)
+    assert "worktree" not in untouched and str(kept) in changed
+    assert (kept / "new.txt").exists() and not (repo / "new.txt").exists()

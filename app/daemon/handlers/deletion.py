@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from roost.app.config.errors import RoostError
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.fleet.archive import read_binding
 from roost.app.fleet.lookup import find_row
 from roost.app.protocol.topics import fleet as f
@@ -34,6 +35,8 @@ async def _dispose_of_worktrees(host: Host, row: f.Row, request: f.DeleteRow) ->
     if not (worktrees := (await asyncio.to_thread(read_binding, row)).visited.values()):
         return []
     others = [other for other in host.fleet.roster if other.id != row.id]
+    launch = await host.fleet.launch_for(row, request.launch)
+    is_hooked = any(worktree.maker == "hook" for worktree in worktrees)
     delete = Delete(
         row.session,
         request.from_shell,
@@ -41,10 +44,9 @@ async def _dispose_of_worktrees(host: Host, row: f.Row, request: f.DeleteRow) ->
         request.force_remove_worktree,
         live={other.worktree or other.directory for other in others if other.is_loaded},
         finished={other.worktree for other in others if other.worktree},
+        hook=removal_hook(launch, row.session) if is_hooked else None,
     )
-    return await delete_worktrees(
-        worktrees, await host.fleet.launch_for(row, request.launch), delete
-    )
+    return await delete_worktrees(worktrees, launch, delete)
 
 
 @handles

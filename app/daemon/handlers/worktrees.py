@@ -4,6 +4,7 @@ import asyncio
 
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.giving_up import parting_from
+from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.protocol.topics import worktrees as q
 from roost.app.repo import trash
 from roost.app.repo.deletion import remove_unused
@@ -16,7 +17,8 @@ async def weigh_worktree(peer: Peer, request: q.WeighWorktree) -> q.Parting | No
 
 @handles
 async def remove_worktree(peer: Peer, request: q.RemoveWorktree) -> str:
-    return await remove_unused(request.worktree, request.session, request.launch)
+    hook = removal_hook(request.launch, request.session)
+    return await remove_unused(request.worktree, request.session, request.launch, hook)
 
 
 @handles

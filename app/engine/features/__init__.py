@@ -14,6 +14,7 @@ from roost.app.engine.features.hooks.attention import AttentionHooks
 from roost.app.engine.features.hooks.calls import CallHooks
 from roost.app.engine.features.hooks.lifecycle import SessionHooks, StopHooks
 from roost.app.engine.features.hooks.runner import Hooks
+from roost.app.engine.features.hooks.tasks import TaskHooks
 from roost.app.engine.features.hooks.watching import WatchHooks
 from roost.app.engine.features.interview import Interview
 from roost.app.engine.features.modes import Modes
@@ -63,6 +64,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Checkpoints,
     Checklist,
     ChecklistTools,
+    TaskHooks,
     WebPages,
     WebSearches,
     Tallying,

@@ -77,7 +77,8 @@ class WatchHooks(Feature):
     def _watched(self) -> list[Path]:
         matchers = (hook.matcher for hook in self._hooks.active("FileChanged"))
         names = [name for matcher in matchers for name in matcher.split("|") if name.strip("*")]
-        return [self._directory / name for name in (*names, *self._named) if "\0" not in str(name)]
+        paths = [*(self._directory / name for name in names), *self._named]
+        return [path for path in paths if "\0" not in str(path)]
 
     def _follow_watch_paths(self, outcome: Outcome) -> None:
         if (paths := outcome.last("watch_paths")) is not None:
@@ -100,7 +101,8 @@ class WatchHooks(Feature):
             outcome = await self._hooks.fire(
                 "ConfigChange", source=self._scope_of(entry, path), file_path=str(path)
             )
-            objections += (f"The change to {path} is not in force: {b}" for b in outcome.blocks)
+            if outcome.blocks:
+                objections.append(f"The change to {entry.source} is not in force: {outcome.block}")
         self._judged = new
         if not objections or any(entry.is_managed for entry in changed):
             world.adopt(new)

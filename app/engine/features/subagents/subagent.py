@@ -47,7 +47,7 @@ class Subagent:
     def __init__(self, parent: Session, history: History, kind: AgentType, about: str) -> None:
         flags = replace(parent.launch.flags, system_prompt=None, max_turns=kind.fields.max_turns)
         launch = replace(parent.launch, flags=flags)
-        shared = [type(feature) for feature in parent.main.features if not feature.main_only]
+        shared = [feature for feature in parent.main.feature_kinds if not feature.main_only]
         with history.closed_on_error():
             self.session = Session(history, launch, parent.gate, [Subordinate, *shared], parent)
         self.session.agent = self.kind = kind

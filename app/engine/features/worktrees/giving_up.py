@@ -1,6 +1,7 @@
 """Worktrees that end with their use: a subagent's, and one that its session is done with."""
 
 from roost.app.config.errors import RoostError
+from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.engine.features.worktrees.placement import Placement
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
@@ -15,8 +16,9 @@ async def give_up(session: Session) -> str:
     """Remove the session's worktree, saving what it holds. If that fails, the session stays."""
     placement = session.world.feature(Placement)
     assert placement.binding.current
+    hook = removal_hook(session.launch, session.main.id)
     with placement.let_go():
-        said = await remove_unused(placement.binding.current, session.main.id, session.launch)
+        said = await remove_unused(placement.binding.current, session.main.id, session.launch, hook)
     placement.leave(removed=True)
     return said
 

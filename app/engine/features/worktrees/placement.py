@@ -12,6 +12,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import Trust, trust_root
 from roost.app.engine.feature import Feature, StopTurn
+from roost.app.engine.features.worktrees.hooked import made_by_hook
 from roost.app.engine.state import Fold, PendingCall
 from roost.app.protocol.dialogs import Choice, Dialog, Prose
 from roost.app.protocol.events import Status
@@ -94,6 +95,8 @@ class Placement(Feature):
 
     async def make(self, name: str, purpose: Purpose) -> Worktree:
         session, settings = self.session, self.session.world.settings.values
+        if session.hooks.wants("WorktreeCreate"):
+            return await made_by_hook(session, name, purpose)
         worktree = await open_worktree(
             session.world.root, name, purpose, session.main.id, session.launch, settings.worktree
         )

@@ -38,8 +38,8 @@ class Occasion:
     env: Mapping[str, str]
     umask: int
     settings: Values
-    judge: Judge
     placeholders: Mapping[str, str]
+    judge: Judge | None = None
 
     def as_json(self) -> str:
         return json.dumps(self.input, ensure_ascii=False)

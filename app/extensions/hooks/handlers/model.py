@@ -6,7 +6,7 @@ from typing import ClassVar
 import msgspec
 from msgspec import Struct
 
-from roost.app.extensions.hooks.handlers.base import Exit, Handler, HookFailed, Occasion
+from roost.app.extensions.hooks.handlers.base import Exit, Handler, HookFailed, Judge, Occasion
 from roost.app.model.structured import schema_of
 
 _INSTRUCTIONS = """\
@@ -43,7 +43,7 @@ class PromptCheck(_Check, frozen=True, kw_only=True):
 
     async def run(self, occasion: Occasion) -> Exit:
         verdict = _verdict_in(
-            await occasion.judge.ask_model(
+            await _judge(occasion).ask_model(
                 _INSTRUCTIONS, self._question(occasion), schema_of(_Verdict), self.model
             )
         )
@@ -61,7 +61,7 @@ class AgentCheck(_Check, frozen=True, kw_only=True):
 
     async def run(self, occasion: Occasion) -> Exit:
         verdict = _verdict_in(
-            await occasion.judge.ask_agent(_INSTRUCTIONS, self._question(occasion), self.model)
+            await _judge(occasion).ask_agent(_INSTRUCTIONS, self._question(occasion), self.model)
         )
         return Exit() if verdict.ok else Exit(2, stderr=verdict.reason)
 
@@ -71,3 +71,9 @@ def _verdict_in(answer: str) -> _Verdict:
         return msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=_Verdict)
     except msgspec.DecodeError:
         raise HookFailed(f'got no "ok" from the model, but {answer[:200]!r}') from None
+
+
+def _judge(occasion: Occasion) -> Judge:
+    if not occasion.judge:
+        raise HookFailed("cannot ask a model at this event")
+    return occasion.judge
