@@ -4,20 +4,15 @@ from weakref import WeakKeyDictionary
 
 from roost.app.client.commands.conversations import switch_to_copy
 from roost.app.client.commands.registry import command
+from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import Prose
 from roost.app.protocol.topics.conversation import AskAside, Recap
 from roost.app.protocol.topics.stored import Branch
 
 _MOST_REMEMBERED = 20
 _asked = WeakKeyDictionary[SessionClient, list[tuple[str, str]]]()
-_CHOICES = (
-    Choice("close", "Close"),
-    Choice("copy", "Copy the answer", "aside:copy"),
-    Choice("fork", "Go on from here in a copy of the conversation", "aside:fork"),
-    Choice("clear", "Forget the side questions", "aside:clear"),
-)
 
 
 @command("/btw")
@@ -30,16 +25,34 @@ async def by_the_way(session: SessionClient, question: str = "") -> None:
         asked[:] = [*asked, (question, answer)][-_MOST_REMEMBERED:]
     if not asked:
         raise RoostError("Ask something, as in /btw what does this flag do?")
-    body = tuple(
-        part for q, a in reversed(asked) for part in (Prose(f"> {q}"), Prose(a, is_markdown=True))
+    if fork_from := await _browse(session, asked):
+        await switch_to_copy(session, Branch(session.id, aside=fork_from))
+
+
+async def _browse(session: SessionClient, asked: list[tuple[str, str]]) -> tuple[str, str] | None:
+    """Gives the exchange to go on from, if the user chose one."""
+
+    async def copy(item: Item) -> None:
+        session.note("info", await session.front_end.copy(item.value[1]))
+        picker.close()
+
+    def forget() -> None:
+        asked.clear()
+        picker.close()
+
+    items = [
+        Item(str(n), question, preview=(Prose(answer, is_markdown=True),), value=(question, answer))
+        for n, (question, answer) in enumerate(reversed(asked))
+    ]
+    verbs = (
+        Verb("select:accept", "", lambda _: picker.close()),
+        Verb("aside:copy", "copy", copy),
+        Verb("aside:fork", "go on from it in a copy", lambda _: picker.close("chosen")),
+        Verb("aside:clear", "forget all", forget, takes_item=False),
     )
-    match (await session.front_end.ask(Dialog("By the way", body, _CHOICES, "close"))).choice:
-        case "copy":
-            session.note("info", await session.front_end.copy(asked[-1][1]))
-        case "fork":
-            await switch_to_copy(session, Branch(session.id, aside=asked[-1]))
-        case "clear":
-            asked.clear()
+    picker: Picker = Picker("By the way", lambda: [Tab(items, verbs=verbs)], context="Aside")
+    item = (await session.front_end.pick(picker)).item
+    return item.value if item else None
 
 
 @command("/recap")

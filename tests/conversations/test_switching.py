@@ -1,0 +1,107 @@
+import json
+import re
+
+from roost.app.protocol.topics.fleet import PullLinked
+from tests.conversations.test_resuming import finished
+from tests.conversations.test_rewind import commit
+from tests.kit import call, say
+from tests.kit.history import store_conversation
+
+
+async def test_i_search_rename_and_resume_another_projects_conversation(talk, roost, model, home):
+    finished(talk, "tell me of apples")
+    here, roost.directory = roost.directory, home / "other"
+    home.write("other/CLAUDE.md", "The other project's rule")
+    finished(talk, "tell me of pears")
+    roost.directory = here
+
+    async with roost.open("-r") as me:
+        await me.see("tell me of apples", "Answer to tell me of apples", "main · ")
+        assert "pears" not in me.screen
+        await me.press("ctrl+a")
+        await me.see("tell me of pears")
+        await me.type("pears")
+        await me.press("ctrl+r")
+        await me.be_asked("Rename")
+        await me.type("orchard\n")
+        await me.see("❯ orchard")
+        await me.press("enter")
+        await me.answer("Trust ~/other?", "y")
+        await me.see("Answer to tell me of pears", "in ~/other")
+
+
+async def test_a_pull_request_or_a_shared_name_narrows_the_list(talk, roost):
+    async def link(session):
+        session.record(PullLinked("https://github.com/a/b/pull/7"))
+
+    for prompt in ("apples", "pears"):
+        finished(talk, prompt, "-n", "fruit")
+    linked = talk()
+    linked.ask("the change")
+    roost.in_engine(link(linked.driver.session))
+    linked.close()
+
+    async with roost.open("--from-pr", "7") as me:
+        await me.see("❯ the change")
+        assert "fruit" not in me.screen
+    async with roost.open("-r", "fruit") as me:
+        await me.see("❯ fruit", "Answer to pears")
+        await me.press("down", "enter")
+        await me.see("Answer to apples")
+        await me.ask("/resume fruit")
+        await me.see("2 conversations match")
+
+
+async def test_i_branch_clear_and_come_back_without_leaving_my_worktree(roost, model, repo):
+    commit(repo, a="a")
+    model.will(say("One."), say("Two."), call("Bash", command="pwd"), say("Three."))
+    async with roost.open("-w", "job", "-n", "mine", "--model", "sonnet", "apples") as me:
+        await me.see("One.")
+        await me.idle()
+        original = me.app.session.id
+        await me.ask("/branch idea")
+        await me.see("This is the copy", f"/resume {original}")
+        await me.ask("pears")
+        await me.see("Two.")
+        await me.idle()
+        await me.ask("/clear")
+        await me.see("This is a new conversation", "sonnet")
+        assert me.app.session.status.name == "idea"
+        await me.ask("plums")
+        await me.see("Three.")
+        await me.idle()
+        assert (
+            "pears" not in model.last.text and "worktrees/job" in model.last.results[0]["content"]
+        )
+
+        await me.ask("/resume mine")
+        await me.see("One.")
+        assert "Two." not in me.screen and list(roost.host.drivers) == [original]
+        assert [row.session for row in roost.host.fleet.roster] == [original]
+
+
+async def test_i_move_a_conversation_to_another_project(roost, model, home):
+    home.write("other/CLAUDE.md", "The other project's rule")
+    model.will(say("One."), call("Bash", command="pwd"), say("Two."))
+    async with roost.open("apples") as me:
+        await me.see("One.")
+        await me.idle()
+        await me.ask("/cd ../other")
+        await me.answer("Trust ~/other?", "y")
+        await me.see("Now in ~/other", "One.")
+        await me.ask("pears")
+        await me.see("Two.")
+    assert "other project's rule" in model.last.text and "apples" in model.last.text
+    assert model.last.results[0]["content"].strip() == str(home / "other")
+    assert [log.parent for log in roost.logs] == [roost.paths.sessions_of(home / "other")]
+
+
+async def test_a_long_cold_conversation_offers_a_summary(roost, model, home):
+    session = store_conversation(roost, messages=1000)
+    (log,) = roost.logs
+    log.write_text(re.sub(r'"time":[\d.]+', '"time":1000', log.read_text()))
+    model.will(say("THE NOTES"), say("Went on."))
+    async with roost.open("-r", session, "go on") as me:
+        await me.answer("This is a long conversation", "1")
+        await me.see("Went on.")
+    assert "THE NOTES" in model.last.text and len(json.dumps(model.last.body["messages"])) < 20_000
