@@ -19,7 +19,6 @@ from functools import partial
 from textual import events
 from textual.actions import SkipAction
 from textual.app import App
-from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.keys import key_to_character
 from textual.screen import Screen
@@ -132,17 +131,3 @@ class KeyedApp(App[None], inherit_bindings=False):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_CATCH_UP_SECONDS):
                         await done.wait()
-
-
-def bindings(context: str, priority: bool = False) -> list[BindingType]:
-    """Fixed bindings, for widgets that do not name their `key_contexts` yet."""
-    names = {"esc": "escape", "ctrl+_": "ctrl+underscore", "pgup": "pageup", "pgdn": "pagedown"}
-    return [
-        Binding(
-            names.get(entry.chord[0], entry.chord[0]),
-            re.sub(r":|(?=[A-Z])", "_", entry.action).lower(),
-            priority=priority,
-        )
-        for entry in BINDINGS.defaults
-        if entry.context == context and entry.action and len(entry.chord) == 1
-    ]

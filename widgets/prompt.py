@@ -1,36 +1,75 @@
-"""Where the user writes."""
+"""Where the user writes. It draws a `Composer` and hands it the keys."""
 
 import time
+from collections.abc import Awaitable, Callable
+from itertools import groupby
 
+from rich.segment import Segment
+from rich.style import Style
 from textual import events
+from textual.actions import SkipAction
+from textual.geometry import Offset
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import TextArea
+from textual.strip import Strip
+from textual.widget import Widget
 
-from roost.app.protocol.text import plain_output, printable
-from roost.widgets.keys import bindings
+from roost.app.client.composing.composer import HANDLERS, Composer
+from roost.app.client.composing.rows import Cell, Row
+from roost.app.config.errors import RoostError
+from roost.app.protocol.text import printable
+from roost.widgets.keys import method_for, perform
+from roost.widgets.pane import Pane
+from roost.widgets.render.rows import style, truncate
+from roost.widgets.theming import palette_of
+
+_MOST_ROWS = 10
+_SIGN_WIDTH = 2
 
 
-class Prompt(TextArea):
-    BINDINGS = bindings("Chat")
+class Prompt(Widget, can_focus=True, inherit_bindings=False):
+    ALLOW_SELECT = False
 
-    class Acted(Message):
-        """A key was pressed whose action is about the session rather than the text."""
-
-        def __init__(self, action: str, text: str = "") -> None:
+    class Submitted(Message):
+        def __init__(self, text: str) -> None:
             super().__init__()
-            self.action = action
             self.text = text
 
-    def __init__(self) -> None:
-        super().__init__(highlight_cursor_line=False, placeholder="Describe a task")
-        # Blinking would wake an idle screen twice a second.
-        self.cursor_blink = False
+    class Changed(Message):
+        """The draft or the vim mode."""
+
+    def __init__(self, composer: Composer) -> None:
+        super().__init__()
+        self.composer = composer
         self.last_key = 0.0
+        self.on_shown: Callable[[], None] = lambda: None
+        """For what is drawn around it."""
+        self._rows: list[Row] = []
+        self._announced = ("", "")
+        composer.view = self
+
+    @property
+    def key_contexts(self) -> tuple[str, ...]:
+        return self.composer.key_contexts
+
+    @property
+    def text(self) -> str:
+        return self.composer.text
 
     @property
     def has_text(self) -> bool:
-        return self.document.end != (0, 0)
+        return bool(self.composer.draft.text)
+
+    @property
+    def selected_text(self) -> str:
+        composer = self.composer
+        return composer.attachments.expanded(composer.field.text[slice(*composer.selection)])
+
+    def replace_all(self, text: str) -> None:
+        self.composer.replace_all(text)
+
+    def give_back(self, text: str) -> None:
+        self.composer.give_back(text)
 
     def take_focus(self, screen: Screen[object]) -> None:
         screen.set_focus(self, scroll_visible=False)
@@ -38,56 +77,154 @@ class Prompt(TextArea):
     def take_key(self, key: events.Key) -> None:
         self.post_message(key.copy())
 
-    def replace_all(self, text: str) -> None:
-        """Unlike setting `text`, this can be undone."""
-        self.history.checkpoint()
-        self.move_cursor(self.replace(text, (0, 0), self.document.end).end_location)
+    def on_mount(self) -> None:
+        self.composer.open()
 
-    async def _on_key(self, event: events.Key) -> None:
-        self.last_key = time.monotonic()
-        # Bindings run later than typed text does, so in a burst of keys they would be out of order.
-        bound = self._bindings.key_to_bindings.get(event.key)
-        if bound and not (event.is_printable and self.has_text):
-            event.stop()
-            event.prevent_default()
-            await self.run_action(bound[0].action)
+    def on_unmount(self) -> None:
+        self.composer.close()
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        """On an empty prompt a character may be a key of its own, as `?` is."""
+        composer = self.composer
+        is_writing = (
+            composer.draft.text or composer.search or (composer.vim and composer.vim.pending)
+        )
+        return bool(character and is_writing)
+
+    def on_key(self, event: events.Key) -> None:
+        self.last_key, held = time.monotonic(), event.key.removeprefix("alt+")
+        if held != event.key and len(held) == 1 and (vim := self.composer.vim):
+            # A terminal cannot tell Alt from a key that comes right after Esc.
+            vim.escape()
+            self.composer.type(held)
+        elif event.is_printable and event.character:
+            self.composer.type(event.character)
+        else:
+            return
+        event.stop()
+
+    def on_paste(self, event: events.Paste) -> None:
         self.last_key = time.monotonic()
         event.stop()
-        event.text = printable(plain_output(event.text.replace("\r\n", "\n").replace("\r", "\n")))
+        self.composer.paste(event.text)
 
-    def action_chat_submit(self) -> None:
-        row, column = self.cursor_location
-        if self.document[row][:column].endswith("\\"):
-            self.move_cursor(self.replace("\n", (row, column - 1), (row, column)).end_location)
-        elif (text := self.text).strip():
-            self.replace_all("")
-            self.post_message(self.Acted("chat:submit", text))
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        self._point_at(event, selecting=event.shift)
 
-    def action_chat_newline(self) -> None:
-        self.move_cursor(self.replace("\n", *self.selection).end_location)
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._point_at(event, selecting=True)
 
-    def action_chat_undo(self) -> None:
-        self.undo()
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
 
-    def action_chat_cancel(self) -> None:
-        self.post_message(self.Acted("chat:cancel"))
+    def _point_at(self, event: events.MouseEvent, *, selecting: bool) -> None:
+        x, y = event.get_content_offset_capture(self)
+        row = self._rows[max(0, min(y, len(self._rows) - 1))]
+        self.composer.field.move(row.at_column(x - _SIGN_WIDTH), selecting=selecting)
+        self.composer.settle()
 
-    def action_chat_cycle_mode(self) -> None:
-        self.post_message(self.Acted("chat:cycleMode"))
+    def on_resize(self) -> None:
+        if self.size.width:
+            self.composer.width = max(self.size.width - _SIGN_WIDTH, 4)
+            self.show_draft()
 
-    def action_app_help(self) -> None:
-        self.post_message(self.Acted("chat:submit", "/help"))
+    def on_focus(self) -> None:
+        self.show_draft()
 
-    def action_history_previous(self) -> None:
-        if self.navigator.is_first_wrapped_line(self.cursor_location):
-            self.post_message(self.Acted("history:previous"))
-        else:
-            self.action_cursor_up()
+    def on_blur(self) -> None:
+        self.refresh()
 
-    def action_history_next(self) -> None:
-        if self.navigator.is_last_wrapped_line(self.cursor_location):
-            self.post_message(self.Acted("history:next"))
-        else:
-            self.action_cursor_down()
+    def show_draft(self) -> None:
+        composer, height = self.composer, len(self._rows)
+        rows, cursor = composer.rows, composer.field.cursor
+        start = rows.at(cursor).start
+        self._rows = rows.around(cursor, sum(row.start < start for row in self._rows), _MOST_ROWS)
+        if len(self._rows) != height:
+            self.styles.height = len(self._rows)
+        self.refresh()
+        self.on_shown()
+        if (state := (composer.draft.text, composer.vim_mode)) != self._announced:
+            self._announced = state
+            self.post_message(self.Changed())
+
+    def flash(self, text: str) -> None:
+        self.post_message(Pane.Flashed(text))
+
+    def submit(self, text: str) -> None:
+        self.post_message(self.Submitted(text))
+
+    def perform(self, action: str) -> None:
+        self.run(perform(self.screen, action))
+
+    def run(self, work: Awaitable[object]) -> None:
+        async def warn_of_failure() -> None:
+            try:
+                await work
+            except (RoostError, OSError) as error:
+                self.composer.warn(str(error))
+
+        # The work may close this very widget.
+        self.screen.run_worker(warn_of_failure())
+
+    def render_line(self, y: int) -> Strip:
+        palette, composer = palette_of(self), self.composer
+        segments = [self._sign() if y == 0 else Segment(" " * _SIGN_WIDTH)]
+        if y < len(self._rows):
+            hint = "" if composer.field.text[composer.field.floor :] else composer.placeholder
+            segments += self._hint(hint) if hint else self._draw(self._rows[y], y)
+        strip = Strip(Segment.apply_style(segments, style(palette.text, palette.background)))
+        return strip.adjust_cell_length(self.size.width, style(on=palette.background))
+
+    def _sign(self) -> Segment:
+        palette, composer = palette_of(self), self.composer
+        if composer.field.is_shell:
+            return Segment("! ", style(palette.shell, None, "bold"))
+        colour = palette.accent if self.has_focus else palette.muted
+        return Segment("? " if composer.search else "> ", style(colour, None, "bold"))
+
+    def _hint(self, text: str) -> list[Segment]:
+        muted, text = palette_of(self).muted, printable(text)
+        self._place_terminal_cursor(0, 0)
+        first = Segment(text[0], style(muted, None, "reverse" * self.has_focus))
+        return truncate([first, Segment(text[1:], style(muted))], self.composer.width)
+
+    def _draw(self, row: Row, y: int) -> list[Segment]:
+        palette, composer = palette_of(self), self.composer
+        text, cursor, selection = composer.field.text, composer.field.cursor, composer.selection
+        cells = (*row.cells, Cell(row.end - row.start, " ", 1)) if row.is_last else row.cells
+        is_focused = self.has_focus
+
+        def look(cell: Cell) -> Style:
+            at = row.start + cell.offset
+            is_placeholder = cell.width > 2 and composer.attachments.label(text[at])
+            if is_cursor := at == cursor and is_focused:
+                self._place_terminal_cursor(row.column_of(at), y)
+            return style(
+                palette.accent if is_placeholder else None,
+                palette.selection if selection[0] <= at < selection[1] else None,
+                "reverse" * is_cursor,
+            )
+
+        return [
+            Segment("".join(c.drawn for c in run), looks) for looks, run in groupby(cells, look)
+        ]
+
+    def _place_terminal_cursor(self, x: int, y: int) -> None:
+        """An input method opens its window there."""
+        if self.has_focus:
+            self.app.cursor_position = self.content_region.offset + Offset(x + _SIGN_WIDTH, y)
+
+
+def _method(action: str) -> Callable[[Prompt], None]:
+    def method(prompt: Prompt) -> None:
+        prompt.last_key = time.monotonic()
+        if not prompt.composer.perform(action):
+            raise SkipAction
+
+    return method
+
+
+for _action in HANDLERS:
+    setattr(Prompt, method_for(_action), _method(_action))

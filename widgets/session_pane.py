@@ -6,19 +6,17 @@ from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Label, Static, TextArea
+from textual.widgets import Static
 
-from roost.app.client.commands import enter
-from roost.app.client.drafts import keep_draft, take_draft
-from roost.app.client.history import History
+from roost.app.client.composing.session import SessionComposer
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol import requests as q
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.activity import ActivityLine
+from roost.widgets.composer_view import ComposerView
 from roost.widgets.dialog import DialogView
 from roost.widgets.pane import Pane
 from roost.widgets.prompt import Prompt
@@ -37,13 +35,13 @@ class SessionPane(Pane):
     def __init__(self, session: SessionClient) -> None:
         super().__init__()
         self.session = session
-        self.prompt = Prompt()
+        self.composer = SessionComposer(session)
+        self.prompt = Prompt(self.composer)
         self.transcript = TranscriptView(session)
         self.slot = QuestionSlot(self.prompt)
         self._activity = ActivityLine()
         self._delay, self._queue = Static(id="delay"), Static(id="queue")
-        self._composer = Horizontal(Label(">"), self.prompt, id="composer")
-        self._history = History()
+        self._composer = ComposerView(self.prompt)
         self._next_frame = 0.0
         self._is_frame_due = False
 
@@ -59,12 +57,10 @@ class SessionPane(Pane):
 
     def on_mount(self) -> None:
         self.session.on_change = self._schedule_frame
-        self.prompt.replace_all(take_draft(self.session.launch))
         self.set_title(Path(self.session.status.directory).name)
 
     def on_unmount(self) -> None:
         self.session.on_change = lambda: None
-        keep_draft(self.session.launch, self.prompt.text)
 
     def take_keys(self) -> None:
         self.prompt.take_focus(self.screen)
@@ -93,10 +89,10 @@ class SessionPane(Pane):
         ):
             self.post_message(RowView.Selected(selected))
             view.clear_selection()
-            prompt.move_cursor(prompt.cursor_location)
+            self.composer.unselect()
         elif self.session.is_working and not self.session.outage:
             self.interrupt()
-        elif prompt.text:
+        elif prompt.has_text:
             prompt.replace_all("")
             self.flash(f"Cleared. {key_for('chat:undo')} brings it back.")
         else:
@@ -111,6 +107,7 @@ class SessionPane(Pane):
             self.slot.view.fit()
 
     def _schedule_frame(self) -> None:
+        self.composer.follow_session()
         if not self._is_frame_due and self.display:
             self._is_frame_due = True
             asyncio.get_running_loop().call_later(
@@ -126,51 +123,34 @@ class SessionPane(Pane):
         self.slot.show(None if session.outage else status.question)
         self._tuck_prompt()
         _set_text(self._delay, session.outage or status.delay or status.caution)
-        _set_text(
-            self._queue,
-            "\n".join(f"queued: {' '.join(text[:200].split())}" for text in status.queue),
-        )
         self.on_row_view_scrolled()
         self.post_message(self.Synced())
 
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None
         self._composer.set_class(is_asking and not self.prompt.has_text, "-tucked")
-        self._composer.set_class(is_asking, "-behind-question")
         self._activity.display = not is_asking
+        queued = (f"queued: {' '.join(text[:200].split())}" for text in self.composer.queue)
+        _set_text(self._queue, "\n".join(queued))
 
     def interrupt(self) -> None:
         if self.session.is_working:
             self.act(self.session.request(q.Interrupt(self.session.id)))
 
     def submit(self, text: str) -> None:
-        async def send() -> None:
-            try:
-                await enter(self.session, text)
-            except (RoostError, OSError):
-                self.prompt.replace_all("\n".join(filter(None, (text, self.prompt.text))))
-                raise
+        self.composer.send(text)
 
-        self._history.reset()
+    def action_chat_cancel(self) -> None:
+        self.interrupt()
+
+    def action_chat_cycle_mode(self) -> None:
+        self.act(self.session.cycle_mode())
+
+    def on_prompt_submitted(self) -> None:
         self.action_scroll_bottom()
-        self.act(send())
+        self._tuck_prompt()
 
-    def on_prompt_acted(self, message: Prompt.Acted) -> None:
-        match message.action:
-            case "chat:submit":
-                self.submit(message.text)
-            case "chat:cancel":
-                self.interrupt()
-            case "chat:cycleMode":
-                self.act(self.session.cycle_mode())
-            case "history:previous" | "history:next":
-                direction = 1 if message.action == "history:next" else -1
-                if (
-                    text := self._history.step(self.session.transcript, self.prompt.text, direction)
-                ) is not None:
-                    self.prompt.replace_all(text)
-
-    def on_text_area_changed(self, _: TextArea.Changed) -> None:
+    def on_prompt_changed(self) -> None:
         self.transcript.view.clear_selection()
         self._tuck_prompt()
 

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from roost.app.client.picker import Picked, Picker
@@ -23,6 +24,9 @@ class FrontEnd(Protocol):
 
     async def copy(self, text: str) -> str:
         """Gives a sentence that says where it went."""
+
+    async def edit_file(self, path: Path) -> None:
+        """Lend the terminal to the user's editor until it ends."""
 
     async def show(self, target: Target, launch: Launch | None = None) -> "SessionClient":
         """Open a session in place of the current one, which is let go of but not ended."""

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from roost.app.client.connection import Connection, Service
 from roost.app.client.front_end import FrontEnd
@@ -17,12 +17,17 @@ from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Detach, Preview, Row
 from roost.app.protocol.wire import Disconnected
 
+if TYPE_CHECKING:
+    from roost.app.client.composing.composer import Composer
+
 T = TypeVar("T")
 
 
 class SessionClient:
     status: e.Status
     """Set once `open` or `preview` has returned."""
+    composer: "Composer"
+    """Set once a front end shows the session."""
 
     def __init__(self, launch: Launch, front_end: FrontEnd, service: Service) -> None:
         self.launch = launch

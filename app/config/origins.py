@@ -25,6 +25,8 @@ def misplacement(key: str, value: Any, *, is_managed: bool, from_repository: boo
     """Why this setting is ignored here, if it is."""
     if key in _MANAGED_ONLY and not is_managed:
         return "Only managed settings can set it."
+    if from_repository and key in ("spellcheck", "vimInsertModeRemaps"):
+        return "It is personal; put it in your own settings."
     # Trusting a repository's code is less than letting it switch off what checks that code.
     if from_repository and (
         key in ("autoMode", "skipDangerousModePermissionPrompt")

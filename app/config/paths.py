@@ -28,6 +28,7 @@ class Paths:
         self.cache = self.roost / "cache"
         self.jobs = self.roost / "jobs"
         self.roster = self.roost / "daemon" / "roster.json"
+        self.paste_cache = self.roost / "paste-cache"
         self.daemon_log = self.roost / "daemon.log"
 
     def sessions_of(self, directory: Path) -> Path:

@@ -74,6 +74,17 @@ class LinkPattern(Struct, frozen=True):
     label: str = ""
 
 
+class Spellcheck(Struct, frozen=True):
+    enabled: bool = False
+    checker: Literal["auto", "aspell", "hunspell", "ispell"] = "auto"
+    language: Annotated[str, Meta(pattern=r"^(\w[\w,.-]*)?$")] = ""
+    color: str = ""
+
+
+class FileSuggestion(Struct, frozen=True):
+    command: str = ""
+
+
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
@@ -123,6 +134,16 @@ class Values(Struct, frozen=True, rename="camel"):
     preferred_notif_channel: NotificationChannel = "auto"
     terminal_title_from_rename: bool = True
     terminal_progress_bar_enabled: bool = True
+    editor_mode: Literal["normal", "emacs", "vim"] = "normal"
+    vim_insert_mode_remaps: dict[str, Any] = {}
+    keybinding_flavor: Literal["classic", "readline"] = "classic"
+    emoji_completion_enabled: bool = True
+    external_editor_context: bool = False
+    prompt_suggestion_enabled: bool = True
+    respond_to_bash_commands: bool = True
+    respect_gitignore: bool = True
+    file_suggestion: FileSuggestion = FileSuggestion()
+    spellcheck: Spellcheck = Spellcheck()
     copy_on_select: bool = True
     wheel_scroll_acceleration_enabled: bool = True
 

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from textual import events
@@ -14,6 +14,7 @@ from textual.widgets import Static
 import roost.themes
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
+from roost.app.client.editor import run_editor
 from roost.app.client.picker import Picked, Picker
 from roost.app.client.preflight import prepare
 from roost.app.client.resuming import offer_summary, settle_target
@@ -101,7 +102,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         with suppress(RoostError):
             await offer_summary(session)
         if self._first_prompt:
-            pane.submit(self._first_prompt)
+            pane.composer.send_as_typed(self._first_prompt)
         self.reload_preferences()
         early, self._early_keys = self._early_keys, None
         self.replay(early.events if early else ())
@@ -139,6 +140,13 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def pick(self, picker: Picker) -> Picked:
         return await self.push_screen_wait(PickerScreen(picker))
+
+    async def edit_file(self, path: Path) -> None:
+        # Textual takes the terminal back only if the block ends without an exception.
+        with nullcontext() if self.is_headless else self.suspend():
+            failure = run_editor(path, self.launch.env)
+        if failure:
+            raise RoostError(failure)
 
     async def copy(self, text: str) -> str:
         return await self.terminal.copy(text)

@@ -20,6 +20,7 @@ class Command(NamedTuple):
     argument: str | None
     description: str
     run: Callable[..., Awaitable[None]]
+    waits: bool = False
 
     @property
     def usage(self) -> str:
@@ -29,17 +30,26 @@ class Command(NamedTuple):
 COMMANDS: list[Command] = []
 
 
-def command(*names: str) -> Callable[[Function], Function]:
-    """Register a command. Its signature and docstring are its usage and help."""
+def command(*names: str, waits: bool = False) -> Callable[[Function], Function]:
+    """Register a command. Its signature and docstring are its usage and help.
+
+    One that `waits` is queued until a running turn has ended.
+    """
 
     def register(function: Function) -> Function:
         _, *rest = inspect.signature(function).parameters
-        COMMANDS.append(
-            Command(names, rest[0] if rest else None, inspect.getdoc(function) or "", function)
-        )
+        argument, description = rest[0] if rest else None, inspect.getdoc(function) or ""
+        COMMANDS.append(Command(names, argument, description, function, waits))
         return function
 
     return register
+
+
+def must_wait(text: str) -> bool:
+    """Whether this cannot join a running turn, as a prompt does, nor run beside it."""
+    if not (match := _COMMAND.fullmatch(text.rstrip())):
+        return text.startswith("!")
+    return all(entry.waits for entry in COMMANDS if match[1] in entry.names)
 
 
 async def enter(session: SessionClient, text: str) -> None:

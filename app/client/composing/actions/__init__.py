@@ -1,0 +1,1 @@
+"""What each of the prompt's keys does."""

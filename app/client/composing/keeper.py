@@ -1,0 +1,57 @@
+"""Unsent text is on disk after every key, so it outlives even a screen that is killed."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from roost.app.client.composing.attachments import Written
+from roost.app.config.files import make_private_folder, try_lock
+from roost.app.config.launch import Launch
+from roost.app.config.paths import short_hash
+
+
+class Keeper:
+    """One composer's file. It is locked while in use, so an unlocked one has been left behind."""
+
+    def __init__(self, launch: Launch, name: str) -> None:
+        self._folder = launch.paths.roost / "drafts" / short_hash(launch.directory)
+        self._path = self._folder / f"{name}.{os.urandom(4).hex()}.json"
+        self._file: int | None = None
+
+    def keep(self, texts: list[Written]) -> None:
+        if not texts:
+            if self._file is not None:
+                self._path.unlink(missing_ok=True)
+            self.close()
+            return
+        if self._file is None:
+            make_private_folder(self._folder)
+            self._file = try_lock(self._path)
+        if self._file is not None:
+            # In place, which keeps the lock. Only the first line is ever read.
+            size = os.pwrite(self._file, msgspec.json.encode(texts) + b"\n", 0)
+            os.ftruncate(self._file, size)
+
+    def take_left_behind(self, pattern: str) -> list[Written]:
+        """The texts of closed composers whose names match. The caller must `keep` them."""
+        texts = []
+        for path in self._folder.glob(f"{pattern}.*.json"):
+            with suppress(OSError, msgspec.DecodeError):
+                texts += _take(path)
+        return texts
+
+    def close(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+            self._file = None
+
+
+def _take(path: Path) -> list[Written]:
+    if (descriptor := try_lock(path, flags=0)) is None:
+        return []
+    with open(descriptor, "rb") as file:
+        texts = msgspec.json.decode(file.readline(), type=list[Written])
+        path.unlink()
+    return texts

@@ -1,0 +1,90 @@
+"""Ctrl+R. The newest matches come at once, and older ones fill in between keys."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+
+from roost.app.client.composing.draft import Query
+from roost.app.client.composing.history import Block, Entry, History
+
+_MOST_MATCHES = 100
+_SLICE_SECONDS = 0.008
+_SCOPES = ("this session", "this project", "all projects")
+
+
+class Search:
+    def __init__(self, history: History, on_progress: Callable[[], None]) -> None:
+        self.query = Query()
+        self.scope = "all projects"
+        self.matches: list[Entry] = []
+        self.selected = 0
+        self._history = history
+        self._on_progress = on_progress
+        self._read: list[Block] = []
+        self._unread = history.blocks()
+        self._wanted: tuple[str, str] | None = None
+        self._scan: Iterator[None] = iter(())
+        self._next_slice: asyncio.Handle | None = None
+
+    @property
+    def is_loading(self) -> bool:
+        return self._next_slice is not None
+
+    @property
+    def chosen(self) -> Entry | None:
+        return self.matches[self.selected] if self.matches else None
+
+    def step(self, direction: int) -> None:
+        self.selected = max(0, min(self.selected + direction, len(self.matches) - 1))
+
+    def cycle_scope(self) -> None:
+        scopes = _SCOPES if self._history.session else _SCOPES[1:]
+        self.scope = scopes[(scopes.index(self.scope) + 1) % len(scopes)]
+
+    def refresh(self) -> None:
+        if (wanted := (self.query.text.casefold(), self.scope)) != self._wanted:
+            self.close()
+            self._wanted, self.matches, self.selected = wanted, [], 0
+            self._scan = self._scanning(*wanted)
+            self._scan_a_while()
+
+    def close(self) -> None:
+        if self._next_slice:
+            self._next_slice.cancel()
+        self._next_slice = None
+
+    def _scan_a_while(self) -> None:
+        deadline, was_loading = time.monotonic() + _SLICE_SECONDS, self.is_loading
+        self._next_slice = None
+        for _ in self._scan:
+            if time.monotonic() > deadline:
+                self._next_slice = asyncio.get_running_loop().call_soon(self._scan_a_while)
+                break
+        if was_loading:
+            self._on_progress()
+
+    def _scanning(self, folded: str, scope: str) -> Iterator[None]:
+        """Pauses after each block."""
+        session = self._history.session if scope == "this session" else ""
+        project = self._history.project if scope == "this project" else ""
+        seen = set()
+        for block in self._blocks():
+            in_scope = not (session or project) or block.has_value(session or project)
+            for entry in block.entries if in_scope and block.has_text(folded) else ():
+                if (
+                    folded in entry.prompt.casefold()
+                    and session in ("", entry.session)
+                    and project in ("", entry.project)
+                    and (key := (entry.prompt, entry.attachments)) not in seen
+                ):
+                    seen.add(key)
+                    self.matches.append(entry)
+                    if len(seen) == _MOST_MATCHES:
+                        return
+            yield
+
+    def _blocks(self) -> Iterator[Block]:
+        yield from self._read
+        for block in self._unread:
+            self._read.append(block)
+            yield block

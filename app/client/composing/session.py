@@ -1,0 +1,107 @@
+"""The composer of a session: it sends, runs commands, and holds what must wait for the turn."""
+
+from roost.app.client.commands.registry import COMMANDS, enter, must_wait
+from roost.app.client.composing.completion import Offer
+from roost.app.client.composing.composer import Composer
+from roost.app.client.composing.paths import mentions, shell_paths
+from roost.app.client.composing.slash import Listed, is_command_name, offer_commands
+from roost.app.client.session import SessionClient
+from roost.app.client.transcript import Reply, Said
+from roost.app.config.errors import RoostError
+from roost.app.protocol.topics.prompt import Withdraw, without_image_paths
+
+
+class SessionComposer(Composer):
+    def __init__(self, session: SessionClient) -> None:
+        name = f"session-{session.id}"
+        super().__init__(session.launch, session.front_end, name, "Describe a task", session.id)
+        self.session, session.composer = session, self
+        self.held: list[str] = []
+        """Commands that wait for the turn to end. Prompts wait in the worker."""
+        self._is_running_held = False
+        self.sources += [mentions(self.launch, session.service), shell_paths(self.launch)]
+        self.sources.append(self._commands)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.session.is_working
+
+    @property
+    def inherited_names(self) -> str:
+        """A new session takes over what the folder's closed ones left."""
+        transcript = self.session.transcript
+        is_new = not (transcript.older or any(isinstance(entry, Said) for entry in transcript))
+        return "session-*" if is_new else self.name
+
+    @property
+    def queue(self) -> list[str]:
+        return [without_image_paths(text) for text in (*self.session.status.queue, *self.held)]
+
+    def send(self, text: str) -> None:
+        if (self.is_busy or self.held) and must_wait(text):
+            self.held.append(text)
+            self.settle()
+        else:
+            self.view.run(self._enter(text))
+        self.view.submit(text)
+
+    def follow_session(self) -> None:
+        """Call whenever the session has changed."""
+        if self.held and not (self.is_busy or self._is_running_held or self.session.outage):
+            self._is_running_held = True
+            self.view.run(self._enter_held())
+
+    async def _enter_held(self) -> None:
+        try:
+            while self.held and not self.is_busy:
+                text = self.held.pop(0)
+                self.settle()
+                await self._enter(text)
+        finally:
+            self._is_running_held = False
+
+    async def _enter(self, text: str) -> None:
+        try:
+            await enter(self.session, text)
+        except (RoostError, OSError) as error:
+            self.give_back(text)
+            self.session.note("error", str(error))
+
+    def take_back(self) -> bool:
+        """A `!` command comes back only by itself, since it makes the whole draft a command."""
+        if self.draft.is_shell:
+            return False
+        commands = [text for text in self.held if not text.startswith("!")]
+        if self.session.status.queue or commands:
+            self.held = [text for text in self.held if text.startswith("!")]
+            self.give_back("\n".join(commands))
+            if self.session.status.queue:
+                self.view.run(self._withdraw())
+        elif self.held and not self.draft.text:
+            self.give_back(self.held.pop())
+        else:
+            return False
+        return True
+
+    async def _withdraw(self) -> None:
+        if texts := await self.session.request(Withdraw(self.session.id)):
+            self.give_back("\n".join(texts))
+
+    def rewind(self) -> bool:
+        self.view.run(enter(self.session, "/rewind"))
+        return True
+
+    def warn(self, text: str) -> None:
+        self.session.note("warning", text)
+
+    def last_reply(self) -> str:
+        replies = (e for e in self.session.transcript if isinstance(e, Reply) and e.kind == "text")
+        return next((reply.text for reply in reversed(list(replies))), "")
+
+    def unsent(self) -> list[str]:
+        return [*super().unsent(), *self.held]
+
+    def _commands(self, text: str) -> Offer | None:
+        if not is_command_name(text):
+            return None
+        return offer_commands(text, (Listed(c.names, c.usage, c.description) for c in COMMANDS))

@@ -1,0 +1,1 @@
+"""Vim's keys as a state machine over a `Buffer`. `machine.Vim` is the way in."""

@@ -1,0 +1,56 @@
+"""A spell in insert mode, which a count or `.` can repeat."""
+
+from typing import NamedTuple
+
+from roost.keymaps.buffer import Buffer, after, line_end, line_start
+from roost.keymaps.vim.edits import change, repeated
+from roost.keymaps.vim.lines import indent_end, is_line_end
+
+
+class Typed(NamedTuple):
+    erased: int = 0
+    """How far Backspace went past the starting point."""
+    text: str = ""
+
+
+def go_to_insert(buffer: Buffer, key: str) -> None:
+    """Do what `i`, `a`, `I`, `A`, `o` or `O` does before the typing starts."""
+    text, at = buffer.text, buffer.cursor
+    to = {
+        "a": at if is_line_end(text, at) else after(text, at),
+        "I": indent_end(text, at),
+        "O": line_start(text, at),
+        **dict.fromkeys("Ao", line_end(text, at)),
+    }.get(key, at)
+    if key in "oO":
+        change(buffer, to, to, "\n")
+    buffer.cursor = to + (key == "o")
+
+
+class Insertion:
+    def __init__(self, buffer: Buffer, since: int, count: int = 1, joiner: str = "") -> None:
+        """All undo steps after `since` will be one."""
+        self._buffer, self._since = buffer, since
+        self._count, self._joiner = count, joiner
+        self._text, self._start = buffer.text, buffer.cursor
+
+    def replay(self, typed: Typed) -> None:
+        at = self._buffer.cursor
+        change(self._buffer, max(at - typed.erased, 0), at, typed.text)
+
+    def finish(self) -> Typed:
+        buffer, typed = self._buffer, self._typed()
+        again = repeated(self._joiner + typed.text, self._count - 1)
+        change(buffer, buffer.cursor, buffer.cursor, again)
+        buffer.merge_steps(self._since)
+        return typed
+
+    def _typed(self) -> Typed:
+        """Nothing, if the cursor has wandered off."""
+        text, at = self._buffer.text, self._buffer.cursor
+        if text[at:] != self._text[self._start :]:
+            return Typed()
+        old = self._text[: self._start]
+        pairs = enumerate(zip(old, text[:at], strict=False))
+        kept = next((n for n, (was, now) in pairs if was != now), min(len(old), at))
+        return Typed(self._start - kept, text[kept:at])
