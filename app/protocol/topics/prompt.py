@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from roost.app.config.launch import Launch
-from roost.app.protocol.records import Record
+from roost.app.protocol.records import Exchange, Record
 from roost.app.protocol.requests import Request
 
 # A prompt is only ever text, so an image survives queues, rewinds and forks as this reference.
@@ -25,7 +25,7 @@ class Withdrawn(Record, tag="prompt.withdrawn"):
     queued: list[int]
 
 
-class ShellEntered(Record, tag="prompt.shell"):
+class ShellEntered(Exchange, tag="prompt.shell"):
     """The user ran a command with `!`. It is a call like the model's, but nobody approves it."""
 
     call: str
