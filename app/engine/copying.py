@@ -119,7 +119,9 @@ def _stopping(state: State, ledger: Ledger) -> Iterator[Record]:
 
 
 def _copy_folders(source: Path, target: Path) -> None:
-    for name in ("blobs", "checkpoints", "subagents"):
+    # A forked subagent's copy lies inside the source, and needs only what its context names.
+    is_inside = target.is_relative_to(source)
+    for name in ("blobs",) if is_inside else ("blobs", "checkpoints", "subagents"):
         if (source / name).is_dir():
             # Only logs ever change, so the copy can share the rest.
             how = shutil.copy2 if name == "subagents" else _share

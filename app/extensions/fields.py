@@ -38,7 +38,7 @@ def items_of(words: Words) -> list[str]:
     """Commas and spaces separate, except inside brackets: `Read, Bash(git add *) *.{c,h}`."""
     if isinstance(words, list):
         return words
-    return re.findall(r"(?:\((?:[^()]|\([^()]*\))*\)|\{[^}]*\}|[^\s,])+", words)
+    return re.findall(r"(?:\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}|[^\s,])+", words)
 
 
 def matches_globs(globs: Words, path: str) -> bool:

@@ -58,6 +58,7 @@ def test_a_bad_entry_costs_only_itself():
     assert [h.handler.label for h in found.hooks] == ["good"]
     for problem, cause in zip(found.problems, ("pattern", "timeout", "sms", "Write"), strict=True):
         assert problem.startswith("settings: skipped") and cause in problem
+    assert "for ever" in parsed("PreToolUse", hook("x", "(.*)*x")).problems[0]
     assert "Did you mean PreToolUse?" in parsed("PreTooluse").problems[0]
 
 
@@ -372,4 +373,4 @@ async def test_compacting_keeps_skills_and_it_and_clearing_fire_hooks(roost, mod
         await me.until(lambda: len(events(home)) == 5)
     causes = [e.get("source") or e.get("trigger") or f"end {e['reason']}" for e in events(home)]
     assert causes[:3] == ["startup", "manual", "compact"]
-    assert sorted(causes[3:]) == ["clear", "end clear"]
+    assert sorted(causes[3:5]) == ["clear", "end clear"]

@@ -30,4 +30,8 @@ class AutoMemory(Feature):
     def shape_policy(self, policy: Policy) -> Policy:
         if not (notes := self.notes):
             return policy
-        return with_places(policy, readable=filter(None, [notes.inherited]), own=[notes.folder])
+        # autoMemoryDirectory must not open the whole project or home folder to unasked writes.
+        places = policy.places
+        is_too_wide = any(p.is_relative_to(notes.folder) for p in (places.root, places.paths.home))
+        own = [] if is_too_wide else [notes.folder]
+        return with_places(policy, readable=filter(None, [notes.inherited]), own=own)

@@ -86,6 +86,11 @@ class Catalogue(Feature):
         self.shelves = Shelves()
         self._touched = session.history.fold(Touched).folders
         self._looked_in: set[Path] = set()
+        # So that a script, or a Roost that it starts, can tell.
+        if session.launch.is_bare:
+            session.world.exports["CLAUDE_CODE_SIMPLE"] = "1"
+        if session.launch.is_safe_mode:
+            session.world.exports["CLAUDE_CODE_SAFE_MODE"] = "1"
 
     def sources(self) -> list[Source]:
         world = self.session.world

@@ -18,6 +18,7 @@ from roost.app.extensions.hooks.handlers.base import Handler
 from roost.app.extensions.sources import Source
 
 _NAMES = re.compile(r"[A-Za-z0-9_\- ,|]+")
+_ENDLESS = re.compile(r"(?<!\\)[*+]\??\)[*+]")
 _ALSO_MATCHES = {"Agent": "Task"}
 
 
@@ -129,6 +130,8 @@ def distinct(hooks: Iterable[Hook]) -> list[Hook]:
 def _handler(matcher: Any, entry: Any) -> Handler:
     if not isinstance(matcher, str):
         raise ValueError("Its matcher must be a string")
+    if _ENDLESS.search(matcher):
+        raise ValueError(f"Its matcher {matcher!r} repeats a repeat, which can take for ever")
     if matcher != "*":
         try:
             _pattern(matcher)

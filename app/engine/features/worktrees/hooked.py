@@ -38,8 +38,8 @@ async def made_by_hook(session: Session, name: str, purpose: Purpose) -> Worktre
     if found.maker != "user":
         return found
     base = await Checkout.of(found, session.launch).commit_of("HEAD") if found.git_folder else None
-    made = replace(found, name=name, maker="hook", purpose=purpose, named=is_named, base=base)
-    return ownership.mark(replace(made, session=session.main.id))
+    made = replace(found, name=name, maker="hook", purpose=purpose, session=session.main.id)
+    return ownership.mark(replace(made, base=base))
 
 
 def _checked(printed: str, directory: Path, origin: Path) -> Path:
