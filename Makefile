@@ -40,7 +40,7 @@ wheel: | $(UV)
 
 pins: | $(UV)  # Pin new dependencies; ARGS=--upgrade moves the old ones too
 	$(UV) pip compile --quiet --universal --no-annotate --no-header --python-version 3.11 \
-		--group dev --group local-model --output-file constraints.txt pyproject.toml $(ARGS)
+		--all-extras --group dev --group local-model --output-file constraints.txt pyproject.toml $(ARGS)
 
 .venv/.run: pyproject.toml constraints.txt | .venv/pyvenv.cfg $(UV)
 	@echo "Installing Roost into .venv/"
@@ -48,7 +48,7 @@ pins: | $(UV)  # Pin new dependencies; ARGS=--upgrade moves the old ones too
 	@touch $@
 
 .venv/.dev: .venv/.run
-	@$(INSTALL) --group dev
+	@$(INSTALL) --group dev --requirements pyproject.toml --all-extras
 	@touch $@
 
 .venv/.local-model: .venv/.dev
