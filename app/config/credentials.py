@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from roost.app.config.env import switch
+from roost.app.config.clouds import Cloud, cloud_of
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile, editing_object, read_object
 from roost.app.config.paths import Paths
@@ -14,7 +14,6 @@ from roost.app.config.settings import Settings
 ANTHROPIC_URL = "https://api.anthropic.com"
 CREDENTIAL_VARIABLES = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
 SAVED = "your saved key"
-_CLOUD_PROVIDERS = ("BEDROCK", "MANTLE", "VERTEX", "FOUNDRY")
 
 
 class NoCredentials(RoostError):
@@ -42,6 +41,7 @@ class Endpoint(NamedTuple):
     helper: str | None = None
     """A command that prints the secret."""
     local: Login | None = None
+    cloud: Cloud | None = None
 
 
 def chosen_url(settings: Settings) -> str:
@@ -50,9 +50,9 @@ def chosen_url(settings: Settings) -> str:
 
 def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
     env, url = settings.env, chosen_url(settings)
-    for provider in _CLOUD_PROVIDERS:
-        if switch(env, name := f"CLAUDE_CODE_USE_{provider}"):
-            raise RoostError(f"{name} is set, but this version of Roost has no cloud providers.")
+    if cloud := cloud_of(env):
+        source = cloud.key_variable or f"your {cloud.provider.title()} sign-in"
+        return Endpoint(cloud.url, source, env.get(source, "").strip() or None, cloud=cloud)
     for name in CREDENTIAL_VARIABLES:
         if secret := env.get(name, "").strip():
             return Endpoint(url, name, secret)

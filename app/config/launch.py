@@ -17,7 +17,14 @@ Scope = Literal["user", "project", "local"]
 MODEL_LINES = ("opus", "sonnet", "haiku", "fable")
 OWNER = "ROOST_OWNER"
 """The variable that marks a command's processes as belonging to its session."""
-_PATHS = ("ROOST_HOME", "CLAUDE_CONFIG_DIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
+_PATHS = (
+    "ROOST_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "SSL_CERT_FILE",
+    "NODE_EXTRA_CA_CERTS",
+    "CLAUDE_CODE_CLIENT_CERT",
+    "CLAUDE_CODE_CLIENT_KEY",
+)
 
 
 class Flags(Struct, frozen=True, omit_defaults=True):

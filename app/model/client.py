@@ -2,11 +2,14 @@
 
 import asyncio
 import importlib
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+
+import msgspec
 
 from roost.app.config.credentials import ANTHROPIC_URL, SAVED, Endpoint, find_endpoint
 from roost.app.config.env import switch
@@ -15,6 +18,7 @@ from roost.app.config.launch import Launch
 from roost.app.config.schema import ModelFacts, Price
 from roost.app.config.settings import Settings
 from roost.app.model.catalogue import Catalogue
+from roost.app.model.cloud_sign_in import Pass, require_library, sign_in
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.key_helper import run_key_helper
 from roost.app.model.lazy_sdk import import_lazily
@@ -25,7 +29,7 @@ from roost.app.model.route import Route, custom_headers, route_to
 from roost.app.model.stream import Reply, ReplyReader
 from roost.app.model.table import Model, ModelTable, built_in
 
-_LARGEST_REQUEST = 32_000_000
+_LARGEST_REQUEST_MB = {"bedrock": 20, "mantle": 20, "vertex": 30}
 _OLD_API_VERSION = "2023-06-01"
 _FAST_BETA = "fast-mode-2026-02-01"
 
@@ -47,6 +51,7 @@ class ModelClient:
         self._launch = launch
         self._settings = settings
         self._helper_key: str | None = None
+        self._pass: tuple[object, Pass] | None = None
         self._route: Route | None = None
         self._old_version = False
         self._fast_refused = False
@@ -65,7 +70,11 @@ class ModelClient:
 
     @property
     def secret(self) -> str | None:
-        return self.endpoint.secret or self._helper_key
+        return (
+            self.endpoint.secret
+            or self._helper_key
+            or (self._pass[1].secret if self._pass else None)
+        )
 
     def resolve(self, name: str) -> Model:
         return self._table.resolve(name)
@@ -87,7 +96,8 @@ class ModelClient:
 
     async def update_catalogue(self) -> None:
         discover = switch(self._settings().env, "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY")
-        if (discover or self.endpoint.url == ANTHROPIC_URL) and self._catalogue.is_stale:
+        has_list = self.endpoint.url == ANTHROPIC_URL or (discover and not self.endpoint.cloud)
+        if has_list and self._catalogue.is_stale:
             # The built-in table serves meanwhile, and a real request reports any real fault.
             with suppress(ModelError, OSError):
                 route = await self._connect()
@@ -126,8 +136,8 @@ class ModelClient:
 
     def _mend(self, kind: Kind) -> bool:
         """Change what the server objected to, if that is ours to change."""
-        if kind is Kind.UNAUTHORIZED and self.endpoint.helper:
-            self._helper_key = None
+        if kind is Kind.UNAUTHORIZED and (self._helper_key or self._pass):
+            self._helper_key = self._pass = None
         elif kind is Kind.VERSION_REFUSED:
             self._old_version = True
         elif kind is Kind.SPEED_REFUSED:
@@ -156,6 +166,8 @@ class ModelClient:
         if endpoint.helper and not self._helper_key:
             self._helper_key = await run_key_helper(endpoint.helper, self._launch.directory, env)
         route = route_to(endpoint.url, self.secret, endpoint.source != "ANTHROPIC_AUTH_TOKEN", env)
+        if endpoint.cloud:
+            route = await self._through_cloud(route)
         if route != self._route:
             await asyncio.shield(asyncio.wrap_future(load_sdk()))
             from roost.app.model.sdk import client_for
@@ -164,6 +176,19 @@ class ModelClient:
             self._route = route
         return route
 
+    async def _through_cloud(self, route: Route) -> Route:
+        env, cloud = self._settings().env, self.endpoint.cloud
+        assert cloud
+        if cloud.key_variable:
+            if cloud.provider == "bedrock":
+                require_library(cloud.provider)
+            return route._replace(cloud=cloud, secret=self.endpoint.secret)
+        if not self._pass or self._pass[0] != env or self._pass[1].renew_at < time.time():
+            self._pass = env, await sign_in(cloud.provider, self._launch.directory, env)
+        # Without its time, so that sessions with the same keys share connections.
+        signed = msgspec.structs.replace(self._pass[1], renew_at=0)
+        return route._replace(cloud=cloud, secret=signed.secret, cloud_pass=signed)
+
     def _headers(self, *, fast: bool) -> dict[str, str]:
         env = self._settings().env
         headers = {"anthropic-version": _OLD_API_VERSION} if self._old_version else {}
@@ -171,6 +196,9 @@ class ModelClient:
         betas = [beta.strip() for beta in (*betas, _FAST_BETA if fast else "") if beta.strip()]
         if betas and not switch(env, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"):
             headers["anthropic-beta"] = ",".join(dict.fromkeys(betas))
+        cloud, tier = self.endpoint.cloud, env.get("ANTHROPIC_BEDROCK_SERVICE_TIER")
+        if tier and cloud and cloud.provider == "bedrock":
+            headers["x-amzn-bedrock-service-tier"] = tier
         return headers | custom_headers(env)
 
     async def _stream(
@@ -178,9 +206,11 @@ class ModelClient:
     ) -> None:
         settings = self._settings()
         fast = prompt.fast and not self._fast_refused
+        if cloud := self.endpoint.cloud:
+            model = msgspec.structs.replace(model, id=cloud.model_id(model.id))
         body = encode_request(prompt, model, settings.env, fast=fast)
-        if len(body) > _LARGEST_REQUEST:
-            raise ModelError(Kind.TOO_LONG, "The request is over the API's limit of 32 MB.")
+        if len(body) > (most := _LARGEST_REQUEST_MB.get(cloud.provider if cloud else "", 32)) * 1e6:
+            raise ModelError(Kind.TOO_LONG, f"The request is over the API's limit of {most} MB.")
         route = await self._connect()
         from roost.app.model.sdk import stream
 

@@ -56,7 +56,9 @@ _BAD_REQUESTS = {
 
 
 def api_failure(body: Any, status: int | None, headers: Mapping[str, str]) -> ModelError:
-    error = body.get("error") if isinstance(body, dict) else None
+    # Vertex may wrap its error in a list, and Bedrock gives a bare message.
+    body = body[0] if isinstance(body, list) and body else body
+    error = body.get("error", body) if isinstance(body, dict) else None
     if not isinstance(error, dict):
         error = {"message": str(error or body or "no details")}
     status = status or _STATUS_OF_TYPE.get(error.get("type", ""), 500)
@@ -70,7 +72,7 @@ def api_failure(body: Any, status: int | None, headers: Mapping[str, str]) -> Mo
 
 def _kind(status: int, error: dict[str, Any], headers: Mapping[str, str]) -> Kind:
     should_retry = headers.get("x-should-retry")
-    if status == 401:
+    if status == 401 or (status == 403 and "security token" in str(error.get("message"))):
         return Kind.UNAUTHORIZED
     if status == 413:
         return Kind.TOO_LONG

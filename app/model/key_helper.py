@@ -11,7 +11,9 @@ from roost.app.model.failures import Kind, ModelError
 _TIME_LIMIT = 30
 
 
-async def run_key_helper(command: str, directory: str, env: Mapping[str, str]) -> str:
+async def run_key_helper(
+    command: str, directory: str, env: Mapping[str, str], name: str = "apiKeyHelper"
+) -> str:
     process = await asyncio.create_subprocess_shell(
         command,
         stdin=DEVNULL,
@@ -25,11 +27,11 @@ async def run_key_helper(command: str, directory: str, env: Mapping[str, str]) -
         async with asyncio.timeout(_TIME_LIMIT):
             key, complaint = await process.communicate()
     except TimeoutError:
-        raise ModelError(Kind.FATAL, f"apiKeyHelper gave no key in {_TIME_LIMIT} s.") from None
+        raise ModelError(Kind.FATAL, f"{name} gave no key in {_TIME_LIMIT} s.") from None
     finally:
         if process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)
     if process.returncode or not key.strip():
         cause = complaint.decode(errors="replace").strip()[-400:] or "it printed nothing"
-        raise ModelError(Kind.FATAL, f"apiKeyHelper failed (exit {process.returncode}): {cause}")
+        raise ModelError(Kind.FATAL, f"{name} failed (exit {process.returncode}): {cause}")
     return key.decode(errors="replace").strip()

@@ -2,12 +2,26 @@
 
 import ssl
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from roost.app.config.clouds import Cloud
 from roost.app.config.env import number, switch
 from roost.app.config.errors import RoostError
+from roost.app.config.files import Stamp, stamp
+from roost.app.model.cloud_sign_in import Pass
 from roost.app.model.failures import Kind, ModelError
+
+
+class Identity(NamedTuple):
+    """A client certificate."""
+
+    file: str
+    key_file: str | None
+    passphrase: str
+    versions: tuple[Stamp | None, ...]
+    """So that a renewed one is loaded."""
 
 
 class Route(NamedTuple):
@@ -21,6 +35,9 @@ class Route(NamedTuple):
     ca_folder: str | None
     extra_ca_file: str | None
     read_timeout: float | None
+    identity: Identity | None = None
+    cloud: Cloud | None = None
+    cloud_pass: Pass | None = None
 
 
 def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, str]) -> Route:
@@ -36,7 +53,16 @@ def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, s
         env.get("SSL_CERT_DIR"),
         env.get("NODE_EXTRA_CA_CERTS"),
         timeout / 1000 if switch(env, "CLAUDE_ENABLE_STREAM_WATCHDOG", True) else None,
+        _identity(env),
     )
+
+
+def _identity(env: Mapping[str, str]) -> Identity | None:
+    if not (file := env.get("CLAUDE_CODE_CLIENT_CERT")):
+        return None
+    key = env.get("CLAUDE_CODE_CLIENT_KEY") or None
+    versions = tuple(stamp(Path(name)) for name in (file, key or file))
+    return Identity(file, key, env.get("CLAUDE_CODE_CLIENT_KEY_PASSPHRASE", ""), versions)
 
 
 def certificates(route: Route) -> ssl.SSLContext:

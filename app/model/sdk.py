@@ -4,10 +4,11 @@ import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import anthropic
 import httpx2
+import msgspec
 
 from roost.app.model.failures import Kind, ModelError, api_failure
 from roost.app.model.route import Route, certificates
@@ -21,29 +22,53 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
-        verify=certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        verify=_with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
+    options: dict[str, Any] = {
+        "base_url": route.url,
+        "http_client": http,
+        "timeout": httpx2.Timeout(route.read_timeout, connect=10),
+        "max_retries": 0,
+        "open_telemetry": False,
+    }
+    if route.cloud:
+        from roost.app.model.sdk_clouds import cloud_client
+
+        return cast(anthropic.AsyncAnthropic, cloud_client(route.cloud, route, options))
     return anthropic.AsyncAnthropic(
         # Given no credential, the SDK would look for one on disk.
         auth_token=route.secret or "none",
         default_headers={"x-api-key": route.secret} if route.secret and route.is_api_key else {},
-        base_url=route.url,
-        http_client=http,
-        timeout=httpx2.Timeout(route.read_timeout, connect=10),
-        max_retries=0,
-        open_telemetry=False,
+        **options,
     )
+
+
+def _with_identity(route: Route) -> ssl.SSLContext:
+    """Only the model's server is shown the client certificate."""
+    context = certificates(route)
+    if identity := route.identity:
+        try:
+            context.load_cert_chain(identity.file, identity.key_file, identity.passphrase)
+        except OSError as error:
+            advice = "Check CLAUDE_CODE_CLIENT_CERT, CLAUDE_CODE_CLIENT_KEY and its passphrase."
+            message = f"Cannot load the client certificate: {error}. {advice}"
+            raise ModelError(Kind.FATAL, message) from None
+    return context
 
 
 async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
     """The raw events of a reply. The SDK's own parsing costs five times the CPU."""
+    payload: dict[str, Any] = {"content": body}
+    if route.cloud and route.cloud.provider in ("bedrock", "vertex"):
+        # Their clients move the model from the body to the URL.
+        payload = {"body": msgspec.json.decode(body)}
     with _translated_errors(route):
         response = await client_for(route).post(
             "/v1/messages",
             cast_to=httpx2.Response,
-            content=body,
             options={"headers": {"content-type": "application/json", **headers}},
             stream=True,
+            **payload,
         )
         response = response if isinstance(response, httpx2.Response) else response.response
         try:

@@ -107,7 +107,7 @@ class ModelTable:
 
 def built_in(model_id: str) -> Model | None:
     """Also finds a model whose id has a date after it, or a gateway's prefix before it."""
-    undated = re.sub(r"^.*(?=claude-)|[-@]\d{8}.*$", "", model_id)
+    undated = re.sub(r"^.*(?=claude-)|([-@]\d{8}|-v\d).*$", "", model_id)
     return next((model for model in BUILT_IN if model.id == undated), None)
 
 

@@ -31,7 +31,10 @@ class EndpointGuard(Feature):
         if self._last != self._present:
             if self.is_in_doubt:
                 await self._ask()
-            self.session.record(EndpointUsed("anthropic", self._present))
+            cloud = self.session.world.client.endpoint.cloud
+            self.session.record(
+                EndpointUsed(cloud.provider if cloud else "anthropic", self._present)
+            )
         self.is_in_doubt = False
 
     @property
