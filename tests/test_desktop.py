@@ -1,4 +1,5 @@
 import base64
+from base64 import b64decode
 
 from tests.kit import call, fail, is_alive, reply, say, text, thinking, use
 
@@ -159,7 +160,7 @@ async def test_the_view_holds_still_when_i_scroll_up_during_a_reply(roost, model
     async with roost.open("go") as me:
         await me.see("Paragraph 80.")
         await me.press("pageup")
-        await me.see("to follow")
+        await me.see("Jump to bottom")
         before = [line[:60] for line in me.lines[:30]]
         long.release()
         await me.idle()
@@ -175,12 +176,13 @@ async def test_dragging_copies_the_text_without_its_wrapping(roost, model):
     roost.env["SSH_CONNECTION"] = "remote"
     async with roost.open("go", size=(80, 24)) as me:
         await me.see("done()")
+        me.app.terminal._write = (sent := []).append
         await me.pilot.mouse_down(offset=me.find("Start"))
         x, y = me.find("done()")
         await me.pilot.hover(offset=(x + 9, y))
         await me.pilot.mouse_up(offset=(x + 9, y))
         await me.see("clipboard")
-        assert me.app.clipboard == f"{sentence}\n\n{code}"
+        assert b64decode(sent[-1].removeprefix("\x1b]52;c;")).decode() == f"{sentence}\n\n{code}"
 
 
 async def test_markup_and_escape_sequences_stay_text(roost, model, repo):
@@ -237,5 +239,5 @@ async def test_a_long_prompt_is_sent_whole_and_shown_folded(roost, model):
         await me.press("enter")
         await me.see("… 485 more lines", "OK.")
         await me.pilot.click(offset=me.find("485 more"))
-        await me.see("line 20", "to follow")
+        await me.see("line 20", "Jump to bottom")
     assert model.last.text.endswith(pasted)

@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from textual import events
 from textual.actions import SkipAction
@@ -46,11 +47,11 @@ def key_name(event: events.Key) -> str:
         return event.key
 
 
-def _chain(screen: Screen[object]) -> list[DOMNode]:
+def _chain(screen: Screen[Any]) -> list[DOMNode]:
     return (screen.focused or screen).ancestors_with_self
 
 
-def live_contexts(screen: Screen[object]) -> list[str]:
+def live_contexts(screen: Screen[Any]) -> list[str]:
     named = (context for node in _chain(screen) for context in getattr(node, "key_contexts", ()))
     return list(dict.fromkeys(named))
 
@@ -59,7 +60,7 @@ def method_for(action: str) -> str:
     return "action_" + re.sub(r":|(?=[A-Z])", "_", action).lower()
 
 
-def handlers(screen: Screen[object], action: str) -> list[Callable[[], object]]:
+def handlers(screen: Screen[Any], action: str) -> list[Callable[[], object]]:
     """`command:model` stands for typing /model, and goes to `action_command("/model")`."""
     area, _, verb = action.partition(":")
     name, arguments = (area, [f"/{verb}"]) if area == "command" else (action, [])
@@ -67,7 +68,7 @@ def handlers(screen: Screen[object], action: str) -> list[Callable[[], object]]:
     return [partial(method, *arguments) for method in methods if method]
 
 
-async def perform(screen: Screen[object], action: str) -> bool:
+async def perform(screen: Screen[Any], action: str) -> bool:
     """Do what the action's key would, and say whether anything took it."""
     for handler in handlers(screen, action):
         with suppress(SkipAction):

@@ -1,4 +1,7 @@
+import re
+
 from rich.segment import Segment
+from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -23,8 +26,15 @@ class LineWidget(Widget):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
+        return self.strip_of(*self._content)
+
+    def on_click(self, event: events.Click) -> None:
+        if (event.ctrl or event.meta) and re.match(r"https?://", url := event.style.link or ""):
+            self.app.open_url(url)
+
+    def strip_of(self, start: tuple[Span, ...], end: tuple[Span, ...]) -> Strip:
         palette, width = palette_of(self), self.size.width
-        right = truncate(styled(self._content[1], palette), width * 2 // 3)
-        left = truncate(styled(self._content[0], palette), width - width_of(right) - bool(right))
+        right = truncate(styled(end, palette), width * 2 // 3)
+        left = truncate(styled(start, palette), width - width_of(right) - bool(right))
         segments = [*left, Segment(" " * (width - width_of(left) - width_of(right))), *right]
         return Strip(Segment.apply_style(segments, style(palette.text, palette.background)))

@@ -1,7 +1,9 @@
 """Drawing a viewport. It is a plain widget of fixed size, because layout passes are what cost."""
 
-from itertools import zip_longest
+import re
+from itertools import islice, zip_longest
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
@@ -12,11 +14,10 @@ from textual.widget import Widget
 
 from roost.themes.palettes import PALETTES
 from roost.widgets.render.rows import style
-from roost.widgets.selection import Point, Selection
-from roost.widgets.theming import palette_of
+from roost.widgets.selection import LINE, WORD, Point, Selection, painted
+from roost.widgets.theming import palette_of, preferences_of
 from roost.widgets.viewport import Document, Drawn, Place, Viewport
-
-_WHEEL_ROWS = 3
+from roost.widgets.wheel import Wheel
 
 
 class ScrollMark(Widget):
@@ -59,6 +60,9 @@ class RowView(Widget):
         self.selection: Selection | None = None
         self._shown: list[tuple[Place, Drawn]] = []
         self._is_dragging = False
+        self._clicked: Point | None = None
+        self._wheel = Wheel()
+        self._sought: tuple[str, Place | None] = ("", None)
 
     @property
     def first_shown(self) -> Place | None:
@@ -114,18 +118,39 @@ class RowView(Widget):
         if y >= len(self._shown):
             return Strip.blank(self.size.width, style(on=palette.background))
         place, drawn = self._shown[y]
-        return (
-            self.selection.paint(place, drawn.strip, style(on=palette.selection))
-            if self.selection
-            else drawn.strip
-        )
+        strip = self._with_matches(place, drawn.strip) if self._sought[0] else drawn.strip
+        if not self.selection:
+            return strip
+        look = style(attributes="reverse") if self.app.no_color else style(on=palette.selection)
+        return self.selection.paint(place, strip, look)
+
+    def highlight(self, phrase: str, current: Place | None) -> None:
+        self._sought = phrase, current
+        self.refresh()
+
+    def _with_matches(self, place: Place, strip: Strip) -> Strip:
+        (phrase, current), text, palette = self._sought, strip.text, self.viewport.palette
+        look = style(palette.muted, None, "reverse")
+        if place == current:
+            look = style(palette.warning, None, "reverse bold underline")
+        for match in re.finditer(re.escape(phrase), text, re.IGNORECASE):
+            strip = painted(
+                strip, cell_len(text[: match.start()]), cell_len(text[: match.end()]), look
+            )
+        return strip
+
+    def reveal(self, place: Place, rows_above: int) -> None:
+        if all(place != shown for shown, _ in self._shown):
+            above = [*islice(self.viewport.backwards(place), rows_above)]
+            self.scroll_to_place(above[-1][0] if above else place)
 
     def scroll_by(self, rows: int) -> None:
         self.viewport.scroll(rows)
         self.scroll_to_place(self.viewport.top)
 
-    def scroll_pages(self, direction: int) -> None:
-        self.scroll_by(direction * max(self.size.height - 2, 1))
+    def scroll_pages(self, pages: float) -> None:
+        rows = max(int(abs(pages) * (self.size.height - 2)), 1)
+        self.scroll_by(rows if pages > 0 else -rows)
 
     def scroll_to_place(self, place: Place | None) -> None:
         self.viewport.top = place
@@ -138,11 +163,26 @@ class RowView(Widget):
             self.selection = None
             self.refresh()
 
-    def on_mouse_scroll_up(self) -> None:
-        self.scroll_by(-_WHEEL_ROWS)
+    def copy_selection(self) -> None:
+        if self.selection and (text := self.selection.text(self.viewport)):
+            self.post_message(self.Selected(text).set_sender(self))
 
-    def on_mouse_scroll_down(self) -> None:
-        self.scroll_by(_WHEEL_ROWS)
+    def extend_selection(self, columns: int = 0, rows: int = 0) -> None:
+        assert self.selection
+        (place, x), viewport = self.selection.head, self.viewport
+        beside = (
+            viewport.backwards(place) if rows < 0 else islice(viewport.forwards(place), rows, None)
+        )
+        place = next((found for found, _ in beside), place)
+        self.selection.head = Point(place, max(0, min(x + columns, self.size.width - 1)))
+        self.reveal(place, 0 if rows < 0 else self.size.height - 1)
+        self.refresh()
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.scroll_by(self._wheel.rows(-1, event.time, preferences_of(self).settings))
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.scroll_by(self._wheel.rows(1, event.time, preferences_of(self).settings))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.clear_selection()
@@ -164,9 +204,30 @@ class RowView(Widget):
         if was_dragging and (selection := self.selection):
             if selection.anchor == selection.head:
                 self.selection = None
-                self.post_message(self.Clicked(selection.anchor.place))
-            elif text := selection.text(self.viewport):
-                self.post_message(self.Selected(text))
+                self._clicked = selection.anchor
+            else:
+                self._finish_selecting()
+
+    def on_click(self, event: events.Click) -> None:
+        point, self._clicked = self._clicked, None
+        if not point:
+            return
+        if event.ctrl or event.meta:
+            word = Selection.around(point, self.viewport, WORD)
+            if word and re.match(r"https?://", url := word.text(self.viewport)):
+                self.app.open_url(url)
+        elif event.chain == 1:
+            self.post_message(self.Clicked(point.place))
+        else:
+            self.selection = Selection.around(
+                point, self.viewport, WORD if event.chain == 2 else LINE
+            )
+            self.refresh()
+            self._finish_selecting()
+
+    def _finish_selecting(self) -> None:
+        if preferences_of(self).settings.values.copy_on_select:
+            self.copy_selection()
 
     def _point(self, event: events.MouseEvent) -> Point:
         return Point(self._shown[max(min(event.y, len(self._shown) - 1), 0)][0], max(event.x, 0))

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from roost.app.client.commands import enter
 from roost.app.client.composing.session import SessionComposer
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
@@ -16,21 +17,24 @@ from roost.app.protocol import requests as q
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.activity import ActivityLine
+from roost.widgets.checklist import ChecklistView
 from roost.widgets.composer_view import ComposerView
 from roost.widgets.dialog import DialogView
-from roost.widgets.pane import Pane
 from roost.widgets.prompt import Prompt
 from roost.widgets.question_slot import QuestionSlot
 from roost.widgets.row_view import RowView
+from roost.widgets.scrolling import Scrolling
 from roost.widgets.status_bar import StatusBar
+from roost.widgets.task_keys import TaskKeys
 from roost.widgets.transcript import TranscriptView
+from roost.widgets.viewer import Viewer
 
 # A frame repaints the whole pane, so a burst of events must not cause one each.
 _FRAME_SECONDS = 1 / 15
 
 
-class SessionPane(Pane):
-    key_contexts = ("Scroll",)
+class SessionPane(Scrolling, TaskKeys):
+    key_contexts = ("Task", "Scroll")
 
     def __init__(self, session: SessionClient) -> None:
         super().__init__()
@@ -39,6 +43,8 @@ class SessionPane(Pane):
         self.prompt = Prompt(self.composer)
         self.transcript = TranscriptView(session)
         self.slot = QuestionSlot(self.prompt)
+        self.viewer = Viewer(self, session, self.transcript)
+        self.checklist = ChecklistView()
         self._activity = ActivityLine()
         self._delay, self._queue = Static(id="delay"), Static(id="queue")
         self._composer = ComposerView(self.prompt)
@@ -49,10 +55,12 @@ class SessionPane(Pane):
         yield from (
             self.transcript,
             self._activity,
+            self.checklist,
             self._delay,
             self._queue,
             self.slot,
             self._composer,
+            self.viewer,
         )
 
     def on_mount(self) -> None:
@@ -63,8 +71,11 @@ class SessionPane(Pane):
         self.session.on_change = lambda: None
 
     def take_keys(self) -> None:
-        self.prompt.take_focus(self.screen)
-        self.slot.set_live(True)
+        if self.viewer.is_open:
+            self.screen.set_focus(self.viewer, scroll_visible=False)
+        else:
+            self.prompt.take_focus(self.screen)
+            self.slot.set_live(True)
 
     def give_up_keys(self) -> None:
         self.slot.set_live(False)
@@ -120,6 +131,7 @@ class SessionPane(Pane):
             return
         session, status = self.session, self.session.status
         self.transcript.sync()
+        self.checklist.sync(status)
         self.slot.show(None if session.outage else status.question)
         self._tuck_prompt()
         _set_text(self._delay, session.outage or status.delay or status.caution)
@@ -142,6 +154,9 @@ class SessionPane(Pane):
 
     def action_chat_cancel(self) -> None:
         self.interrupt()
+
+    def action_command(self, name: str) -> None:
+        self.act(enter(self.session, name))
 
     def action_chat_cycle_mode(self) -> None:
         self.act(self.session.cycle_mode())
@@ -189,7 +204,7 @@ class SessionPane(Pane):
             view.explain(explanation)
 
     def on_row_view_scrolled(self) -> None:
-        self._activity.sync(self.session.status, is_following=self.transcript.is_following)
+        self._activity.sync(self.session.status, unseen=self.transcript.count_unseen())
         if self.transcript.needs_older and not self.session.outage:
             self.act(self.session.load_older())
 
@@ -199,22 +214,16 @@ class SessionPane(Pane):
             self.slot.disarm()
             self.slot.arm_soon()
 
-    def _scrolled_view(self, direction: int) -> RowView:
+    def scrolled_view(self, direction: int) -> RowView:
         """A question's body while it has more to show that way, and then the transcript."""
-        if (dialog := self.slot.view) and dialog.body.view.viewport.has_more(direction):
+        dialog = self.slot.view if direction and not self.viewer.is_open else None
+        if dialog and dialog.body.view.viewport.has_more(direction):
             return dialog.body.view
         return self.transcript.view
 
-    def action_scroll_page_up(self) -> None:
-        self._scrolled_view(-1).scroll_pages(-1)
-
-    def action_scroll_page_down(self) -> None:
-        self._scrolled_view(1).scroll_pages(1)
-
     def action_scroll_top(self) -> None:
         async def go() -> None:
-            while self.session.transcript.older:
-                await self.session.load_older()
+            await self.session.load_everything()
             self.transcript.view.viewport.top = self.transcript.view.viewport.start
             self.transcript.view.scroll_by(0)
 

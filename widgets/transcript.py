@@ -1,12 +1,14 @@
 """The conversation."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import roost
+from roost.app.client.runs import Run, Runs
 from roost.app.client.session import SessionClient
-from roost.app.client.transcript import Entry
+from roost.app.client.transcript import Entry, Reply, Said, Transcript
 from roost.keymaps.actions import key_for
 from roost.widgets.render.entries import entry_parts, version_of
 from roost.widgets.render.parts import Gap, Line, Part
@@ -19,10 +21,22 @@ class _Conversation:
 
     def __init__(self, session: SessionClient) -> None:
         self.session = session
-        self.transcript = session.transcript
+        self.follow(session.transcript)
         self.is_all_open = False
         self.opened: WeakKeyDictionary[Entry, bool] = WeakKeyDictionary()
         self._parts: WeakKeyDictionary[Entry, tuple[object, list[Part]]] = WeakKeyDictionary()
+
+    def follow(self, transcript: Transcript) -> None:
+        self.transcript, self._runs = transcript, Runs(transcript)
+        self.opened_runs: set[Run] = set()
+
+    def folded_run(self, section: int) -> Run | None:
+        run = None if self.is_all_open else self._runs.around(section)
+        if not run or run in self.opened_runs:
+            return None
+        # What the user has opened is not taken from under their eyes.
+        is_read = self.opened and any(self.opened.get(self.transcript[n]) for n in run.sections)
+        return None if is_read else run
 
     @property
     def sections(self) -> range:
@@ -36,15 +50,27 @@ class _Conversation:
                 if transcript.older
                 else self._masthead()
             )
+        if run := self.folded_run(section):
+            summary = Line((("▸ ", "muted"), (run.summary, "text")))
+            return [Gap(), summary] if section == run.sections.start else []
         entry, previous = (
             transcript[section],
             transcript[section - 1] if section > transcript.first else None,
         )
         is_open = self.opened.get(entry, self.is_all_open or None)
-        version = (version_of(entry), is_open, previous and version_of(previous))
+        version = (version_of(entry), is_open, self.is_all_open, previous and version_of(previous))
         if entry not in self._parts or self._parts[entry][0] != version:
-            self._parts[entry] = version, list(entry_parts(entry, previous, is_open))
+            self._parts[entry] = version, self._parts_of(entry, previous, is_open)
         return self._parts[entry][1]
+
+    def _parts_of(self, entry: Entry, previous: Entry | None, is_open: bool | None) -> list[Part]:
+        parts = list(entry_parts(entry, previous, is_open))
+        if self.is_all_open and isinstance(entry, Reply) and entry.kind == "text" and entry.time:
+            when = time.strftime("%d %b %H:%M", time.localtime(entry.time)).lstrip("0")
+            parts.append(
+                Line(((f"{when} · {entry.model.removeprefix('claude-')}", "muted italic"),))
+            )
+        return parts
 
     def _masthead(self) -> list[Part]:
         folder = self.session.launch.paths.shorten(Path(self.session.status.directory))
@@ -62,11 +88,17 @@ class _Conversation:
 class TranscriptView(Scroller):
     def __init__(self, session: SessionClient) -> None:
         self._document = _Conversation(session)
+        self._seen_until = session.transcript.end
         super().__init__(self._document, inset=1)
 
-    @property
-    def is_following(self) -> bool:
-        return self.view.viewport.top is None
+    def count_unseen(self) -> int | None:
+        """The messages since the user scrolled up. None while the view follows the end."""
+        transcript = self._document.transcript
+        if self.view.viewport.top is None:
+            self._seen_until = transcript.end
+            return None
+        news = (transcript[n] for n in range(self._seen_until, transcript.end))
+        return sum(isinstance(e, Said) or (isinstance(e, Reply) and e.kind == "text") for e in news)
 
     @property
     def needs_older(self) -> bool:
@@ -77,13 +109,17 @@ class TranscriptView(Scroller):
     def sync(self) -> None:
         document = self._document
         if document.transcript is not document.session.transcript:
-            document.transcript = document.session.transcript
+            document.follow(document.session.transcript)
             self.view.viewport.top = self.view.selection = None
         self.view.redraw()
 
-    def toggle_all(self) -> None:
-        self._document.is_all_open ^= True
-        self._document.opened.clear()
+    def unfold_all(self, is_open: bool) -> None:
+        document, viewport = self._document, self.view.viewport
+        document.is_all_open = is_open
+        document.opened.clear()
+        document.opened_runs.clear()
+        viewport.top = viewport.top and Place(viewport.top.section)
+        self.view.selection = None
         self.view.redraw()
 
     def on_row_view_clicked(self, message: RowView.Clicked) -> None:
@@ -91,7 +127,10 @@ class TranscriptView(Scroller):
         if section not in document.sections[1:]:
             return
         entry, before = document.transcript[section], document.parts(section)
-        document.opened[entry] = not document.opened.get(entry, document.is_all_open)
+        if run := document.folded_run(section):
+            document.opened_runs.add(run)
+        else:
+            document.opened[entry] = not document.opened.get(entry, document.is_all_open)
         if document.parts(section) == before:
             return
         # Hold the view still, unless what was opened would then be out of sight.

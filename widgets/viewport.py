@@ -37,6 +37,10 @@ class Drawn:
     inset: int
     palette: Palette
 
+    @property
+    def text(self) -> str:
+        return "".join(segment.text for segment in self.row.segments).translate(AS_DRAWN)
+
     @cached_property
     def strip(self) -> Strip:
         base = style(self.palette.text, self.palette.background)

@@ -13,7 +13,7 @@ async def copy_locally(text: str, env: Mapping[str, str]) -> tuple[list[str], bo
     is_remote = any(env.get(name) for name in ("SSH_CONNECTION", "SSH_TTY"))
     is_done = not is_remote and await asyncio.to_thread(_to_system, text)
     routes = ["the clipboard"] * is_done
-    if env.get("TMUX") and await asyncio.to_thread(_to_tmux, text, env):
+    if "TMUX" in env and await asyncio.to_thread(_to_tmux, text, env):
         routes.append("tmux's buffer")
     return routes, is_done
 

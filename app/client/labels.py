@@ -1,6 +1,9 @@
 """How a session's status is put into words, on any front end."""
 
+from collections.abc import Sequence
+
 from roost.app.config.launch import Mode
+from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.events import Status
 
 MODE_LABELS: dict[Mode, str] = {
@@ -40,6 +43,13 @@ def tokens_label(tokens: int) -> str:
 
 def size_label(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 999_500 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def checklist_rows(steps: Sequence[tuple[StepStatus, str]]) -> list[tuple[StepStatus, str]]:
+    """At most five, in their order: what is under way, then what is next, then what was last."""
+    urgency = {"in_progress": (0, 1), "pending": (1, 1), "completed": (2, -1)}
+    keys = [(urgency[state][0], urgency[state][1] * n) for n, (state, _) in enumerate(steps)]
+    return [steps[n] for n in sorted(abs(n) for _, n in sorted(keys)[:5])]
 
 
 def duration_label(seconds: float) -> str:

@@ -96,6 +96,10 @@ class SessionClient:
                 transcript.prepend(await self.service.request(q.LoadOlder(self.id, older)))
                 self.on_change()
 
+    async def load_everything(self) -> None:
+        while self.transcript.older:
+            await self.load_older()
+
     def note(self, level: Level, text: str) -> None:
         """Tell this user something that is no part of the session."""
         self._apply(e.Advised(level, text))

@@ -20,6 +20,8 @@ class Reply:
     kind: e.StreamKind
     text: str
     is_streaming: bool = False
+    model: str = ""
+    time: float = 0
     _splitter: Splitter = field(default_factory=Splitter)
 
     def pieces(self) -> list[Piece]:
@@ -159,13 +161,14 @@ class Transcript:
                 )
                 yield self._calls[block["id"]]
             elif block["type"] in ("text", "thinking") and block[block["type"]].strip():
-                yield Reply(block["type"], block[block["type"]])
+                yield Reply(block["type"], block[block["type"]], False, reply.model, reply.time)
 
     def _settle(self, final: list[Entry]) -> None:
         """Streamed entries that the final reply confirms stay put, and so does the view."""
         for streamed in self._streaming.values():
             if final and isinstance(final[0], Reply) and final[0].text == streamed.text:
                 streamed.is_streaming = False
+                streamed.model, streamed.time = final[0].model, final[0].time
                 final.pop(0)
             else:
                 self._entries.remove(streamed)

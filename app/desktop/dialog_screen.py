@@ -4,9 +4,11 @@ from textual.screen import ModalScreen
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.widgets.answer_guard import AnswerGuard, Draft
 from roost.widgets.dialog import DialogView
+from roost.widgets.row_view import RowView
+from roost.widgets.scrolling import Scrolling
 
 
-class DialogScreen(ModalScreen[Answer]):
+class DialogScreen(Scrolling, ModalScreen[Answer]):
     """A dialog that the client itself asks, such as the first run's."""
 
     AUTO_FOCUS = ""
@@ -37,14 +39,5 @@ class DialogScreen(ModalScreen[Answer]):
     def action_app_interrupt(self) -> None:
         self._view.action_confirm_dismiss()
 
-    def action_scroll_page_up(self) -> None:
-        self._view.body.view.scroll_pages(-1)
-
-    def action_scroll_page_down(self) -> None:
-        self._view.body.view.scroll_pages(1)
-
-    def action_scroll_top(self) -> None:
-        self._view.body.view.scroll_to_place(self._view.body.view.viewport.start)
-
-    def action_scroll_bottom(self) -> None:
-        self._view.body.view.scroll_to_place(None)
+    def scrolled_view(self, direction: int) -> RowView:
+        return self._view.body.view

@@ -1,11 +1,13 @@
 """The main screen: the panes, the footer, and the keys that belong to no pane."""
 
 import time
+from typing import cast
 
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from roost.app.client.attention import Attention
 from roost.app.client.commands.help import help_picker, palette_picker
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.picker import Picker
@@ -14,11 +16,12 @@ from roost.app.config.launch import Launch
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Layout
 from roost.keymaps.actions import key_for
-from roost.widgets.keys import handlers, live_contexts, perform
+from roost.widgets.keys import KeyedApp, handlers, live_contexts, perform
 from roost.widgets.pane import Pane
 from roost.widgets.row_view import RowView
 from roost.widgets.session_pane import SessionPane
 from roost.widgets.status_bar import FLASH_SECONDS, StatusBar
+from roost.widgets.status_line import StatusLineView
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -30,6 +33,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.deck = Deck(Layout())
         self.status_bar = StatusBar()
+        self._status_line = StatusLineView(self.status_bar)
+        self._attention = Attention(lambda: cast(KeyedApp, self.app).last_key)
         self._launch = launch
         self._front_end = front_end
         self._quit_offer = ("", 0.0)
@@ -42,6 +47,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.deck
+        yield self._status_line
         yield self.status_bar
 
     async def show(self, session: SessionClient) -> SessionPane:
@@ -66,6 +72,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_pane_synced(self) -> None:
         if self.deck.current:
             self.deck.current.describe(self.status_bar)
+        pane = self.pane
+        self._status_line.follow(pane.session if pane and pane.display else None)
+        if pane and pane.is_current:
+            self._attention.follow(pane.session)
+        else:
+            self._attention.stop()
+
+    def on_prompt_changed(self) -> None:
+        self._status_line.refollow()
 
     def on_pane_flashed(self, message: Pane.Flashed) -> None:
         self.status_bar.flash(message.text)
@@ -95,8 +110,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.status_bar.flash(f"Press {key_for(action)} again to {effect}.")
 
     def action_app_toggle_transcript(self) -> None:
-        if self.pane:
-            self.pane.transcript.toggle_all()
+        if not (self.pane and self.pane.is_current):
+            raise SkipAction
+        self.pane.viewer.toggle()
 
     def action_app_help(self) -> None:
         self._offer(help_picker(live_contexts(self), has_commands=self._can("command:help")))

@@ -8,6 +8,8 @@ _AREAS = (
     "chat",
     "editing",
     "screen",
+    "tasks",
+    "reading",
     "agents",
     "dialogs",
     "pickers",

@@ -18,14 +18,6 @@ KEYMAPS = (
         Action("app:redraw", "", "Repaint the screen", palette=True),
     ),
     Keymap(
-        "Scroll",
-        "Scrolling",
-        Action("scroll:pageUp", "pgup", "Scroll up"),
-        Action("scroll:pageDown", "pgdn", "Scroll down"),
-        Action("scroll:top", "ctrl+home", "Go to the start", palette=True),
-        Action("scroll:bottom", "ctrl+end", "Jump to the bottom and follow", palette=True),
-    ),
-    Keymap(
         "ThemePicker",
         "In /theme",
         Action("theme:toggleSyntaxHighlighting", "ctrl+t", "Turn syntax colours on or off"),

@@ -24,7 +24,7 @@ from roost.widgets.render.rows import (
 _CHUNK_LINES = 100
 _CHUNK_CHARACTERS = 8_000
 Span = tuple[str, str]
-"""Text, and the name of a palette colour followed by any attributes."""
+"""Text, and the name of a palette colour followed by any attributes of `style`."""
 
 
 class Part(Hashable, Protocol):

@@ -34,7 +34,10 @@ BLANK = Row([])
 
 @cache
 def style(colour: str | None = None, on: str | None = None, attributes: str = "") -> Style:
-    return Style(color=colour, bgcolor=on, **dict.fromkeys(attributes.split(), True))  # type: ignore[arg-type]
+    """`attributes` are words such as `bold`, and may end with `link URL`."""
+    attributes, _, link = attributes.partition("link ")
+    flags = dict.fromkeys(attributes.split(), True)
+    return Style(color=colour, bgcolor=on, link=link or None, **flags)  # type: ignore[arg-type]
 
 
 def clean(text: str) -> str:

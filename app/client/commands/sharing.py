@@ -9,11 +9,12 @@ from roost.app.client.asking import ask_for_text
 from roost.app.client.commands.registry import command
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
-from roost.app.client.transcript import Call, Note, Reply, Said, Transcript
+from roost.app.client.transcript import Reply, Said, Transcript
+from roost.app.client.transcript_text import as_text
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_folders, replace_file
 from roost.app.protocol.dialogs import Choice, Code, Dialog, Field
-from roost.app.protocol.text import counted, plain_output, printable
+from roost.app.protocol.text import counted
 
 
 @command("/copy")
@@ -72,11 +73,10 @@ async def _pick_part(session: SessionClient, parts: list[Code]) -> str | None:
 @command("/export")
 async def export(session: SessionClient, file: str = "") -> None:
     """Save the conversation as text, or copy it"""
-    while session.transcript.older:
-        await session.load_older()
+    await session.load_everything()
     if not any(isinstance(entry, Said) for entry in session.transcript):
         raise RoostError("There is nothing to export yet.")
-    text = printable("\n\n".join(_passages(session.transcript))) + "\n"
+    text = as_text(session.transcript)
     if not file:
         name = Field("file", "File", time.strftime("conversation-%Y-%m-%d-%H%M%S.txt"))
         choices = (Choice("copy", "Copy it"), Choice("save", "Save it", fields=(name,)))
@@ -86,22 +86,6 @@ async def export(session: SessionClient, file: str = "") -> None:
         file = answer.values["file"].strip() if answer.choice == "save" else ""
     if file:
         await _write(session, file, text)
-
-
-def _passages(transcript: Transcript) -> Iterator[str]:
-    for entry in transcript:
-        match entry:
-            case Said():
-                yield "> " + entry.text.replace("\n", "\n> ")
-            case Reply(kind="text"):
-                yield entry.text
-            case Call(ended=ended) if entry.tool:
-                result = plain_output(ended.text).splitlines() if ended else []
-                if ended and ended.diff:
-                    result = [line for hunk in ended.diff.hunks for line in hunk.lines]
-                yield "\n    ".join([f"[{entry.tool}] {entry.subject}".rstrip(), *result])
-            case Note():
-                yield f"({entry.text})"
 
 
 async def _write(session: SessionClient, name: str, text: str) -> bool:

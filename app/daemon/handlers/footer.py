@@ -76,7 +76,7 @@ def _display_name(model: str) -> str:
 
 
 def _context_window(latest: Usage | None, size: int) -> dict[str, Any]:
-    used = latest and min(round(latest.sent / size * 100), 100)
+    used = min(round(latest.sent / size * 100), 100) if latest else None
     return {
         "total_input_tokens": latest.sent if latest else 0,
         "total_output_tokens": latest.output if latest else 0,

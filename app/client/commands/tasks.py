@@ -1,0 +1,52 @@
+import asyncio
+import time
+from contextlib import suppress
+
+from roost.app.client.commands.registry import command
+from roost.app.client.labels import duration_label
+from roost.app.client.picker import Item, Picker, Tab, Verb
+from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
+from roost.app.protocol.dialogs import Code, Prose
+from roost.app.protocol.topics.tasks import ListTasks, StopTask, TaskInfo
+
+_REFRESH_SECONDS = 1
+_PREVIEW_LINES = 10
+
+
+@command("/tasks", "/bashes")
+async def tasks(session: SessionClient) -> None:
+    """See and stop background commands, monitors and subagents"""
+    listed = await session.request(ListTasks(session.id))
+
+    async def reload() -> None:
+        listed[:] = await session.request(ListTasks(session.id))
+
+    async def stop(item: Item) -> None:
+        await session.request(StopTask(session.id, item.id))
+        await reload()
+
+    async def keep_fresh() -> None:
+        with suppress(RoostError):
+            while not session.outage:
+                await asyncio.sleep(_REFRESH_SECONDS)
+                await reload()
+                picker.refresh()
+
+    def tabs() -> list[Tab]:
+        empty = "Nothing has run in the background."
+        return [Tab([*map(_item, listed)], verbs=[Verb("tasks:stop", "stop", stop)], empty=empty)]
+
+    picker = Picker("Background tasks", tabs, context="Tasks")
+    refreshing = asyncio.create_task(keep_fresh())
+    try:
+        await session.front_end.pick(picker)
+    finally:
+        refreshing.cancel()
+
+
+def _item(task: TaskInfo) -> Item:
+    state = task.outcome or f"running for {duration_label(time.time() - task.started)}"
+    tail = "\n".join(task.output.rstrip().splitlines()[-_PREVIEW_LINES:])
+    preview = Code(tail) if tail else Prose("It has printed nothing.")
+    return Item(task.id, task.description, state, task.kind, preview=(preview,))

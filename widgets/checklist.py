@@ -1,0 +1,37 @@
+"""The model's checklist, above the prompt."""
+
+from textual.strip import Strip
+
+from roost.app.client.labels import checklist_rows
+from roost.app.protocol.events import Status
+from roost.keymaps.actions import key_for
+from roost.widgets.line_widget import LineWidget
+from roost.widgets.render.parts import Span
+
+_LOOKS = {
+    "pending": ("☐ ", "muted", "text"),
+    "in_progress": ("◐ ", "accent", "text bold"),
+    "completed": ("✓ ", "success", "muted strike"),
+}
+
+
+class ChecklistView(LineWidget):
+    is_wanted = True
+    _rows: tuple[tuple[tuple[Span, ...], tuple[Span, ...]], ...] = ()
+
+    def sync(self, status: Status) -> None:
+        steps = status.checklist if self.is_wanted else ()
+        done = sum(state == "completed" for state, _ in steps)
+        tally = ((f"{done}/{len(steps)} done · {key_for('app:toggleTodos')} hides", "muted"),)
+        rows = tuple(
+            (((sign, colour), (" ".join(text.split()), look)), tally * (index == 0))
+            for index, (state, text) in enumerate(checklist_rows(steps))
+            for sign, colour, look in [_LOOKS[state]]
+        )
+        self.display = bool(rows)
+        if rows != self._rows:
+            self._rows, self.styles.height = rows, len(rows)
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return self.strip_of(*(self._rows[y] if y < len(self._rows) else ((), ())))
