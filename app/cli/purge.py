@@ -6,6 +6,7 @@ from pathlib import Path
 
 from roost.app.cli.parser import Parser
 from roost.app.cli.shell import launch_here, service
+from roost.app.client.composing.purging import typed_remnants
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol.text import counted, printable
@@ -15,7 +16,8 @@ from roost.app.protocol.topics.stored import ListProjects, Purge
 def main(arguments: list[str]) -> int:
     options, launch = _parse(arguments), launch_here()
     project = None if options.all else _project(options.path, launch)
-    if not (remnants := service().request(Purge(launch, project))):
+    typed = typed_remnants(launch.paths, project)
+    if not (remnants := [*service().request(Purge(launch, project)), *typed]):
         raise RoostError(f"Nothing is stored about {project or 'any project'}.")
     print(printable(f"Stored in {launch.paths.roost} about {project or 'every project'}:"))
     for remnant in remnants:
@@ -26,7 +28,9 @@ def main(arguments: list[str]) -> int:
     if not (chosen := _confirmed(remnants, options)):
         print("Nothing was erased.")
         return 1
-    service().request(Purge(launch, project, tuple(chosen)))
+    service().request(Purge(launch, project, tuple(each for each in chosen if each not in typed)))
+    for remnant in typed.keys() & chosen:
+        typed[remnant]()
     print(f"Erased {counted(len(chosen), 'item')}.")
     return 0
 

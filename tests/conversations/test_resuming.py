@@ -5,6 +5,9 @@ import time
 import pytest
 
 from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.client.composing.attachments import Written
+from roost.app.client.composing.history import History
+from roost.app.client.composing.keeper import Keeper
 from roost.app.client.resume_list import has_pull
 from roost.app.config.errors import RoostError
 from roost.app.daemon.erasing import expire
@@ -110,11 +113,14 @@ def test_conversations_expire_only_if_my_own_settings_say_so(talk, roost, home, 
 def test_purge_shows_its_plan_and_erases_one_project(talk, roost, repo, home):
     me = talk()
     me.ask("private words")
+    History(me.launch, me.id).add(Written("private words"))
+    Keeper(me.launch, "session").keep([Written("more private words")])
     assert me.id[:8] in roost.run("purge", ".", "-y").stderr
     me.link.close()
     roost.directory = repo.path.with_name("project-two")
     roost.directory.mkdir()
     kept = finished(talk, "other words")
+    History(kept.launch, kept.id).add(Written("other words"))
 
     plan = roost.run("project", "purge", str(repo.path), stdin="n\n")
     assert f"1 conversation in {repo.path}" in plan.stdout and "Nothing was erased" in plan.stdout
@@ -122,6 +128,7 @@ def test_purge_shows_its_plan_and_erases_one_project(talk, roost, repo, home):
     assert roost.logs == [kept.log] and json.loads(roost.paths.state.read_text())["projects"] == {}
     files = [path for path in roost.paths.roost.rglob("*") if path.is_file()]
     assert not [path for path in files if b"private words" in path.read_bytes()]
+    assert "other words" in home.read(".roost/history.jsonl")
     assert roost.run("purge", str(repo.path), "--dry-run").returncode == 1
 
 

@@ -147,3 +147,29 @@ def test_links_and_files_changed_while_i_choose_are_left_alone(talk, roost, home
     assert f"put these files back as they were earlier in this session: {folder}/fine" in (
         roost.model.last.text
     )
+
+
+async def test_i_rewind_from_the_keyboard_and_past_a_clear(talk, roost, repo):
+    commit(repo, ours="old\n", both="old\n")
+    earlier = talk(*FREELY)
+    earlier.ask("look around")
+    earlier.ask("change them", write("ours", "new\n"), write("both", "new\n"))
+    earlier.close()
+    repo.write("both", "mine\n")
+
+    async with roost.open("-c") as me:
+        await me.ask("/clear")
+        await me.see("This is a new conversation")
+        await me.press("escape", "escape")
+        await me.see("❯ Go back to the conversation from before /clear")
+        await me.press("enter")
+        await me.see("Answer to change them")
+        await me.press("escape", "escape")
+        await me.see("❯ change them")
+        await me.press("enter")
+        await me.answer("both: changed since this session wrote it", "1")
+        await me.answer("[ ] Restore both", "2")
+        await me.see("Restored 1 file.", "Answer to look around")
+        assert "Answer to change them" not in me.screen and me.prompt.text == "change them"
+    assert (repo.read("ours"), repo.read("both")) == ("old\n", "mine\n")
+    assert roost.logs == [earlier.log], "The empty conversation left nothing behind."

@@ -17,7 +17,7 @@ _SIGNS = "◆▲■●◉▣"
 _FREE, _RESERVED = "·", "╳"
 
 
-@command("/compact")
+@command("/compact", waits=True)
 async def compact(session: SessionClient, focus: str = "") -> None:
     """Replace the conversation so far with a summary"""
     await session.request(Compact(session.id, focus))

@@ -27,10 +27,19 @@ async def switch_to(
     if await session.request(Open(launch, target)) == session.id:
         raise RoostError("That is this conversation.")
     await session.leave(end=not (session.is_working or session.status.tasks_running))
-    return await session.front_end.show(target, launch)
+    return await _show(session, target, launch)
 
 
-@command("/clear", "/reset", "/new")
+async def _show(old: SessionClient, target: Target, launch: Launch) -> SessionClient:
+    """Commands that were queued behind this one are meant for the new session."""
+    held, old.composer.held = old.composer.held, []
+    new = await old.front_end.show(target, launch)
+    new.composer.held += held
+    new.on_change()
+    return new
+
+
+@command("/clear", "/reset", "/new", waits=True)
 async def clear(session: SessionClient, name: str = "") -> None:
     """Start a new conversation; a name labels the old one"""
     log = await session.request(Clear(session.id, name))
@@ -38,7 +47,7 @@ async def clear(session: SessionClient, name: str = "") -> None:
     fresh.note("info", "This is a new conversation. /rewind or /resume goes back to the last.")
 
 
-@command("/branch")
+@command("/branch", waits=True)
 async def branch(session: SessionClient, name: str = "") -> None:
     """Go on in a copy of this conversation"""
     await switch_to_copy(session, Branch(session.id, name))
@@ -66,7 +75,7 @@ async def resume(session: SessionClient, name: str = "") -> None:
         await offer_summary(await switch_to(session, Target(resume=name), launch))
 
 
-@command("/cd")
+@command("/cd", waits=True)
 async def change_directory(session: SessionClient, path: str = "") -> None:
     """Move this conversation to another directory"""
     paths, here = session.launch.paths, Path(session.status.directory)
@@ -79,5 +88,5 @@ async def change_directory(session: SessionClient, path: str = "") -> None:
     if launch := await prepare(replace(session.launch, directory=str(there)), session.front_end):
         log = await session.request(Move(session.id, launch))
         await session.leave(end=False)
-        moved = await session.front_end.show(Target(resume=log, reconnect=True), launch)
+        moved = await _show(session, Target(resume=log, reconnect=True), launch)
         moved.note("info", f"Now in {paths.shorten(there)}, with its settings and instructions.")

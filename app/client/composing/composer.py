@@ -227,8 +227,8 @@ class Composer:
     def warn(self, text: str) -> None:
         self.view.flash(text)
 
-    def rewind(self) -> bool:
-        """Esc Esc on an empty prompt. False if it means nothing here."""
+    def run_command(self, command: str) -> bool:
+        """For a key that stands for one. False if it means nothing here."""
         return False
 
     def take_back(self) -> bool:

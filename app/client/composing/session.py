@@ -87,8 +87,8 @@ class SessionComposer(Composer):
         if texts := await self.session.request(Withdraw(self.session.id)):
             self.give_back("\n".join(texts))
 
-    def rewind(self) -> bool:
-        self.view.run(enter(self.session, "/rewind"))
+    def run_command(self, command: str) -> bool:
+        self.view.run(enter(self.session, command))
         return True
 
     def warn(self, text: str) -> None:

@@ -96,7 +96,7 @@ class AgentEnded(Record, tag="agent.ended"):
         return verbs[self.outcome] + " by the user" * self.by_user
 
 
-class CallRewritten(Record, tag="hook.call_rewritten"):
+class CallRewritten(Exchange, tag="hook.call_rewritten"):
     call: str
     input: dict[str, Any]
 
@@ -106,7 +106,7 @@ class CallRewritten(Record, tag="hook.call_rewritten"):
         return f"A hook changed the call to: {excerpt(str(given), 300)}"
 
 
-class CallDeferred(Record, tag="hook.call_deferred"):
+class CallDeferred(Exchange, tag="hook.call_deferred"):
     """The turn is left open at this call, for a later run to go on from."""
 
     call: str
@@ -114,7 +114,7 @@ class CallDeferred(Record, tag="hook.call_deferred"):
     input: dict[str, Any]
 
 
-class ClassifierTold(Record, tag="hook.classifier_context"):
+class ClassifierTold(Exchange, tag="hook.classifier_context"):
     """What a hook wants auto mode to know of a call's result."""
 
     text: str

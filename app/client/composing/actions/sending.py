@@ -70,5 +70,5 @@ def cancel(composer: Composer) -> bool:
         _retire_draft(composer)
         composer.view.flash(f"Cleared. {key_for('history:previous')} brings it back.")
     else:
-        return composer.rewind()
+        return composer.run_command("/rewind")
     return True

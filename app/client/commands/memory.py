@@ -1,0 +1,54 @@
+"""Commands for the instructions that agents are given."""
+
+from pathlib import Path
+
+from roost.app.client.commands.registry import command
+from roost.app.client.picker import Item, Picker, Tab
+from roost.app.client.session import SessionClient
+from roost.app.config.files import make_folders, stamp
+from roost.app.config.project import checkout_of
+from roost.app.protocol.requests import Submit
+from roost.app.protocol.topics.conversation import ListMemoryFiles, MemoryEdited
+
+_INIT = """\
+Write a CLAUDE.md at the top of this repository for the coding agents that will work here.
+
+First read the README, the build and CI configuration, any existing instructions (CLAUDE.md, \
+AGENTS.md, .cursor/rules, .github/copilot-instructions.md) and enough source to see how the parts \
+fit. Then write down only what an agent could not quickly work out: the commands to build, lint, \
+test and run a single test; the architecture that takes several files to see; conventions that \
+differ from the language's defaults; and traps. State nothing that you have not checked, list no \
+files for their own sake, and keep it under 100 lines. If CLAUDE.md or AGENTS.md exists, improve \
+that file rather than replacing or repeating it."""
+
+
+@command("/init", waits=True)
+async def init(session: SessionClient, guidance: str = "") -> None:
+    """Have the agent write this project's CLAUDE.md"""
+    await session.request(Submit(session.id, f"{_INIT}\n\n{guidance}".strip()))
+
+
+@command("/memory")
+async def memory(session: SessionClient) -> None:
+    """Edit a CLAUDE.md or another file of instructions"""
+    paths, here = session.launch.paths, Path(session.status.directory)
+    root = checkout_of(here) or here
+    usual = {
+        root / "CLAUDE.md": "this project, shared",
+        root / "CLAUDE.local.md": "this project, only you",
+        paths.roost / "CLAUDE.md": "all your projects",
+    }
+    loaded = map(Path, await session.request(ListMemoryFiles(session.id)))
+    items = [
+        Item(str(path), paths.shorten(path, root), usual.get(path, ""), "new" * (not path.exists()))
+        for path in dict.fromkeys((*loaded, *usual))
+    ]
+    picker = Picker("Edit which instructions?", lambda: [Tab(items)])
+    if not (item := (await session.front_end.pick(picker)).item):
+        return
+    before = stamp(path := Path(item.id))
+    make_folders(path.parent, 0o700)
+    await session.front_end.edit_file(path)
+    if stamp(path) != before:
+        await session.request(MemoryEdited(session.id, str(path)))
+        session.note("info", f"Saved {item.label}. The next request follows it.")
