@@ -59,6 +59,11 @@ class Worktrees(Struct, frozen=True, rename="camel"):
     bg_isolation: Literal["worktree", "none"] = "worktree"
     symlink_directories: list[str] = []
     sparse_paths: list[str] = []
+    setup: str | None = None
+
+
+class Land(Struct, frozen=True):
+    check: str | None = None
 
 
 class StatusCommand(Struct, frozen=True, rename="camel"):
@@ -123,6 +128,7 @@ class Values(Struct, frozen=True, rename="camel"):
     allowed_http_hook_urls: list[str] | None = None
     http_hook_allowed_env_vars: list[str] | None = None
     worktree: Worktrees = Worktrees()
+    land: Land = Land()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
     disable_agent_view: bool = False
     left_arrow_opens_agents: bool = True

@@ -135,7 +135,8 @@ class Memory:
         except (RoostError, OSError) as error:
             self.warnings.append(f"Skipped instructions: {error}")
             return
-        if text:
+        # A worktree inside its main checkout has the same files as the folders above it.
+        if text and not any(text == loaded.text for loaded in self.files):
             self.files.append(file._replace(text=text))
         for name in _imports(text) if hops < _MOST_HOPS else ():
             target = self.launch.paths.expand(name, path.parent)

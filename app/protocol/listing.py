@@ -15,6 +15,7 @@ def listing_entry(row: Row) -> dict[str, Any]:
         "pid": row.client_pid,
         "status": row.is_loaded and _STATUS.get(row.state, "idle"),
         "waitingFor": row.waiting_for,
+        "baseConflicts": [file for c in row.conflicts if c.is_with_base for file in c.files],
     }
     return {
         "id": row.id,
@@ -22,4 +23,5 @@ def listing_entry(row: Row) -> dict[str, Any]:
         "kind": "background" if row.is_background else "interactive",
         "startedAt": int(row.created * 1000),
         "state": "done" if row.state == "idle" else row.state,
+        "conflicts": [conflict.other for conflict in row.conflicts if not conflict.is_with_base],
     } | {key: value for key, value in optional.items() if value}

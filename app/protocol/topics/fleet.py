@@ -31,6 +31,14 @@ class PullRequest(Struct, frozen=True):
         return self.state not in ("merged", "closed")
 
 
+class Conflict(Struct, frozen=True):
+    other: str
+    """A row's id, or the name of the base branch."""
+    label: str
+    files: tuple[str, ...]
+    is_with_base: bool = False
+
+
 class Row(Struct, frozen=True, omit_defaults=True):
     id: str
     """The first eight digits of `session`."""
@@ -78,6 +86,9 @@ class Row(Struct, frozen=True, omit_defaults=True):
     context_window: int = 0
     saved_replies: tuple[str, ...] = ()
     """Replies that could not be delivered. They are sent when the session next loads."""
+    conflicts: tuple[Conflict, ...] = ()
+    landing: Literal["", "queued", "landed", "refused"] = ""
+    """How the latest attempt to land its work stands, until its next turn."""
     not_deleted: str = ""
     """Why the last delete was refused."""
 
