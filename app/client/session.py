@@ -9,12 +9,13 @@ from roost.app.client.connection import Connection, Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.transcript import Transcript
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Launch, Mode
+from roost.app.config.launch import Launch
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
 from roost.app.protocol.records import Event, Level
 from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Detach, Preview, Row
+from roost.app.protocol.topics.permissions import CycleMode
 from roost.app.protocol.wire import Disconnected
 
 if TYPE_CHECKING:
@@ -84,8 +85,7 @@ class SessionClient:
         return await connection.request(request)
 
     async def cycle_mode(self) -> None:
-        mode: Mode = "acceptEdits" if self.status.mode == "default" else "default"
-        await self.request(q.Configure(self.id, mode=mode))
+        await self.request(CycleMode(self.id))
 
     async def load_older(self) -> None:
         transcript = self.transcript

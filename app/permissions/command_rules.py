@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from roost.app.permissions.findings import Finding, Need
-from roost.app.permissions.patterns import matches_words
 from roost.app.permissions.rulebook import RESTRICTING, Rulebook
 from roost.app.permissions.rules import Rule
 from roost.app.permissions.shell import Command
@@ -39,20 +38,13 @@ def restrictions_on(command: Command, rules: Rulebook) -> Iterator[Finding]:
     program = command.program or command.words[0].spelling
     plain = " ".join((program, *(w.spelling for w in command.words[1:] if w.text)))
     for text in {str(command), str(command._replace(assignments=())), plain}:
-        for behavior in RESTRICTING:
-            for rule in rules.for_program(behavior, text.partition(" ")[0]):
-                if matches_words(_pattern(rule), text):
-                    yield Finding.by(rule)
+        yield from (Finding.by(r) for r in rules.for_command(text) if r.behavior != "allow")
     known = [word.spelling for word in takewhile(lambda w: not w.is_dynamic, command.words)]
     if command.words[0].value is None:
         yield from doubt_from(rules)
     elif len(known) < len(command.words):
         start = " ".join((program, *known[1:], ""))
-        for behavior in RESTRICTING:
-            for rule in rules.for_program(behavior, program):
-                head = _pattern(rule).partition("*")[0].rstrip(": ")
-                if head.startswith(start):
-                    yield _might_match(rule)
+        yield from (_might_match(r) for r in rules.continuing(start) if r.behavior != "allow")
 
 
 def doubt_from(rules: Rulebook) -> Iterator[Finding]:
@@ -63,21 +55,25 @@ def doubt_from(rules: Rulebook) -> Iterator[Finding]:
 
 def allowance_for(command: Command, core: Command, rules: Rulebook) -> Rule | None:
     """An exact rule if there is one. `core` is the command without harmless wrappers."""
-    written, text = str(command), str(core)
-    for each in (written, text):
-        for rule in rules.for_program("allow", each.partition(" ")[0]):
-            if rule.specifier == each and "*" not in each:
-                return rule
+    with_variables = core._replace(assignments=command.assignments)
+    found = [
+        (form, rule)
+        for form in dict.fromkeys((command, core, with_variables))
+        for rule in rules.for_command(str(form))
+        if rule.behavior == "allow"
+    ]
+    if exact := next((rule for _, rule in found if "*" not in (rule.specifier or "")), None):
+        return exact
     if not core.program or core.program in _EXACT_ONLY:
         return None
     if core.program == "find" and any(v is None or v in FIND_ACTIONS for v in core.values):
         return None
-    for each, variables in {text: core.assignments, **_with_variables(command, core)}.items():
-        for rule in rules.for_program("allow", each.partition(" ")[0]):
-            # A wildcard must not stand for a variable that changes what the command does.
-            pattern = _pattern(rule)
-            if pattern.startswith(" ".join(variables)) and matches_words(pattern, each):
-                return rule
+    for form, rule in found:
+        # A wildcard must not stand for a variable that changes what the command does.
+        if form.words == core.words and (rule.specifier or "").startswith(
+            " ".join(form.assignments)
+        ):
+            return rule
     return None
 
 
@@ -106,15 +102,6 @@ def is_broad(rule: Rule) -> bool:
         return True
     head, star, _ = (rule.specifier or "*").partition("*")
     return rule.tool == "Bash" and bool(star and _RUNS_ANYTHING.fullmatch(head))
-
-
-def _with_variables(command: Command, core: Command) -> dict[str, tuple[str, ...]]:
-    return {str(core._replace(assignments=command.assignments)): command.assignments}
-
-
-def _pattern(rule: Rule) -> str:
-    pattern = rule.specifier or ""
-    return pattern if "'" in pattern or '"' in pattern else " ".join(pattern.split())
 
 
 def _might_match(rule: Rule) -> Finding:

@@ -25,7 +25,7 @@ from roost.app.protocol.records import Grant
 from roost.app.protocol.text import excerpt
 
 _DEVICES = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr")
-_MOST_COMMANDS = 300
+_MOST_COMMANDS = 150
 _UNPARSED = "This command is too long or too unusual to check."
 
 
@@ -73,10 +73,8 @@ class ScriptJudge:
             yield Finding(Need.APPROVAL, "Rules do not cover functions, arrays or arithmetic.")
 
     def _unparsed(self) -> Iterator[Finding]:
-        text = self._script.text.strip()
-        for rule in self._rules.for_program("deny", text.partition(" ")[0]):
-            if matches_words(rule.specifier or "", text):
-                yield Finding.by(rule)
+        matched = self._rules.for_command(self._script.text.strip())
+        yield from (Finding.by(rule) for rule in matched if rule.behavior == "deny")
         for doubt in doubt_from(self._rules):
             yield doubt._replace(reason=f"{_UNPARSED} {doubt.reason}")
         is_guarded = self._files.guard(writes=True) or self._files.guard(writes=False)

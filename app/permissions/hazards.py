@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from roost.app.permissions.findings import Finding, Need
@@ -15,7 +16,7 @@ from roost.app.permissions.shell.syntax import Command, Word
 
 # An agent must not widen its own permissions, or act for the user, through Roost's command line.
 _ROOST_COMMAND = re.compile(
-    r"\broost[^\w/]+((trust|daemon|land|rm|answer|reply|auto-mode +reset)\b"
+    r"\broost[^\w/]+((trust|daemon|land|rm|purge|project|answer|reply|auto-mode +reset)\b"
     r"|.{0,400}--(permission-|allow|settings|setting-sources|dangerously|add-dir))"
 )
 _EMPTY_VARIABLE = re.compile(r"\$(\w+|\{\w+\})/+\**")
@@ -51,10 +52,10 @@ def kills_others(commands: Sequence[Command], owns: Callable[[int], bool]) -> It
 def critical_removals(command: Command, locator: Locator, places: Places) -> Iterator[Finding]:
     if command.program not in ("rm", "rmdir"):
         return
-    kept = [places.paths.home, *places.working, *_SYSTEM]
-    critical = {str(path) for folder in kept for path in (folder, *folder.parents)}
-    above_added = {str(path) for folder in places.working[1:] for path in (folder, *folder.parents)}
-    for word in dict.fromkeys(split(command.words[1:], ()).operands):
+    operands = dict.fromkeys(split(command.words[1:], ()).operands)
+    critical = _with_ancestors(places.paths.home, *places.working, *_SYSTEM)
+    above_added = _with_ancestors(*places.working[1:])
+    for word in operands:
         if (here := _HERE.sub(".", word.spelling)) != word.spelling:
             word = Word(word.text, here, "$" in here, here if "*" in here else None)
         if word.is_dynamic and _EMPTY_VARIABLE.fullmatch(word.spelling):
@@ -67,23 +68,30 @@ def critical_removals(command: Command, locator: Locator, places: Places) -> Ite
                     return
 
 
+@lru_cache(maxsize=64)
+def _with_ancestors(*folders: Path) -> set[str]:
+    return {str(path) for folder in folders for path in (folder, *folder.parents)}
+
+
 def _is_critical(
     path: Path, word: Word, critical: set[str], above_added: set[str], home: Path
 ) -> bool:
     names = {os.path.normpath(path)}
     # `rm link` removes the link, but `rm link/` and `rm link/*` go through it.
-    if word.spelling.endswith(("/", "/.")):
+    if word.spelling.endswith(("/", "/.")) and os.path.exists(path):
         names.add(os.path.realpath(path))
-    elif "/" in word.spelling:
+    elif "/" in word.spelling and os.path.exists(path.parent if word.glob else path):
         names.add(os.path.normpath(os.path.join(os.path.realpath(path.parent), path.name)))
     for name in names:
         folder, last = os.path.split(name)
         if name in critical or folder == "/":
             return True
+        start = re.split(r"[*?\[]", name, maxsplit=1)[0]
+        near = (k for k in critical if k.startswith(start) and k.count("/") == name.count("/"))
         if word.glob and (
             folder in above_added
             or (folder == str(home) and not last.strip(".*"))
-            or any(k.count("/") == name.count("/") and fnmatchcase(k, name) for k in critical)
+            or any(fnmatchcase(kept, name) for kept in near)
         ):
             return True
     return False

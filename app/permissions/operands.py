@@ -9,7 +9,7 @@ from pathlib import Path
 from roost.app.permissions.shell.syntax import Word
 
 _MOST_ENTRIES = 3_000
-_MOST_FILES = 150
+_MOST_LEVELS = 1_200
 _MOST_FOLDERS = 8
 
 
@@ -24,7 +24,7 @@ class Locator:
         self.directories: list[Path] | None = [directory]
         """Everywhere that the shell might be by now; None for anywhere."""
         self._home = home
-        self._entries, self._files = _MOST_ENTRIES, _MOST_FILES
+        self._entries, self._levels = _MOST_ENTRIES, _MOST_LEVELS
 
     def change_directory(self, word: Word | None, is_certain: bool) -> None:
         try:
@@ -55,6 +55,8 @@ class Locator:
 
     def files(self, word: Word, *, expands: bool) -> Iterator[Path]:
         """For a glob, the folder that it starts in and, if it `expands`, the files it matches."""
+        if self._levels < 0:
+            raise Unknown
         parts = (word.glob or "").split("/")
         fixed = next((i for i, part in enumerate(parts) if any(c in part for c in "*?[")), 0)
         if ".." in parts[fixed:] or (word.glob and any(p[:2] in (".*", ".?") for p in parts[:-1])):
@@ -65,9 +67,7 @@ class Locator:
             for part in parts[fixed:] if word.glob and expands else ():
                 found = [match for folder in found for match in self._matches(folder, part)]
             for file in found if word.glob and expands and found else [path]:
-                if (files := self._files - 1) < 0:
-                    raise Unknown
-                self._files = files
+                self._spend(file)
                 yield file
 
     def under(self, folder: str) -> Iterator[str]:
@@ -77,6 +77,12 @@ class Locator:
                 yield entry.path
                 if entry.name != ".git" and entry.is_dir(follow_symlinks=False):
                     unvisited.append(entry.path)
+
+    def _spend(self, file: Path) -> None:
+        """Following a path's links costs a system call for each of its levels."""
+        self._levels -= len(file.parts) + 2
+        if self._levels < 0:
+            raise Unknown
 
     def _matches(self, folder: Path, pattern: str) -> list[Path]:
         # Shells differ on `**`, and on classes such as [[:alpha:]] Python differs from them.

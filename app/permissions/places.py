@@ -32,8 +32,10 @@ class Places:
 def is_inside(effect: Touches, folders: Sequence[Path]) -> bool:
     """Both the name and what it leads to must be inside, so that a link is no way out."""
 
+    starts = tuple(f"{folder}/".replace("//", "/") for folder in folders)
+
     def holds(path: Path) -> bool:
-        return any(f"{path}/".startswith(f"{folder}/".replace("//", "/")) for folder in folders)
+        return f"{path}/".startswith(starts)
 
     # The name may reach the folder by a link above it, as through a symlinked home.
     return holds(effect.target) and (

@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from roost.app.config.schema import Behavior
-from roost.app.permissions.patterns import PathPattern, matches_wildcard, path_patterns
+from roost.app.permissions.patterns import (
+    PathPattern,
+    matches_wildcard,
+    matches_words,
+    path_patterns,
+)
 from roost.app.permissions.rules import Rule
 
 RESTRICTING: tuple[Behavior, ...] = ("deny", "ask")
@@ -20,7 +25,8 @@ class Rulebook:
         self._root, self._home = root, home
         self._by_tool: dict[tuple[Behavior, str], tuple[Rule | None, list[Rule]]] = {}
         self._paths: dict[tuple[Behavior, str], list[tuple[PathPattern, Rule]]] = {}
-        self._commands: dict[tuple[Behavior, str], list[Rule]] = {}
+        self._commands: dict[str, list[tuple[str, str, Rule]]] = {}
+        """Each rule's clue and pattern, by the first word that it needs."""
         self._parameters: dict[str, list[tuple[str, Rule]]] = {}
         self.compound: list[Rule] = []
         """Command rules with an operator in them, which only a whole script can match."""
@@ -28,11 +34,16 @@ class Rulebook:
             if rule.behavior != "allow" and (parameter := rule.parameter):
                 self._parameters.setdefault(parameter[0], []).append((parameter[1], rule))
             if rule.specifier and (rule.names("Bash") or rule.tool == "Monitor"):
-                first = _FIRST_WORD.match(rule.specifier)
-                self._commands.setdefault((rule.behavior, first[1] if first else ""), []).append(
-                    rule
-                )
-                self.compound += [rule] * any(sign in rule.specifier for sign in "|&;<>\n")
+                self._add_command_rule(rule.specifier, rule)
+
+    def _add_command_rule(self, pattern: str, rule: Rule) -> None:
+        if "'" not in pattern and '"' not in pattern and "\\" not in pattern:
+            pattern = " ".join(pattern.split())
+        clue = max(pattern.removesuffix(":*").removesuffix(" *").split("*"), key=len)
+        first = _FIRST_WORD.match(pattern)
+        self._commands.setdefault(first[1] if first else "", []).append((clue, pattern, rule))
+        if any(sign in pattern for sign in "|&;<>\n"):
+            self.compound.append(rule)
 
     def whole(self, behavior: Behavior, tool: str) -> Rule | None:
         """The rule for every call of a tool."""
@@ -41,10 +52,20 @@ class Rulebook:
     def scoped(self, behavior: Behavior, tool: str) -> list[Rule]:
         return self._for(behavior, tool)[1]
 
-    def for_program(self, behavior: Behavior, first_word: str) -> list[Rule]:
-        """The command rules that could match a command that starts with this word."""
-        open_ended = self._commands.get((behavior, ""), [])
-        return self._commands.get((behavior, first_word), []) + open_ended
+    def for_command(self, text: str) -> list[Rule]:
+        candidates = self._commands.get(text.partition(" ")[0], []) + self._commands.get("", [])
+        return [
+            r for clue, pattern, r in candidates if clue in text and matches_words(pattern, text)
+        ]
+
+    def continuing(self, start: str) -> list[Rule]:
+        """The command rules that spell out these words and more."""
+        candidates = self._commands.get(start.partition(" ")[0], ())
+        return [
+            rule
+            for _, pattern, rule in candidates
+            if pattern.startswith(start) and pattern[len(start) :] != "*"
+        ]
 
     def for_path(self, behavior: Behavior, tool: str, path: str) -> Rule | None:
         if (key := (behavior, tool)) not in self._paths:

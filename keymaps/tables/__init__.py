@@ -13,6 +13,7 @@ _AREAS = (
     "agents",
     "dialogs",
     "pickers",
+    "permissions",
     "extensions",
     "conversations",
 )

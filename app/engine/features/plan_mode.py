@@ -32,8 +32,9 @@ _WORKING = "Plan mode is over. You may make changes again."
 
 
 class Planning(Fold):
-    is_explained = False
-    mode_before: Mode = "default"
+    def __init__(self) -> None:
+        self.is_explained = False
+        self.mode_before: Mode = "default"
 
     def apply(self, record: r.Record) -> None:
         match record:
