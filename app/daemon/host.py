@@ -223,6 +223,8 @@ class Host:
                 self.last_used.pop(session, None)
                 driver.session.live.publish(news)
                 self.on_change(driver.session.log_path, None)
+            if driver.session.history.is_temporary:
+                await self.fleet.forget(session)
 
     def _gives_way(self, session: str, launch: Launch) -> bool:
         """Whether to load a resting session anew, with the flags and environment of `launch`."""

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from roost.app.config.errors import RoostError
+from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.protocol import requests as q
 from roost.app.protocol.topics.checkpoints import ListCheckpoints, PlanUndo, RestoreFiles, Rewind
 from roost.app.protocol.topics.fleet import Rename
@@ -173,3 +174,20 @@ async def test_i_rewind_from_the_keyboard_and_past_a_clear(talk, roost, repo):
         assert "Answer to change them" not in me.screen and me.prompt.text == "change them"
     assert (repo.read("ours"), repo.read("both")) == ("old\n", "mine\n")
     assert roost.logs == [earlier.log], "The empty conversation left nothing behind."
+
+
+def test_a_home_folder_that_is_a_repository_is_never_snapshotted(talk, roost, home):
+    home.git("init", "--quiet")
+    home.write("notes/a", "old\n")
+    record_decision(roost.paths, home.path, TRUSTED, True)
+    roost.directory = home / "notes"
+    me = talk(*FREELY)
+    me.ask("work", write("a", "new\n"))
+    assert me.plan("work") == {"a": "restore"} and home.git("count-objects").startswith("0 ")
+
+
+def test_a_subagents_edits_are_undone_with_its_parents(talk, repo):
+    me = talk(*FREELY)
+    task = call("Agent", description="Write", prompt="Write it", run_in_background=False)
+    me.ask("work", task, write("made", "new\n"), say("Written."))
+    assert me.plan("work") == {"made": "delete"}

@@ -1,10 +1,11 @@
 """Keeps what a rewind needs: each edited file's old bytes, and snapshots around each turn."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from roost.app.config.env import switch
 from roost.app.config.files import MIB
@@ -55,9 +56,9 @@ class Checkpoints(Feature):
 
     def recorded(self, record: Record) -> None:
         if isinstance(record, (Prompted, TurnEnded)) and (self._open or self._queue):
-            self._in_turn(self._end_span())
+            self._in_turn(self._end_span)
         if isinstance(record, Prompted) and (place := self._place()):
-            self._in_turn(self._get_ready(place))
+            self._in_turn(partial(self._get_ready, place))
 
     async def before_call(self, call: PendingCall, tool: Tool) -> None:
         effect = tool.effect(self.session.world)
@@ -96,15 +97,16 @@ class Checkpoints(Feature):
         """Returns once the tree's present state is safe."""
         await self.catch_up()
         if place and not (self._open and self._open[0] == place):
-            self._in_turn(self._begin_span(place))
+            self._in_turn(partial(self._begin_span, place))
             await self.catch_up()
 
     async def end_span(self) -> None:
-        self._in_turn(self._end_span())
+        self._in_turn(self._end_span)
         await self.catch_up()
 
     async def catch_up(self) -> None:
-        if self._queue:
+        if self._queue and not self._queue.done():
+            self.session.live.doing("Saving a checkpoint")
             await asyncio.wait([self._queue])
 
     @property
@@ -119,12 +121,16 @@ class Checkpoints(Feature):
         is_wanted = self._is_on and launch.interactive and not self.session.parent
         if not is_wanted or world.settings.trust is Trust.NONE:
             return None
-        if worktree := self.session.history.fold(Bound).binding.current:
+        worktree = self.session.history.fold(Bound).binding.current
+        if worktree and worktree.maker != "user":
             return Place(Checkout.of(worktree, launch), worktree)
         checkout = Checkout.around(world.root, launch)
-        return Place(checkout, None) if checkout else None
+        # A repository of dotfiles would take in the whole home folder, keys and all.
+        if not checkout or world.paths.home.is_relative_to(checkout.path):
+            return None
+        return Place(checkout, None)
 
-    def _in_turn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _in_turn(self, work: Callable[[], Awaitable[None]]) -> None:
         """Snapshots are taken in order, and one that fails never stops the session's work."""
         earlier = self._queue
 
@@ -132,11 +138,9 @@ class Checkpoints(Feature):
             try:
                 if earlier:
                     await asyncio.wait([earlier])
-                await work
+                await work()
             except (GitError, OSError) as error:
                 self.session.live.advise(f"/rewind cannot undo what commands change. {error}")
-            finally:
-                work.close()
 
         self._queue = self.session.chores.start(run())
 
