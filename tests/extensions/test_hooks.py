@@ -14,6 +14,7 @@ from roost.app.extensions.hooks.config import HookList, enabled
 from roost.app.extensions.hooks.handlers.base import Exit
 from roost.app.extensions.hooks.outcome import Outcome
 from tests.kit import call, fail, say
+from tests.kit.classifier import block, classifier_will
 from tests.kit.extensions import cast, document, hook, printing
 
 NOTE = 'cat >> "$HOME/events"'
@@ -80,7 +81,7 @@ def specific(**fields):
 
 
 @pytest.mark.parametrize(
-    ("exits", "block", "permission", "problem"),
+    ("exits", "reason", "permission", "problem"),
     [
         ([Exit(0, "chatter")], "", None, ""),
         ([Exit(1, "", "oops")], "", None, "exit code 1: oops"),
@@ -94,11 +95,11 @@ def specific(**fields):
         ([Exit(0, '{"terminalSequence": "\\u001b]52;c;eA==\\u0007"}')], "", None, "Only titles"),
     ],
 )
-def test_what_output_means(exits, block, permission, problem):
+def test_what_output_means(exits, reason, permission, problem):
     outcome, (source,) = Outcome(), parsed("PreToolUse", hook("x")).hooks
     for ended in exits:
         outcome.add(source, ended)
-    assert (outcome.block, outcome.permission, outcome.context) == (block, permission, [])
+    assert (outcome.block, outcome.permission, outcome.context) == (reason, permission, [])
     assert problem in "".join(outcome.problems) and bool(problem) == bool(outcome.problems)
 
 
@@ -374,3 +375,24 @@ async def test_compacting_keeps_skills_and_it_and_clearing_fire_hooks(roost, mod
     causes = [e.get("source") or e.get("trigger") or f"end {e['reason']}" for e in events(home)]
     assert causes[:3] == ["startup", "manual", "compact"]
     assert sorted(causes[3:5]) == ["clear", "end clear"]
+
+
+def test_a_hook_hears_of_a_block_in_auto_mode_and_may_offer_a_retry(roost, model, home):
+    set_hooks(home, PermissionDenied=hook(f"{NOTE}; {printing('PermissionDenied', retry=True)}"))
+    classifier_will(model, block("Too risky."))
+    roost.perform(call("Bash", command="make deploy"), flags=("--permission-mode", "auto"))
+    (denied,) = events(home)
+    assert (denied["tool_input"], denied["reason"]) == ({"command": "make deploy"}, "Too risky.")
+    assert "may try the blocked Bash call again" in model.last.text
+
+
+async def test_an_added_directory_fires_a_hook_and_brings_its_skills(roost, model, home):
+    set_hooks(home, DirectoryAdded=hook(NOTE))
+    home.write("lib/.claude/commands/tidy.md", "TIDY-UP")
+    model.will(say("Tidied."))
+    async with roost.open() as me:
+        await me.ask("/add-dir ../lib")
+        await me.until(lambda: events(home))
+        await me.ask("/tidy")
+        await me.see("Tidied.")
+    assert events(home)[0]["directory"] == str(home / "lib") and "TIDY-UP" in model.last.text

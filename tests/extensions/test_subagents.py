@@ -216,3 +216,18 @@ def test_an_isolated_subagents_worktree_stays_only_if_it_changed(roost, model, r
     untouched, changed = (result["content"] for result in model.last.results)
     assert "worktree" not in untouched and str(kept) in changed
     assert (kept / "new.txt").exists() and not (repo / "new.txt").exists()
+
+
+async def test_i_move_one_subagent_to_the_background_and_interrupt_another(roost, model):
+    first, second = say("Slow one.", hold_at="Slow"), say("Slower.", hold_at="Slower")
+    cast(model, [waited_for(), waited_for(), say("Got it.")], [first, second])
+    async with roost.open("go") as me:
+        await me.until(first.is_held.is_set)
+        await me.press("ctrl+b")
+        await me.see("in the background")
+        await me.until(second.is_held.is_set)
+        await me.press("escape")
+        await me.see("⊘ stopped", "Interrupted.")
+        first.release()
+        await me.see("Got it.")
+    assert "Slow one." in model.last.text

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,6 +27,7 @@ from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.extensions import CallDeferred, CallRewritten, ClassifierTold
 from roost.app.protocol.topics.permissions import CallBlocked
 from roost.app.tools.base import Tool
+from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
 
@@ -135,7 +137,10 @@ class CallHooks(Feature):
 
     async def _report_block(self, blocked: CallBlocked) -> None:
         call = PendingCall(blocked.call, blocked.tool, blocked.input)
-        tool = parse_call(self.session, call.tool, call.input) if blocked.is_whole else Tool()
+        tool = Tool()
+        # It may be a subagent's tool, or only part of the input may have been kept.
+        with suppress(ToolError):
+            tool = parse_call(self.session, call.tool, call.input)
         if (await self._fire("PermissionDenied", call, tool, reason=blocked.reason)).last("retry"):
             text = f"A hook of the user's says that you may try the blocked {call.tool} call again."
             self.session.record(r.Reminded(text))
