@@ -38,6 +38,9 @@ def spell(key: str) -> str:
     base = _ALIASES.get(base, base)
     if len(base) != 1 and not _NAMED.fullmatch(base):
         raise ValueError(f'"{base}" is not a key')
+    # Terminals send the same byte for both.
+    if (held, base) == ({"ctrl"}, "@"):
+        base = "space"
     if held == {"shift"} and len(base) == 1:
         return base.upper()
     return "+".join([*(name for name in _MODIFIERS if name in held), base])

@@ -15,18 +15,20 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from string import punctuation
 from typing import Any
 
 from textual import events
 from textual.actions import SkipAction
 from textual.app import App
 from textual.dom import DOMNode
-from textual.keys import key_to_character
+from textual.keys import _character_to_key
 from textual.screen import Screen
 
 from roost.keymaps.actions import BINDINGS
 from roost.keymaps.spelling import Chord, spell
 
+_SIGNS = {_character_to_key(sign): sign for sign in punctuation}
 _CHORD_SECONDS = 3
 # A widget that is closing never gets to the end of its queue.
 _CATCH_UP_SECONDS = 1
@@ -37,8 +39,7 @@ def key_name(event: events.Key) -> str:
     held, _, base = event.key.rpartition("+")
     if event.character and event.is_printable and held in ("", "shift"):
         return spell(event.character)
-    if len(base) > 1 and (sign := key_to_character(base)) and sign.isprintable():
-        base = sign
+    base = _SIGNS.get(base, base)
     if held and base.isupper():
         held += "+shift"
     try:

@@ -1,48 +1,13 @@
-"""Textual's terminal driver, taught to learn the terminal's background and to tidy up after us."""
+"""Textual's terminal driver, with our own parser and a chance to tidy up."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from textual._xterm_parser import XTermParser
 from textual.drivers import linux_driver
-from textual.message import Message
+
+from roost.app.desktop.terminal_input import InputParser
 
 ASK_BACKGROUND = "\x1b]11;?\x1b\\"
 REPORT_CHANGES, STOP_REPORTING = "\x1b[?2031h", "\x1b[?2031l"
-_REPORT = re.compile(
-    r"\x1b\]11;rgba?:([\da-f]{1,2})\w*/([\da-f]{1,2})\w*/([\da-f]{1,2})[\w/]*(?:\a|\x1b\\)|\x1b\[\?997;\dn"
-)
-_UNFINISHED_REPORT = re.compile(r"\x1b\]11;[\w:/]{0,24}\x1b?\Z")
-
-
-class BackgroundReported(Message):
-    def __init__(self, is_dark: bool | None) -> None:
-        """None if the terminal said only that its colours have changed."""
-        super().__init__()
-        self.is_dark = is_dark
-
-
-class ReportParser(XTermParser):
-    """Textual would type the terminal's answers into the prompt."""
-
-    _held = ""
-
-    def feed(self, data: str) -> Iterable[Message]:
-        if not data:
-            yield from super().feed(data)
-            return
-        data, self._held = self._held + data, ""
-        if unfinished := _UNFINISHED_REPORT.search(data):
-            data, self._held = data[: unfinished.start()], unfinished[0]
-        for report in _REPORT.finditer(data):
-            yield BackgroundReported(_is_dark(report.groups()) if report[1] else None)
-        if keys := _REPORT.sub("", data):
-            yield from super().feed(keys)
-
-
-def _is_dark(channels: Iterable[str]) -> bool:
-    red, green, blue = (int(channel.ljust(2, channel), 16) for channel in channels)
-    return 0.299 * red + 0.587 * green + 0.114 * blue < 128
 
 
 class Driver(linux_driver.LinuxDriver):
@@ -51,7 +16,7 @@ class Driver(linux_driver.LinuxDriver):
 
     def start_application_mode(self) -> None:
         # The driver makes its parser inside its thread, so there is no other way to supply one.
-        vars(linux_driver)["XTermParser"] = ReportParser
+        vars(linux_driver)["XTermParser"] = InputParser
         super().start_application_mode()  # type: ignore[no-untyped-call]
 
     def stop_application_mode(self) -> None:

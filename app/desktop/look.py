@@ -14,9 +14,9 @@ from roost.app.desktop.driver import (
     ASK_BACKGROUND,
     REPORT_CHANGES,
     STOP_REPORTING,
-    BackgroundReported,
     Driver,
 )
+from roost.app.desktop.terminal_input import BackgroundReported
 from roost.themes.palettes import Palette
 from roost.widgets.keys import KeyedApp
 from roost.widgets.line_widget import LineWidget

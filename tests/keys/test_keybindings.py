@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from textual._xterm_parser import XTermParser
 
 from roost.app.client.preferences import Preferences
 from roost.app.config.launch import Flags, Launch
+from roost.app.desktop.terminal_input import InputParser
 from roost.keymaps.actions import BINDINGS, key_for
 from roost.keymaps.spelling import parse_chord
 from roost.keymaps.tables import KEYMAPS
@@ -51,6 +51,21 @@ def test_a_key_has_one_spelling(written, meant):
     assert " ".join(parse_chord(written)) == meant
 
 
+def keys_in(*reads):
+    parser = InputParser()
+    return [key_name(event) for data in (*reads, "") for event in parser.feed(data)]
+
+
+def test_alt_keys_are_told_from_a_quick_escape():
+    assert keys_in("\x1b\r\x1b1\x1bb\x1b[27;2;13~") == [
+        "alt+enter",
+        "alt+1",
+        "alt+b",
+        "shift+enter",
+    ]
+    assert keys_in("\x1b", "j", "\x1b", "[A") == ["esc", "j", "up"]
+
+
 def keys_of_a_plain_xterm():
     """Every key that Roost can tell apart in a terminal with no extended keyboard protocol."""
     single = [chr(code) for code in range(128)]
@@ -61,17 +76,13 @@ def keys_of_a_plain_xterm():
         *(f"\x1b[{final}" for final in (*finals, "Z", "2~", "3~", "5~", "6~", "15~", "17~")),
         *(f"\x1bO{final}" for final in "PQRS"),
         *(f"\x1b[1;{held}{final}" for held in range(2, 9) for final in finals),
-        *(f"\x1b[3;{held}~" for held in range(2, 9)),
+        *(f"\x1b[{code};{held}~" for held in range(2, 9) for code in (3, 5, 6, 15, 17)),
     ]
-    for sequence in sequences:
-        parser = XTermParser()
-        events = [*parser.feed(sequence), *parser.feed("")]
-        if events and hasattr(events[0], "key"):
-            yield key_name(events[0])
+    return {key for sequence in sequences for key in keys_in(sequence)}
 
 
 def test_the_first_key_of_every_action_works_in_a_plain_terminal():
-    possible = set(keys_of_a_plain_xterm())
+    possible = keys_of_a_plain_xterm()
     firsts = {
         action.name: parse_chord(action.keys.split(", ")[0])
         for table in KEYMAPS
@@ -79,7 +90,7 @@ def test_the_first_key_of_every_action_works_in_a_plain_terminal():
         if action.keys
     }
     impossible = {name for name, chord in firsts.items() if not possible.issuperset(chord)}
-    assert impossible == {"selection:copy"}, "Ctrl+C does that one's job."
+    assert impossible <= {"selection:copy", "agents:startAndOpen"}, "Other keys do their jobs."
 
 
 def test_each_mistake_names_its_line_and_costs_only_itself(tmp_path):

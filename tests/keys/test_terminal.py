@@ -52,8 +52,8 @@ def test_the_title_and_the_busy_mark_are_written_on_change_and_can_be_turned_off
     assert (on[1], off[1]) == (["\x1b[22;0t\x1b]0;fix␇ it\a", "\x1b]9;4;3;\a"], [])
 
 
-@needs("tmux")
 async def test_over_ssh_a_copy_goes_to_the_terminal_and_to_tmux(tmp_path_factory):
+    needs("tmux")
     home = tmp_path_factory.mktemp("t")
     tmux = ["tmux", "-S", home / "s", "-f", "/dev/null"]
     subprocess.run([*tmux, "new-session", "-d", "cat"], check=True)

@@ -3,7 +3,7 @@ import json
 import pytest
 from rich.color import Color
 
-from roost.app.desktop.driver import BackgroundReported, ReportParser
+from roost.app.desktop.terminal_input import BackgroundReported, InputParser
 from roost.themes.custom import parse_colour
 from roost.themes.palettes import PALETTES
 from tests.kit.waiting import eventually
@@ -95,7 +95,7 @@ async def test_my_theme_file_shows_as_i_save_it_and_its_mistakes_are_named(roost
 def test_the_terminals_answers_are_never_typed_however_they_are_cut():
     stream = "a\x1b]11;rgb:ffff/ffff/f0f0\x1b\\b\x1b]11;rgb:10/10/20\ac\x1b[?997;2n"
     for cut in range(len("a\x1b]11;"), stream.index("b\x1b]") + 1):
-        parser = ReportParser()
+        parser = InputParser()
         events = [*parser.feed(stream[:cut]), *parser.feed(stream[cut:])]
         assert [e.is_dark for e in events if isinstance(e, BackgroundReported)] == [
             False,
