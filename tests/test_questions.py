@@ -8,7 +8,7 @@ from tests.kit.waiting import until
 
 async def test_no_ends_the_turn_and_later_calls_do_not_run(roost, model, repo):
     model.will(
-        reply(use("Bash", command="touch a"), use("Write", file_path="b", content="")), say("OK.")
+        reply(use("Bash", command="ln -s b a"), use("Write", file_path="b", content="")), say("OK.")
     )
     async with roost.open("go", "--permission-mode", "acceptEdits") as me:
         await me.answer("Run this command?", "escape")
@@ -17,15 +17,15 @@ async def test_no_ends_the_turn_and_later_calls_do_not_run(roost, model, repo):
         await me.ask("never mind")
         await me.see("OK.")
 
-    assert not (repo / "a").exists() and not (repo / "b").exists()
+    assert not (repo / "a").is_symlink() and not (repo / "b").exists()
 
 
 async def test_no_with_a_comment_lets_the_model_go_on(roost, model):
-    model.will(call("Bash", command="npm test"), call("Bash", command="true"), say("OK."))
+    model.will(call("Bash", command="npm test"), call("Bash", command="sleep 0"), say("OK."))
     async with roost.open("go") as me:
         await me.answer("npm test", "up", "tab", *"no, yarn", "enter")
         await me.see("> no, yarn")
-        await me.answer("Bash(true)", "tab", *"then stop", "enter")
+        await me.answer("Bash(sleep 0)", "tab", *"then stop", "enter")
         await me.see("OK.")
 
     assert [result.get("is_error") for result in model.last.results] == [True, None]
@@ -34,16 +34,16 @@ async def test_no_with_a_comment_lets_the_model_go_on(roost, model):
 
 async def test_dont_ask_again_saves_one_rule_for_each_part(roost, model, repo):
     model.will(
-        call("Bash", command="git status --short && echo one"),
-        call("Bash", command="echo two | git status"),
+        call("Bash", command="git add . && ls && mkdir one"),
+        call("Bash", command="mkdir two | git add -A"),
         say("No second question."),
     )
     async with roost.open("go") as me:
-        await me.answer("for Bash(git status *), Bash(echo *)", "2")
+        await me.answer("for Bash(git add *), Bash(mkdir *)", "2")
         await me.see("No second question.")
 
     saved = json.loads(repo.read(".roost/settings.local.json"))
-    assert saved == {"permissions": {"allow": ["Bash(git status *)", "Bash(echo *)"]}}
+    assert saved == {"permissions": {"allow": ["Bash(git add *)", "Bash(mkdir *)"]}}
     assert repo.git("status", "--short") == ""
 
 
@@ -166,7 +166,7 @@ async def test_a_grant_to_read_elsewhere_lasts_until_i_resume(roost, model, home
 
 
 async def test_a_comment_does_not_restart_a_turn_that_i_stopped(roost, model):
-    model.will(reply(use("Bash", command="echo one"), use("Bash", command="echo two")))
+    model.will(reply(use("Bash", command="env echo one"), use("Bash", command="touch two")))
     async with roost.open("go") as me:
         await me.answer("Run this command?", "tab", *"fine", "enter")
         await me.see("✓ one")

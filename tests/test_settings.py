@@ -16,7 +16,7 @@ def model_used(roost, *flags):
 
 
 def may_run_commands(roost, *flags):
-    return not roost.perform(call("Bash", command="true"), flags=flags)[0].get("is_error")
+    return not roost.perform(call("Bash", command="sleep 0"), flags=flags)[0].get("is_error")
 
 
 def test_each_scope_beats_the_one_below(roost, home, repo, tmp_path, monkeypatch):
@@ -97,7 +97,7 @@ def test_edits_apply_to_the_next_call_and_a_broken_edit_keeps_the_old_rules(roos
     def after_saving(content):
         def step(_):
             repo.write(".roost/settings.json", content)
-            return call("Bash", command="true")
+            return call("Bash", command="sleep 0")
 
         return step
 

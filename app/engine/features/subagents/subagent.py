@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from roost.app.engine.copying import copy_log
 from roost.app.engine.driver import Driver
+from roost.app.engine.features.auto_mode import AutoMode
 from roost.app.engine.features.subagents.assignment import Assignment
 from roost.app.engine.features.subagents.child import PassedUp, Subordinate
 from roost.app.engine.features.subagents.reports import fitted, harmless
@@ -130,12 +131,14 @@ class Subagent:
                 was_refused = self.link.last.ending and self.link.last.ending.outcome == "declined"
                 if was_refused and self.in_background and not (self.stopped_by or self.is_working):
                     self.session.wake(_REFUSED)
+            auto_mode = self.session.world.feature(AutoMode)
+            concern = "" if self.stopped_by else await auto_mode.concern()
             whereabouts = await take_back_worktree(self.session)
         finally:
             await self.driver.end()
-        return await self._conclusion(whereabouts)
+        return await self._conclusion(concern, whereabouts)
 
-    async def _conclusion(self, whereabouts: str) -> x.AgentEnded:
+    async def _conclusion(self, concern: str, whereabouts: str) -> x.AgentEnded:
         ending = self.link.last.ending or r.TurnEnded("interrupted")
         outcome: x.AgentOutcome = "done"
         report = self.link.last.answer or "(It said nothing.)"
@@ -150,7 +153,7 @@ class Subagent:
         return x.AgentEnded(
             self.id,
             outcome,
-            f"{report}\n\n{whereabouts}".strip(),
+            f"{concern}\n\n{report}\n\n{whereabouts}".strip(),
             f"{counted(self.link.calls, 'call')} in {time.monotonic() - self._began:.0f} s",
             by_user=self.stopped_by == "user" or ending.outcome == "declined",
         )
