@@ -19,7 +19,7 @@ from roost.app.protocol.topics.permissions import CycleMode
 from roost.app.protocol.wire import Disconnected
 
 if TYPE_CHECKING:
-    from roost.app.client.composing.composer import Composer
+    from roost.app.client.composing.session import SessionComposer
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 class SessionClient:
     status: e.Status
     """Set once `open` or `preview` has returned."""
-    composer: "Composer"
+    composer: "SessionComposer"
     """Set once a front end shows the session."""
 
     def __init__(self, launch: Launch, front_end: FrontEnd, service: Service) -> None:

@@ -34,7 +34,8 @@ class History:
                 self.apply(record)
 
     def _new_folds(self) -> dict[type, State | Context | Fold]:
-        folds = (State(), Context(self.blobs), *(kind() for kind in Fold.__subclasses__()))
+        folds: list[State | Context | Fold] = [State(), Context(self.blobs)]
+        folds += (kind() for kind in Fold.__subclasses__())
         return {type(fold): fold for fold in folds}
 
     async def reload(self) -> None:

@@ -16,18 +16,30 @@ from roost.app.config.project import checkouts_of
 from roost.app.engine.branch import read_branch
 from roost.app.engine.log import line_start
 from roost.app.protocol.events import decode_event
-from roost.app.protocol.records import Event, Prompted, Replied, SessionReopened, SessionStarted
+from roost.app.protocol.records import (
+    Event,
+    Prompted,
+    Record,
+    Replied,
+    SessionReopened,
+    SessionStarted,
+)
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.checkpoints import TreeKept
 from roost.app.protocol.topics.fleet import Backgrounded, Named, PullLinked
 from roost.app.protocol.topics.stored import BranchSeen, Copied, Moved, Reach, Stored
 
-_TELLING = tuple(
-    map(
-        line_start,
-        (Named, Backgrounded, PullLinked, BranchSeen, Copied, Moved, SessionReopened, TreeKept),
-    )
+_TELLING: tuple[type[Record], ...] = (
+    Named,
+    Backgrounded,
+    PullLinked,
+    BranchSeen,
+    Copied,
+    Moved,
+    SessionReopened,
+    TreeKept,
 )
+_TELLING_STARTS = tuple(map(line_start, _TELLING))
 _PROMPT_CHARACTERS = 200
 _PREVIEWED, _PREVIEW_CHARACTERS = 4, 220
 
@@ -148,7 +160,7 @@ def _read_on(known: _Known) -> None:
         file.seek(known.read_to)
         for line in file:
             known.read_to += len(line) * line.endswith(b"\n")
-            if not stored.first_prompt or line.startswith(_TELLING):
+            if not stored.first_prompt or line.startswith(_TELLING_STARTS):
                 try:
                     _apply(stored, decode_event(line))
                 except ValueError:

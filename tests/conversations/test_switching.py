@@ -1,7 +1,12 @@
 import json
 import re
 
+import pytest
+from msgspec.structs import replace
+
+from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.fleet import PullLinked
+from roost.app.protocol.topics.stored import Move
 from tests.conversations.test_resuming import finished
 from tests.conversations.test_rewind import commit
 from tests.kit import call, say
@@ -105,3 +110,14 @@ async def test_a_long_cold_conversation_offers_a_summary(roost, model, home):
         await me.answer("This is a long conversation", "1")
         await me.see("Went on.")
     assert "THE NOTES" in model.last.text and len(json.dumps(model.last.body["messages"])) < 20_000
+
+
+def test_cd_rules_say_where_a_conversation_may_move(talk, home):
+    rules = {"allow": ["Cd(~/code/*)", "Cd(**/docs)"], "deny": ["Cd(~/code/secret/**)"]}
+    home.write(".roost/settings.json", {"permissions": rules})
+    me = talk()
+    for place, complaint in (("code/secret", "forbids"), ("code/app/src", "No Cd rule allows")):
+        with pytest.raises(RoostError, match=complaint):
+            me.do(Move, replace(me.launch, directory=str(home / place)))
+    for place in ("code/app", "a/b/docs"):
+        assert talk().do(Move, replace(me.launch, directory=str(home / place)))

@@ -14,12 +14,10 @@ _REASONS = {
     "sends a report to Anthropic, who do not make Roost": "bug share feedback",
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
     "is not in this version of Roost": """
-        add-dir advisor auto-mode-setup background bg claude-api color
-        dataviz debug deep-research diff doctor checkup fewer-permission-prompts focus fork
-        heapdump ide import insights list-agents peers loop proactive mcp permissions
-        allowed-tools plan plugin powerup release-notes reload-plugins rename
-        sandbox scroll-speed setup-bedrock
-        setup-vertex simplify statusline stop team-onboarding voice workflows
+        advisor auto-mode-setup background bg claude-api dataviz debug deep-research diff doctor
+        checkup fewer-permission-prompts focus heapdump ide import insights list-agents peers loop
+        proactive mcp plugin powerup release-notes reload-plugins scroll-speed setup-bedrock
+        setup-vertex simplify statusline team-onboarding voice workflows
     """,
 }
 

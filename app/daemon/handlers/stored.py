@@ -14,6 +14,7 @@ from roost.app.engine.session import Session
 from roost.app.fleet.archive import append_record
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.names import checked_name
+from roost.app.permissions.moving import objection_to_move
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Stopped
 from roost.app.protocol.requests import Target
@@ -92,6 +93,12 @@ async def move(peer: Peer, request: q.Move) -> str:
     host, there = peer.host, request.launch
     driver = host.driver(request.session)
     session = driver.session
+    world = session.world
+    world.reload_settings()
+    if why := objection_to_move(
+        world.policy.rules, Path(there.directory), world.root, world.paths.home
+    ):
+        raise RoostError(why)
     if driver.is_busy:
         raise RoostError("The session or one of its commands is at work. Wait, or stop it first.")
     if session.history.fold(Digest).binding.current:
