@@ -12,6 +12,7 @@ from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.link import Link
+from roost.app.protocol.text import readable_name
 
 
 def launch_here(flags: Flags | None = None, *, interactive: bool = True) -> Launch:
@@ -39,7 +40,7 @@ def row_parser(command: str, description: str, *, is_optional: bool = False) -> 
     parser.add_argument(
         "session",
         nargs="?" if is_optional else None,
-        type=lambda text: os.fsencode(text).decode(errors="replace"),
+        type=readable_name,
         help="its id or name, or enough of either",
     )
     return parser

@@ -16,9 +16,12 @@ from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.job_folder import JobFolder
+from roost.app.fleet.landing import Lander
 from roost.app.fleet.names import checked_name, free_name
 from roost.app.fleet.pull_links import PullLinks
 from roost.app.fleet.pull_states import PullStates
+from roost.app.fleet.radar import Radar
+from roost.app.fleet.radar_feed import RadarFeed
 from roost.app.fleet.reporter import Reporter
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.shell_jobs import ShellJobs
@@ -38,6 +41,8 @@ class Fleet:
         self.pulls = PullStates(
             self.roster, lambda row: self.launches.get(row.session, self.viewer)
         )
+        self.radar = Radar(self.roster)
+        self._landing_queues: dict[Path, asyncio.Lock] = {}
         self._reporters: dict[str, Reporter] = {}
 
     def start(self) -> None:
@@ -45,6 +50,8 @@ class Fleet:
         for row in self.roster:
             if row.command and row.is_active:
                 self.jobs.adopt(row)
+            if row.landing == "queued":
+                self.roster.update(row.id, landing="")
 
     async def settle(self, restoring: Collection[str]) -> None:
         """Account for the rows that the last worker left, except for the logs being restored."""
@@ -93,6 +100,9 @@ class Fleet:
         reporter = self._reporters[session.id] = Reporter(session, self.roster, row)
         captions = Captions(session, self.roster, reporter.summary)
         session.features += (reporter, captions, PullLinks(session, self.pulls))
+        lander = Lander(session, self.roster, self.radar, self._landing_queues)
+        session.features += (RadarFeed(session, self.radar, self.roster), lander)
+        session.world.add_feature(lander, ())
         reporter.refresh()
         if row.is_background:
             self._lend_folder(session, row)
@@ -132,6 +142,7 @@ class Fleet:
             self.roster.update(session, is_loaded=False, client_pid=None)
 
     async def forget(self, session: str, *, restorably: bool = False) -> None:
+        self.radar.forget(session, self.launches.get(session, self.viewer))
         await self.roster.remove(session, restorably=restorably)
         self.launches.pop(session, None)
 

@@ -1,5 +1,6 @@
 """Making untrusted text safe for a terminal."""
 
+import os
 import re
 import unicodedata
 
@@ -26,6 +27,11 @@ def revealed(text: str) -> str:
         return "→   " if character == "\t" else _name(character) if hidden else character
 
     return _UNUSUAL.sub(reveal, text)
+
+
+def readable_name(name: str) -> str:
+    """A name from the system, which need not be valid UTF-8, as text that can be sent and shown."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def plain_output(output: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from roost.app.config.errors import RoostError
+from roost.app.protocol.topics.worktrees import Worktree
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
 from roost.app.repo.repository import Repository
@@ -39,12 +40,22 @@ async def fresh(repository: Repository, checkout: Checkout) -> Base:
         with suppress(GitError, TimeoutError):
             await asyncio.wait_for(_fetch_default_branch(main), _FETCH_SECONDS)
     branch = await default_branch(main)
-    if not branch or not (remote := await main.commit_of(f"{_REMOTE}/{branch}")):
-        return await head_of(checkout)
-    local = await main.commit_of(f"refs/heads/{branch}")
-    if local and not await main.is_ancestor(local, of=remote):
-        return Base(local, branch)
-    return Base(remote, branch)
+    tip = branch and await tip_of(main, branch)
+    return Base(tip, branch) if tip else await head_of(checkout)
+
+
+async def tip_of(checkout: Checkout, branch: str) -> str | None:
+    """The remote's, unless the local branch has commits to push."""
+    local = await checkout.commit_of(f"refs/heads/{branch}")
+    remote = await checkout.commit_of(f"{_REMOTE}/{branch}")
+    if local and remote and local != remote and await checkout.is_ancestor(local, of=remote):
+        return remote
+    return local or remote
+
+
+async def base_branch_of(worktree: Worktree, repository: Repository) -> str | None:
+    main = repository.main
+    return worktree.base_branch or await default_branch(main) or await main.branch()
 
 
 async def origin_url(checkout: Checkout) -> str | None:

@@ -55,9 +55,8 @@ async def open_worktree(
         prepare_folder(path, launch)
         if path.exists():
             worktree = await ownership.examine(path, directory, launch)
-            is_pull_request = re.fullmatch(r"pr-\d+", folder_name)
             if (
-                is_pull_request
+                worktree.is_pull_request
                 or settings.base_ref == "head"
                 or not await _is_spent(worktree, launch)
             ):

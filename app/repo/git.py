@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
+from roost.app.protocol.text import readable_name
 
 _threads = ThreadPoolExecutor(4, thread_name_prefix="git")
 # A repository's own configuration must not get to run programs behind the user's back.
@@ -72,8 +73,7 @@ async def git_bytes(
                 umask=umask,
             )
         if status:
-            said = os.fsencode(complaint).decode(errors="replace")
-            raise GitError(f"git {arguments[0]}: {said}", status, bytes(output))
+            raise GitError(f"git {arguments[0]}: {readable_name(complaint)}", status, bytes(output))
         return bytes(output)
 
     return await asyncio.get_running_loop().run_in_executor(_threads, run)

@@ -22,6 +22,7 @@ from roost.app.repo.git import GitError
 from roost.app.repo.repository import Repository, follow
 
 _MARK = "roost.json"
+_USED = "roost.used"
 _HOLDERS = "roost.holders"
 _LOCK_REASON = "A Roost session is working here"
 # Even looking at a path under these can mount it, or hang.
@@ -48,6 +49,16 @@ def marked(git_folder: Path) -> Worktree | None:
     return None
 
 
+def is_first_use(worktree: Worktree) -> bool:
+    """True once for each worktree that Roost makes or restores."""
+    if worktree.maker != "git" or not worktree.git_folder:
+        return False
+    with suppress(FileExistsError):
+        Path(worktree.git_folder, _USED).touch(exist_ok=False)
+        return True
+    return False
+
+
 def repository_of(worktree: Worktree, launch: Launch) -> Repository:
     assert worktree.git_folder
     return Repository.owning(Path(worktree.git_folder).parents[1], launch)
@@ -71,6 +82,11 @@ async def examine(path: Path, origin: Path, launch: Launch) -> Worktree:
         if path.is_relative_to(main) and (main / ".git").exists():
             raise UnsafeWorktree(path, "it has no .git, so git there acts on the main checkout")
         return Worktree(str(path), path.name, "user")
+    return await identify(path, launch)
+
+
+async def identify(path: Path, launch: Launch) -> Worktree:
+    """The checkout at `path`, if its git metadata and its repository's agree."""
     checkout = Checkout.at(path, launch)
     try:
         top = Path(await checkout.git("rev-parse", "--show-toplevel"))

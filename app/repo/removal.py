@@ -11,7 +11,7 @@ from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.protocol.text import counted
+from roost.app.protocol.text import counted, readable_name
 from roost.app.protocol.topics.worktrees import Worktree
 from roost.app.repo import furnishing, leftovers, ownership, snapshots, trash
 from roost.app.repo.checkout import Checkout
@@ -113,7 +113,7 @@ class Removal:
         said = [f"Removed the worktree {self._path}."]
         if saved.commits:
             said.append(f"Its work is saved as {snapshots.REFS}/{saved.commits.ref}.")
-        if names := [os.fsencode(name).decode(errors="replace") for name in saved.files]:
+        if names := [readable_name(name) for name in saved.files]:
             more = names[_MOST_NAMED:] and [counted(len(names) - _MOST_NAMED, "other")]
             said.append(f"Moved to the trash: {', '.join(names[:_MOST_NAMED] + more)}.")
         said.append(f"To bring it back: roost restore {self.session[:8]}")

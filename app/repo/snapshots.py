@@ -15,10 +15,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from roost.app.config.files import MIB
 from roost.app.repo.checkout import Checkout, nul_separated
 from roost.app.repo.git import GitError
 
 REFS = "refs/roost"
+LARGEST_UNTRACKED = 10 * MIB
+"""For snapshots that are taken often, where a stray download would be stored again and again."""
 _IDENTITY = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roost.app.config.env import switch
-from roost.app.config.files import MIB
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.worktrees.placement import Bound
@@ -23,11 +22,11 @@ from roost.app.protocol.topics.worktrees import Worktree
 from roost.app.repo import snapshots
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
+from roost.app.repo.snapshots import LARGEST_UNTRACKED
 from roost.app.tools.base import Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
-LARGEST_UNTRACKED = 10 * MIB
 # Refs are reused in a ring, which lets git drop the snapshots that no checkpoint needs.
 _REFS = 2 * MOST_CHECKPOINTS
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
-from roost.app.engine.features.checkpoints import LARGEST_UNTRACKED, Checkpoints, Place
+from roost.app.engine.features.checkpoints import Checkpoints, Place
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
 from roost.app.engine.rewind.trail import Span, Step, Trail
 from roost.app.engine.session import Session
@@ -20,6 +20,7 @@ from roost.app.protocol.topics.checkpoints import TreeKept, Undo
 from roost.app.repo import snapshots
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
+from roost.app.repo.snapshots import LARGEST_UNTRACKED
 from roost.app.tools.errors import ToolError
 
 _EDITED = "changed since this session wrote it"

@@ -37,6 +37,10 @@ class Worktree(Struct, frozen=True, omit_defaults=True):
     def id(self) -> str:
         return short_hash(self.path)[:8]
 
+    @property
+    def is_pull_request(self) -> bool:
+        return self.name.startswith("pr-") and self.name[3:].isdigit()
+
 
 class WorktreeEntered(Record, tag="worktree.entered"):
     worktree: Worktree

@@ -1,0 +1,119 @@
+"""The conflict radar: which rows' work would not merge with the base, or with each other.
+
+Each session's latest snapshot is the ref `refs/roost/radar/<session>/<base branch>`, so rows that
+are asleep take part, and a new worker knows all that the last one did.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Coroutine
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.fleet.roster import Roster
+from roost.app.protocol.topics.fleet import Conflict, Row
+from roost.app.protocol.topics.worktrees import Worktree
+from roost.app.repo import bases, ownership, snapshots
+from roost.app.repo.checkout import Checkout
+from roost.app.repo.conflicts import Comparer, GitTooOld, Projection
+from roost.app.repo.git import GitError
+from roost.app.repo.repository import Repository, is_linked
+from roost.app.repo.snapshots import LARGEST_UNTRACKED, REFS, Snapshot
+
+_MOST_FILES = 50
+
+
+class _Echo(NamedTuple):
+    row: Row
+    branch: str
+    projection: Projection
+
+
+class Radar:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self._comparers: dict[Path, Comparer] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
+        # It takes one of git's threads at most, so that turns always find another.
+        self._one_at_a_time = asyncio.Lock()
+
+    def scan(self, session: str, worktree: Worktree, launch: Launch) -> asyncio.Task[str | None]:
+        """Look at a worktree anew. The task gives a message if the radar cannot work."""
+        return self._start(self._scan(session, worktree, launch))
+
+    def forget(self, session: str, launch: Launch | None) -> None:
+        """A row is about to go, or has left its worktree."""
+        if not (row := self._roster.get(session)):
+            return
+        self._roster.update(session, conflicts=())
+        for other in self._roster:
+            rest = tuple(c for c in other.conflicts if c.other != row.id or c.is_with_base)
+            self._roster.update(other.id, conflicts=rest)
+        checkout = Checkout.around(Path(row.directory), launch) if launch else None
+        if checkout and (row.worktree or is_linked(checkout.path)):
+            self._start(snapshots.forget(checkout, f"radar/{session}"))
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[str | None]:
+        async def in_turn() -> str | None:
+            try:
+                async with self._one_at_a_time:
+                    await work
+            except GitTooOld as error:
+                return str(error)
+            except (RoostError, OSError) as error:
+                logging.warning("The conflict radar failed: %s", error)
+            finally:
+                work.close()
+            return None
+
+        self._tasks.add(task := asyncio.create_task(in_turn()))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _scan(self, session: str, worktree: Worktree, launch: Launch) -> None:
+        repository = ownership.repository_of(worktree, launch)
+        if branch := await bases.base_branch_of(worktree, repository):
+            checkout, ref = Checkout.of(worktree, launch), f"radar/{session}/{branch}"
+            await snapshots.take(checkout, ref, largest_untracked=LARGEST_UNTRACKED)
+            await self._compare(repository)
+
+    async def _compare(self, repository: Repository) -> None:
+        comparer = Comparer(repository.main, self._comparers.get(repository.git_folder))
+        echoes = await self._echoes(repository.main, comparer)
+        found: defaultdict[str, list[Conflict]] = defaultdict(list)
+        for row, branch, projection in echoes:
+            if files := projection.conflicts[:_MOST_FILES]:
+                found[row.id].append(Conflict(branch, branch, files, is_with_base=True))
+        for one, other in combinations(echoes, 2):
+            if one.branch == other.branch and (
+                files := (await comparer.between(one.projection, other.projection))[:_MOST_FILES]
+            ):
+                found[one.row.id].append(Conflict(other.row.id, other.row.label, files))
+                found[other.row.id].append(Conflict(one.row.id, one.row.label, files))
+        self._comparers[repository.git_folder] = comparer
+        for echo in echoes:
+            # A row may have been deleted while git worked.
+            current = (c for c in found[echo.row.id] if c.is_with_base or self._roster.get(c.other))
+            self._roster.update(echo.row.id, conflicts=tuple(current))
+
+    async def _echoes(self, main: Checkout, comparer: Comparer) -> list[_Echo]:
+        columns = "--format=%(refname:lstrip=3) %(objectname) %(tree) %(parent)"
+        tips: dict[str, str | None] = {}
+        echoes = []
+        for line in (await main.git("for-each-ref", columns, f"{REFS}/radar")).splitlines():
+            name, commit, tree, head = line.split(" ", 3)
+            session, _, branch = name.partition("/")
+            if branch not in tips:
+                tips[branch] = await bases.tip_of(main, branch)
+            if (row := self._roster.get(session)) and (base := tips[branch]):
+                try:
+                    projection = await comparer.project(Snapshot(commit, tree, head), base)
+                except GitError as error:
+                    logging.warning("The conflict radar leaves out %s: %s", row.id, error)
+                else:
+                    echoes.append(_Echo(row, branch, projection))
+        return echoes

@@ -1,0 +1,184 @@
+"""The git steps of landing. Only `advance` and `undo` touch the base, each in one command."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from roost.app.config.errors import RoostError
+from roost.app.config.files import BrokenFile, replace_file
+from roost.app.config.launch import Launch
+from roost.app.config.schema import Worktrees
+from roost.app.protocol.text import readable_name
+from roost.app.protocol.topics.worktrees import Worktree
+from roost.app.repo import creation, leftovers
+from roost.app.repo.checkout import Checkout
+from roost.app.repo.git import GitError
+from roost.app.repo.repository import Repository, holding_lock
+
+_SCRATCH = ".landing-"
+_MOST_REMEMBERED = 100
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+class NeedsFixing(RoostError):
+    """The work itself is at fault, so its session is the one to tell."""
+
+
+class Landing(Struct, frozen=True):
+    session: str
+    branch: str
+    before: str
+    after: str
+    worktree: Worktree
+    own_tip: str
+    """The session's last commit, before it was rebased."""
+
+
+@asynccontextmanager
+async def alone(repository: Repository) -> AsyncIterator[None]:
+    _folder(repository).mkdir(exist_ok=True)
+    async with holding_lock(_folder(repository)):
+        yield
+
+
+async def commit_everything(checkout: Checkout, message: str) -> str:
+    folder = await checkout.git_folder()
+    if any((folder / name).exists() for name in _UNFINISHED) or await checkout.git(
+        "ls-files", "-u"
+    ):
+        raise NeedsFixing("A merge or rebase is unfinished in its worktree.")
+    untracked = await checkout.fields("ls-files", "-z", "--others", "--exclude-standard")
+    if nested := [readable_name(name) for name in untracked if name.endswith("/")]:
+        raise NeedsFixing(f"{', '.join(nested)} is a repository of its own, and is not ignored.")
+    await checkout.git("add", "--all")
+    if await checkout.ask("diff-index", "--cached", "--quiet", "HEAD") is None:
+        await checkout.git("commit", "--quiet", "--cleanup=whitespace", "--message", message)
+    return await checkout.git("rev-parse", "HEAD")
+
+
+@asynccontextmanager
+async def scratch(
+    repository: Repository, commit: str, launch: Launch, settings: Worktrees
+) -> AsyncIterator[Checkout]:
+    """A throw-away worktree. Any that a crash left behind goes too."""
+    path = repository.worktrees_folder / f"{_SCRATCH}{os.urandom(3).hex()}"
+    worktree = Worktree(str(path), path.name, "git")
+    try:
+        async with repository.alone():
+            creation.prepare_folder(path, launch)
+            worktree = await creation.add(repository, worktree, None, commit, launch, settings)
+        yield Checkout.of(worktree, launch)
+    finally:
+        async with repository.alone():
+            for old in repository.registered():
+                if old.parent == path.parent and old.name.startswith(_SCRATCH):
+                    await asyncio.to_thread(leftovers.delete, old)
+                    with suppress(GitError):
+                        await repository.main.git("worktree", "remove", "-f", "-f", str(old))
+
+
+async def rebase(checkout: Checkout, base: str, branch: str) -> str:
+    # Rebasing would take apart a merge of the base, and meet the conflicts that it settled again.
+    if not await checkout.is_ancestor(base, of="HEAD"):
+        try:
+            await checkout.with_config("rebase.updateRefs=false").git("rebase", "--merge", base)
+        except GitError:
+            files = await checkout.fields("diff", "--name-only", "-z", "--diff-filter=U")
+            if not files:
+                raise
+            names = ", ".join(map(readable_name, files))
+            shown = await checkout.raw("diff", "--no-ext-diff", "--no-color", "--diff-filter=U")
+            raise NeedsFixing(
+                f"It conflicts with {branch} in {names}.\n{shown.decode(errors='replace')}"
+            ) from None
+    return await checkout.git("rev-parse", "HEAD")
+
+
+async def advance(repository: Repository, landing: Landing, launch: Launch) -> bool:
+    """False if the base has moved since the landing began."""
+    ref = f"refs/heads/{landing.branch}"
+    if await repository.main.commit_of(ref) != landing.before:
+        return False
+    # First, so that it can be undone whenever a crash comes.
+    _remember(repository, [*history(repository), landing])
+    if checkout := await _checkout_of(repository, landing.branch, launch):
+        flags = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash")
+        await checkout.git("merge", *flags, landing.after)
+    else:
+        await repository.main.git(
+            "update-ref", "-m", "roost land", ref, landing.after, landing.before
+        )
+    return True
+
+
+async def undo(repository: Repository, session: str | None, launch: Launch) -> Landing:
+    main, landings = repository.main, history(repository)
+    for landing in reversed(landings):
+        ref = f"refs/heads/{landing.branch}"
+        tip = await main.commit_of(ref)
+        # One that was refused at the last moment, or has been undone, is not in the branch.
+        if session in (None, landing.session) and tip and await _holds(main, tip, landing.after):
+            break
+    else:
+        raise RoostError("There is no landing to undo.")
+    if tip != landing.after:
+        raise RoostError(f"{landing.branch} has moved since that landing, so it cannot be undone.")
+    if checkout := await _checkout_of(repository, landing.branch, launch):
+        await move_branch(checkout, landing.branch, landing.before)
+    else:
+        await main.git("update-ref", "-m", "roost land --undo", ref, landing.before, landing.after)
+    return landing
+
+
+async def move_branch(checkout: Checkout, branch: str, commit: str) -> None:
+    """Uncommitted and ignored files are kept. If one is in the way, nothing changes."""
+    await checkout.git("checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, commit)
+
+
+async def replace_tip(checkout: Checkout, old: str, new: str) -> None:
+    """Have a session's branch follow its rebased work, unless it has been pushed or has moved."""
+    with suppress(GitError):
+        branch = await checkout.branch()
+        if not branch or old == new or await checkout.commit_of("HEAD") != old:
+            return
+        if not await checkout.git("for-each-ref", f"refs/remotes/*/{branch}"):
+            await move_branch(checkout, branch, new)
+
+
+def history(repository: Repository) -> list[Landing]:
+    path = _folder(repository) / "history.json"
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[Landing])
+    except FileNotFoundError:
+        return []
+    except msgspec.DecodeError as error:
+        raise BrokenFile(path, str(error)) from None
+
+
+def _remember(repository: Repository, landings: list[Landing]) -> None:
+    kept = msgspec.json.encode(landings[-_MOST_REMEMBERED:])
+    replace_file(_folder(repository) / "history.json", kept)
+
+
+def _folder(repository: Repository) -> Path:
+    return repository.git_folder / "roost-landings"
+
+
+async def _holds(main: Checkout, tip: str, commit: str) -> bool:
+    return bool(await main.commit_of(commit)) and await main.is_ancestor(commit, of=tip)
+
+
+async def _checkout_of(repository: Repository, branch: str, launch: Launch) -> Checkout | None:
+    # A rebase detaches HEAD, and would set the branch back when it finished.
+    for folder in (repository.git_folder, *repository.registered().values()):
+        for name in folder.glob("rebase-*/head-name"):
+            if name.read_text().strip() == f"refs/heads/{branch}":
+                raise RoostError(f"{branch} is being rebased. Finish that first.")
+    path = await repository.checkout_with(branch)
+    is_bare = path == repository.git_folder and not (path / "index").exists()
+    return Checkout.at(path, launch) if path and not is_bare else None
