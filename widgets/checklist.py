@@ -16,17 +16,18 @@ _LOOKS = {
 
 
 class ChecklistView(LineWidget):
-    is_wanted = True
+    is_wanted: bool | None = None
+    """Until the user says, it shows while any step is left."""
     _rows: tuple[tuple[tuple[Span, ...], tuple[Span, ...]], ...] = ()
 
     def sync(self, status: Status) -> None:
-        steps = status.checklist if self.is_wanted else ()
-        done = sum(state == "completed" for state, _ in steps)
+        done = sum(state == "completed" for state, _ in status.checklist)
+        is_wanted = done < len(status.checklist) if self.is_wanted is None else self.is_wanted
+        steps = status.checklist if is_wanted else ()
         tally = ((f"{done}/{len(steps)} done · {key_for('app:toggleTodos')} hides", "muted"),)
         rows = tuple(
-            (((sign, colour), (" ".join(text.split()), look)), tally * (index == 0))
-            for index, (state, text) in enumerate(checklist_rows(steps))
-            for sign, colour, look in [_LOOKS[state]]
+            (_spans(*step), tally * (index == 0))
+            for index, step in enumerate(checklist_rows(steps))
         )
         self.display = bool(rows)
         if rows != self._rows:
@@ -35,3 +36,8 @@ class ChecklistView(LineWidget):
 
     def render_line(self, y: int) -> Strip:
         return self.strip_of(*(self._rows[y] if y < len(self._rows) else ((), ())))
+
+
+def _spans(state: str, text: str) -> tuple[Span, ...]:
+    sign, colour, look = _LOOKS[state]
+    return (sign, colour), (" ".join(text.split()), look)

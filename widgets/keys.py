@@ -24,6 +24,7 @@ from textual.app import App
 from textual.dom import DOMNode
 from textual.keys import _character_to_key
 from textual.screen import Screen
+from textual.widget import Widget
 
 from roost.keymaps.actions import BINDINGS
 from roost.keymaps.spelling import Chord, spell
@@ -84,6 +85,7 @@ class KeyedApp(App[None], inherit_bindings=False):
 
     _chord: Chord = ()
     _chord_deadline = 0.0
+    _ready_screen: Screen[Any] | None = None
     last_key = 0.0
     """When a key last arrived, by the monotonic clock."""
 
@@ -103,6 +105,10 @@ class KeyedApp(App[None], inherit_bindings=False):
 
     async def _act_on(self, event: events.Key) -> bool:
         key, self.last_key = key_name(event), time.monotonic()
+        if self.screen is not self._ready_screen:
+            # A dialog that has just opened or closed has yet to place the focus.
+            self._ready_screen = self.screen
+            await _drained(self.screen)
         begun, self._chord = self._chord, ()
         is_in_chord = begun and self.last_key < self._chord_deadline
         if is_in_chord and (await self._follow((*begun, key)) or key == "esc"):
@@ -119,6 +125,7 @@ class KeyedApp(App[None], inherit_bindings=False):
         match = BINDINGS.match(live_contexts(self.screen), typed)
         for action in match.actions:
             if await perform(self.screen, action):
+                await asyncio.sleep(0)  # Lets a worker that it started open its dialog.
                 return True
         if match.continues:
             self._chord, self._chord_deadline = typed, time.monotonic() + _CHORD_SECONDS
@@ -128,8 +135,11 @@ class KeyedApp(App[None], inherit_bindings=False):
         """Wait until earlier keys have had their effect, which may be to move the focus."""
         waited_for = None
         while (focused := self.focused) and focused is not waited_for:
-            waited_for, done = focused, asyncio.Event()
-            if focused.call_later(done.set):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_CATCH_UP_SECONDS):
-                        await done.wait()
+            await _drained(waited_for := focused)
+
+
+async def _drained(widget: Widget) -> None:
+    if widget.call_later((done := asyncio.Event()).set):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CATCH_UP_SECONDS):
+                await done.wait()

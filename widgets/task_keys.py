@@ -41,7 +41,7 @@ class TaskKeys(Pane):
 
     def action_app_toggle_todos(self) -> None:
         if self.session.status.checklist:
-            self.checklist.is_wanted ^= True
+            self.checklist.is_wanted = not self.checklist.display
             self.checklist.sync(self.session.status)
         else:
             self.flash("The model has made no checklist.")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from roost.app.client.session import SessionClient
+from roost.app.client.terminal import Terminal
 
 QUESTION_SECONDS = 6.0
 REPLY_SECONDS = 60.0
@@ -16,6 +17,7 @@ class Attention:
         """`last_key` is when the user last typed, by the monotonic clock."""
         self._last_key = last_key
         self._state: tuple[str, int | None, bool] = ("", None, False)
+        self._terminal: Terminal | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     def follow(self, session: SessionClient) -> None:
@@ -26,15 +28,20 @@ class Attention:
         state = (session.id, status.question.id if status.question else None, session.is_working)
         if state == before:
             return
-        self.stop()
-        self._state = state
+        self._cancel()
+        self._state, self._terminal = state, terminal
         if status.question:
             self._notify_later(session, QUESTION_SECONDS, status.question.dialog.title)
         elif before[0] == session.id and before[2] and not session.is_working:
             self._notify_later(session, REPLY_SECONDS, "Waiting for your input")
 
     def stop(self) -> None:
-        self._state = ("", None, False)
+        self._cancel()
+        if self._terminal:
+            self._terminal.set_busy(False)
+        self._state, self._terminal = ("", None, False), None
+
+    def _cancel(self) -> None:
         if self._timer:
             self._timer.cancel()
 

@@ -33,7 +33,7 @@ class Terminal:
     def __init__(self, preferences: Preferences, write: Callable[[str], None]) -> None:
         self._preferences = preferences
         self._write = write
-        self._title = ""
+        self._title = self._wanted_title = ""
         self._is_busy = False
 
     @property
@@ -41,7 +41,7 @@ class Terminal:
         return self._preferences.settings.env
 
     def set_title(self, title: str) -> None:
-        title = _one_line(title)
+        self._wanted_title = title = _one_line(title)
         if title != self._title and not switch(self._env, "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"):
             self._write(_SAVE_TITLE * (not self._title) + f"\x1b]0;{title}\a")
             self._title = title
@@ -88,6 +88,10 @@ class Terminal:
         if self._title:
             self._write(f"\x1b]0;\a{_RESTORE_TITLE}")
             self._title = ""
+
+    def resume(self) -> None:
+        """Take the title back after a `restore`."""
+        self.set_title(self._wanted_title)
 
     def _shows_progress(self) -> bool:
         terminal = terminal_of(self._env)

@@ -53,7 +53,7 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
     def on_mount(self) -> None:
         if isinstance(self._driver, Driver):
             self._driver.before_leaving = self._restore_terminal
-        self.app_resume_signal.subscribe(self, lambda _: self._apply())
+        self.app_resume_signal.subscribe(self, lambda _: self._retake_terminal())
         self.set_interval(_RELOAD_SECONDS, self.reload_preferences, name="preferences")
         self._track_background()
 
@@ -98,6 +98,10 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
         if (is_wanted := self.preferences.theme == "auto") != self._is_tracking_background:
             self._is_tracking_background = is_wanted
             self._write(REPORT_CHANGES + ASK_BACKGROUND if is_wanted else STOP_REPORTING)
+
+    def _retake_terminal(self) -> None:
+        self.terminal.resume()
+        self._track_background()
 
     def _restore_terminal(self) -> None:
         self.terminal.restore()

@@ -18,7 +18,7 @@ from roost.widgets.dialog_body import DialogBody
 from roost.widgets.keys import method_for
 from roost.widgets.picker_list import PickerList
 
-_MOST_ROWS = 12
+_MOST_ROWS_OVER_PREVIEW = 12
 # The border, title, tabs, intro, filter, problem and hints, with their margins.
 _OTHER_ROWS = 11
 
@@ -71,8 +71,10 @@ class PickerScreen(ModalScreen[Picked]):
     def _list_height(self) -> int:
         """It is the same for every tab and filter, so that the dialog holds still."""
         longest = max(len(tab.items) for tab in self._picker.tabs)
-        room = (self.size.height - _OTHER_ROWS) // (2 if self._preview.display else 1)
-        return max(min(longest, _MOST_ROWS, room), 1)
+        room = self.size.height - _OTHER_ROWS
+        if self._preview.display:
+            room = min(room // 2, _MOST_ROWS_OVER_PREVIEW)
+        return max(min(longest, room), 1)
 
     def _draw(self) -> None:
         picker = self._picker

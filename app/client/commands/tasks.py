@@ -2,6 +2,7 @@ import asyncio
 import time
 from contextlib import suppress
 
+from roost.app.client.asking import tell
 from roost.app.client.commands.registry import command
 from roost.app.client.labels import duration_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
@@ -26,6 +27,9 @@ async def tasks(session: SessionClient) -> None:
         await session.request(StopTask(session.id, item.id))
         await reload()
 
+    async def show_output(item: Item) -> None:
+        await tell(session.front_end, item.label, Code(item.value or "It has printed nothing."))
+
     async def keep_fresh() -> None:
         with suppress(RoostError):
             while not session.outage:
@@ -35,7 +39,11 @@ async def tasks(session: SessionClient) -> None:
 
     def tabs() -> list[Tab]:
         empty = "Nothing has run in the background."
-        return [Tab([*map(_item, listed)], verbs=[Verb("tasks:stop", "stop", stop)], empty=empty)]
+        verbs = [
+            Verb("select:accept", "more output", show_output),
+            Verb("tasks:stop", "stop", stop),
+        ]
+        return [Tab([*map(_item, listed)], verbs=verbs, empty=empty)]
 
     picker = Picker("Background tasks", tabs, context="Tasks")
     refreshing = asyncio.create_task(keep_fresh())
@@ -49,4 +57,6 @@ def _item(task: TaskInfo) -> Item:
     state = task.outcome or f"running for {duration_label(time.time() - task.started)}"
     tail = "\n".join(task.output.rstrip().splitlines()[-_PREVIEW_LINES:])
     preview = Code(tail) if tail else Prose("It has printed nothing.")
-    return Item(task.id, task.description, state, task.kind, preview=(preview,))
+    return Item(
+        task.id, task.description, state, task.kind, preview=(preview,), value=task.output.rstrip()
+    )
