@@ -114,7 +114,7 @@ def test_stacked_skills_run_their_commands_and_lend_tools_for_one_message(roost,
     )
     model.will(call("Bash", command="mkdir one"), say("Shipped."))
     assert roost.run("-p", "/ship /tidy v1").stdout == "Shipped.\n"
-    assert "Ship v1: made" in model.last.text and "Tidy v1." in model.last.text
+    assert model.last.text.count("Ship v1: made") == 1 and "Tidy v1." in model.last.text
     assert "haiku" in model.last.body["model"] and (repo / "one").is_dir()
 
     model.will(call("Bash", command="mkdir two"), say("No."))

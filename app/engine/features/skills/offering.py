@@ -1,7 +1,9 @@
 """Telling the model which skills there are, and the tool that loads one."""
 
 from pathlib import Path
+from typing import ClassVar
 
+from roost.app.engine.features.subagents.tools import rejoin_subagent
 from roost.app.config.env import number
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
@@ -25,6 +27,9 @@ _CHARACTERS_PER_TOKEN_OF_CONTEXT = 0.04
 
 class Skill(Tool, frozen=True):
     """Load one of the listed skills. If one fits the task, load it before anything else."""
+
+    # Its commands and its subagent do, so an interrupt or an upgrade need not wait for it.
+    outlives_worker: ClassVar[bool] = True
 
     skill: str
     args: str = ""
@@ -50,6 +55,9 @@ class Skill(Tool, frozen=True):
         skills = call.workspace.feature(Skills)
         return await skills.load(skills.for_model(self.skill), self.args, call.id)
 
+    async def rejoin(self, call: Invocation) -> Result | None:
+        return await rejoin_subagent(call)
+
 
 class SkillOffer(Feature):
     def tools(self) -> list[type[Tool]]:
@@ -59,7 +67,9 @@ class SkillOffer(Feature):
         return tool != "Skill" or not self.session.launch.flags.disable_slash_commands
 
     async def briefing(self) -> list[str]:
-        kept = kept_after_compaction(self._history.invoked)
+        history = self._history
+        lost = {name: t for name, t in history.invoked.items() if name not in history.in_context}
+        kept = kept_after_compaction(lost)
         earlier = [f"Earlier you loaded the skill {name}:\n\n{text}" for name, text in kept.items()]
         if not (skills := self._listable()):
             return earlier

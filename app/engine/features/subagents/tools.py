@@ -70,7 +70,7 @@ class Agent(Tool, frozen=True, forbid_unknown_fields=False):
         return await call.workspace.feature(Subagents).delegate(assignment)
 
     async def rejoin(self, call: Invocation) -> Result | None:
-        return await _rejoin(call) or await self.run(call)
+        return await rejoin_subagent(call) or await self.run(call)
 
 
 class SendMessage(Tool, frozen=True):
@@ -99,10 +99,10 @@ class SendMessage(Tool, frozen=True):
         return await call.workspace.feature(Subagents).message(self.to, self.message, call.id)
 
     async def rejoin(self, call: Invocation) -> Result | None:
-        return await _rejoin(call)
+        return await rejoin_subagent(call)
 
 
-async def _rejoin(call: Invocation) -> Result | None:
+async def rejoin_subagent(call: Invocation) -> Result | None:
     subagents = call.workspace.feature(Subagents)
     if subagents.recovery:
         await asyncio.wait([subagents.recovery])
