@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import benchmarks.conversations
+import benchmarks.extensions
 import benchmarks.fleet  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import ClassVar
 
-from roost.app.engine.features.subagents.tools import rejoin_subagent
 from roost.app.config.env import number
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.skills.history import SkillHistory
 from roost.app.engine.features.skills.invoking import Skills
+from roost.app.engine.features.subagents.tools import rejoin_subagent
 from roost.app.engine.state import PendingCall
 from roost.app.extensions.fields import items_of, matches_globs
 from roost.app.extensions.skills import discovery
