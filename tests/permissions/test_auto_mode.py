@@ -55,6 +55,7 @@ async def test_without_a_verdict_nothing_runs_and_nothing_is_listed(roost, model
         )
         await me.press("ctrl+o")
         await me.see("Auto mode could not evaluate this action")
+        await me.press("ctrl+o")
         await me.ask("/permissions")
         await me.see("Recently blocked")
         await me.press("left")
