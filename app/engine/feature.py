@@ -81,6 +81,9 @@ class Feature:
         """Put a call to the user in its own way, in place of the permission question."""
         return None
 
+    async def refused(self, call: PendingCall, tool: Tool, approval: Approval) -> None:
+        """A call is not going to run."""
+
     async def before_call(self, call: PendingCall, tool: Tool) -> None:
         """An approved call is about to take effect. A `ToolError` refuses it."""
 

@@ -74,8 +74,8 @@ class Session:
             )
         if not self.state.configured:
             values = self.world.settings.values
-            model = self.world.client.resolve(self.world.client.default_model())
-            self.record(r.Configured(model.id, default_mode(values), values.effort_level))
+            model = self.world.model_id(self.world.client.default_model())
+            self.record(r.Configured(model, default_mode(values), values.effort_level))
         self.feature_kinds = tuple(features)
         for kind in self.feature_kinds:
             self.features.append(feature := kind(self))
@@ -161,7 +161,7 @@ class Session:
         if model:
             self.world.reload_settings()
             client.refresh()
-            model = client.resolve(client.default_model() if model == "default" else model).id
+            model = self.world.model_id(client.default_model() if model == "default" else model)
             for alias in get_close_matches(model, MODEL_LINES, 1, 0.75):
                 self.live.advise(f"Roost knows no model {model!r}. Did you mean {alias}?")
         wanted = (model or now.model, mode or now.mode, effort or now.effort)

@@ -23,6 +23,7 @@ from roost.app.tools.shell.jobs import Jobs
 T = TypeVar("T")
 # Placeholder keys for local servers are ordinary words, and masking those would garble text.
 _SHORTEST_SECRET = 12
+_OPUS_PLAN = "opusplan"
 
 
 class World:
@@ -102,7 +103,12 @@ class World:
     @property
     def model(self) -> Model:
         assert self._state.configured
-        return self.client.resolve(self._state.configured.model)
+        name, mode = self._state.configured.model, self._state.configured.mode
+        return self.client.resolve("opus" if (name, mode) == (_OPUS_PLAN, "plan") else name)
+
+    def model_id(self, name: str) -> str:
+        """What to log for a model, so that an alias does not drift in mid-session."""
+        return _OPUS_PLAN if name.lower() == _OPUS_PLAN else self.client.resolve(name).id
 
     @property
     def secret(self) -> str | None:

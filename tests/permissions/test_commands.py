@@ -15,7 +15,7 @@ BYPASS = "bypassPermissions"
 
 
 def each(*commands):
-    return pytest.mark.parametrize("command", commands, ids=lambda command: command[:50])
+    return pytest.mark.parametrize("command", commands, ids=lambda text: text[:50])
 
 
 @each(
@@ -124,9 +124,10 @@ def test_a_critical_removal_asks_even_in_bypass(shared, command):
 
 @each(
     *("pkill -f node", "sudo killall node", "fuser -k 3000/tcp", "kill -9 $(lsof -t -i :3000)"),
-    *("pgrep node | xargs kill", f"kill {os.getpid()}", f"kill -s TERM -- -{os.getpid()}"),
+    *("pgrep node | xargs kill", "kill {pid}", "kill -s TERM -- -{pid}"),
 )
 def test_ending_other_peoples_processes_is_never_approved_automatically(shared, command):
+    command = command.format(pid=os.getpid())
     for mode in (BYPASS, "auto"):
         assert shared.run(command, mode=mode, allow=["Bash", f"Bash({command})"]) == "ask"
     assert shared.run("sleep 9 & kill $!", mode=BYPASS) == "allow"

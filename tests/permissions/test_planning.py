@@ -94,3 +94,11 @@ async def test_questions_can_time_out_and_malformed_ones_are_refused(roost, mode
         await me.stop_seeing("3. Other")
     malformed, unanswered = (result["content"] for result in model.last.results)
     assert "length >= 2" in malformed and "(no answer)" in unanswered
+
+
+async def test_opusplan_plans_with_opus_and_works_with_sonnet(roost, model):
+    model.will(call("ExitPlanMode", plan="Do it."), say("Working."))
+    async with roost.open("go", "--model", "opusplan", "--permission-mode", "plan") as me:
+        await me.answer("Yes, manually approve edits", "2")
+        await me.see("Working.", "manual mode on")
+    assert [request.body["model"].split("-")[1] for request in model.requests] == ["opus", "sonnet"]

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Coroutine
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -25,9 +24,7 @@ from roost.app.permissions.policy import Ruling, Verdict
 from roost.app.protocol import records as r
 from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.extensions import CallDeferred, CallRewritten, ClassifierTold
-from roost.app.protocol.topics.permissions import CallBlocked
 from roost.app.tools.base import Tool
-from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
 
@@ -38,7 +35,6 @@ class CallHooks(Feature):
         self._batch: dict[str, dict[str, Any]] = {}
         self._began: dict[str, float] = {}
         self._requested: set[str] = set()
-        self._blocked: list[CallBlocked] = []
         self._stop: str | None = None
 
     async def _fire(self, event: str, call: PendingCall, tool: Tool, **more: Any) -> Outcome:
@@ -128,22 +124,18 @@ class CallHooks(Feature):
     async def before_request(self) -> None:
         session, batch, self._batch = self.session, self._batch, {}
         stop_if_told(session, self._stop)
-        while self._blocked:
-            await self._report_block(self._blocked.pop(0))
         if batch:
             outcome = await self._hooks.fire("PostToolBatch", tool_calls=list(batch.values()))
             self._hooks.pass_on(outcome)
             stop_if_told(session, outcome.stop or outcome.block)
 
-    async def _report_block(self, blocked: CallBlocked) -> None:
-        call = PendingCall(blocked.call, blocked.tool, blocked.input)
-        tool = Tool()
-        # It may be a subagent's tool, or only part of the input may have been kept.
-        with suppress(ToolError):
-            tool = parse_call(self.session, call.tool, call.input)
-        if (await self._fire("PermissionDenied", call, tool, reason=blocked.reason)).last("retry"):
+    async def refused(self, call: PendingCall, tool: Tool, approval: Approval) -> None:
+        if not approval.block_reason:
+            return
+        outcome = await self._fire("PermissionDenied", call, tool, reason=approval.block_reason)
+        if outcome.last("retry") and approval.outcome != "unjudged":
             text = f"A hook of the user's says that you may try the blocked {call.tool} call again."
-            self.session.record(r.Reminded(text))
+            self.session.record(r.Queued(text, "reminder"))
 
     def recorded(self, record: r.Record) -> None:
         match record:
@@ -158,8 +150,6 @@ class CallHooks(Feature):
                     failure = {**fields, "error": record.text, "is_interrupt": True}
                     self._hooks.notify("PostToolUseFailure", **failure)
                 fields["tool_response"] = record.text
-            case CallBlocked() if self._hooks.wants("PermissionDenied"):
-                self._blocked.append(record)
             case r.TurnEnded():
                 self._batch, self._stop = {}, None
 
