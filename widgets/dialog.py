@@ -160,6 +160,7 @@ class DialogView(Widget, can_focus=True):
             "confirm:nextField": "next field" * (len(self._choice.fields) > 1)
             or "comment" * self._choice.takes_comment,
             "confirm:toggleExplanation": "explain" * self.dialog.explainable,
+            "confirm:editFile": "edit" * bool(self.dialog.file),
             "confirm:dismiss": "no" if self.dialog.dismissal == "no" else "cancel",
         }
         self._hint_text = Content("   ").join(
@@ -267,6 +268,9 @@ class DialogView(Widget, can_focus=True):
             self.action_confirm_next_field(-1)
         else:
             self._take_action("confirm:cycleMode")
+
+    def action_confirm_edit_file(self) -> None:
+        self.post_message(self.Acted("confirm:editFile"))
 
     def action_confirm_toggle_explanation(self) -> None:
         if self._open_fields():

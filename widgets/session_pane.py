@@ -11,6 +11,7 @@ from textual.widgets import Static
 
 from roost.app.client.commands import enter
 from roost.app.client.composing.session import SessionComposer
+from roost.app.client.editing_plans import edit_subject
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol import requests as q
@@ -190,6 +191,8 @@ class SessionPane(Scrolling, TaskKeys):
             self.act(self.session.cycle_mode())
         elif message.action == "confirm:toggleExplanation" and (view := self.slot.view):
             self.act(self._toggle_explanation(view))
+        elif message.action == "confirm:editFile" and (question := self.slot.question):
+            self.act(edit_subject(self.session, question.dialog))
 
     async def _toggle_explanation(self, view: DialogView) -> None:
         if view.is_explained:

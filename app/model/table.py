@@ -17,7 +17,7 @@ _GENERATION_4_6 = {
     "must_read_to_edit": True,
 }
 _OFF_UP_TO_HIGH = {"thinking_off": "disabled", "always_thinks_at": ("xhigh", "max")}
-# `opusplan` plans with Opus and works with Sonnet. There is no plan mode, so it always works.
+# `opusplan` works with Sonnet. In plan mode, the session asks for Opus instead.
 _SYNONYMS = {"default": "opus", "best": "fable", "opusplan": "sonnet"}
 
 

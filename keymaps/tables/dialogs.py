@@ -14,5 +14,6 @@ KEYMAPS = (
         Action("confirm:nextField", "tab", "Add a comment to Yes or No"),
         Action("confirm:cycleMode", "shift+tab", "Switch mode; for an edit, this is also Yes"),
         Action("confirm:toggleExplanation", "ctrl+e", "Have a model explain the command"),
+        Action("confirm:editFile", "ctrl+g", "Change a plan in your editor"),
     ),
 )
