@@ -30,7 +30,7 @@ class StatusBar(LineWidget):
     _facts = ""
     _agents: Chip = ()
     _links: tuple[Chip, ...] = ()
-    _hides_hints = False
+    _has_status_line = False
     _flash = ""
     _flash_timer: Timer | None = None
 
@@ -46,8 +46,8 @@ class StatusBar(LineWidget):
         self._agents = ((text, colour),) if text else ()
         self._draw()
 
-    def set_extras(self, links: tuple[Chip, ...], *, hides_hints: bool) -> None:
-        self._links, self._hides_hints = links, hides_hints
+    def set_extras(self, links: tuple[Chip, ...], *, has_status_line: bool) -> None:
+        self._links, self._has_status_line = links, has_status_line
         self._draw()
 
     def flash(self, text: str) -> None:
@@ -75,7 +75,9 @@ class StatusBar(LineWidget):
         own = (model_label(status), context_label(status), cost_label(status)) if status else ()
         facts = " · ".join(filter(None, (*own, self._facts)))
         states = [*filter(None, self._states())]
-        hints = {} if self._hides_hints else dict(self._hints())
+        # Elsewhere than in the prompt, they may be the only sign of how to get back.
+        is_terse = self._has_status_line and "Chat" in live_contexts(self.screen)
+        hints = {} if is_terse else dict(self._hints())
         room = self.size.width - len(facts) - 2 + len(_GAP) - sum(map(_width, states))
         # The way to every other key is the last hint to go.
         for action in sorted(hints, key=lambda action: not action.endswith(":help")):

@@ -43,7 +43,7 @@ class StatusLineView(LineWidget):
             self._links.stop()
             self._line.stop()
         links = (*self._pull(), *(self._link(*link, "accent") for link in self._links.found))
-        self._footer.set_extras(links, hides_hints=bool(self._line.command))
+        self._footer.set_extras(links, has_status_line=bool(self._line.command))
 
     def refollow(self) -> None:
         """The vim mode may have changed."""

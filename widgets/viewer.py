@@ -169,9 +169,9 @@ class Viewer(LineWidget, can_focus=True):
     def action_transcript_edit(self) -> None:
         async def edit() -> None:
             await self._session.load_everything()
-            # Some editors return at once, so the file stays until the system clears it away.
-            path = Path(tempfile.mkdtemp(prefix="roost-")) / "transcript.md"
-            path.write_text(as_text(self._session.transcript), "utf-8", "replace")
-            await self._session.front_end.edit_file(path)
+            with tempfile.TemporaryDirectory(prefix="roost-") as folder:
+                path = Path(folder, "transcript.md")
+                path.write_text(as_text(self._session.transcript), "utf-8", "replace")
+                await self._session.front_end.edit_file(path)
 
         self._pane.act(edit())

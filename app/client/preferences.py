@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from roost.app.config.files import BrokenFile, editing_object, stamp
+from roost.app.client.saving import save_setting
+from roost.app.config.files import BrokenFile, stamp
 from roost.app.config.launch import Launch
 from roost.app.config.located import Members, read_members
 from roost.app.config.settings import Settings, SettingsFiles
@@ -45,10 +46,11 @@ class Preferences:
         self.previewed_theme = theme
         self.refresh()
 
-    def save(self, **values: object) -> None:
-        with editing_object(self.launch.paths.settings) as settings:
-            settings.update(values)
+    def save(self, key: str, value: object) -> str:
+        """Gives a warning if another file still decides."""
+        overruled = save_setting(self.launch, key, value)
         self.refresh()
+        return overruled
 
     def refresh(self) -> None:
         """Take in whatever has changed."""

@@ -79,6 +79,11 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
         for warning in self.preferences.take_warnings() if self.can_show_warnings else ():
             self.show_warning(warning)
 
+    def action_app_redraw(self) -> None:
+        self.screen.refresh(layout=True)
+
+    action_chat_clear_input = action_chat_clear_screen = action_app_redraw
+
     def _apply(self) -> None:
         self._use_palette()
         self._track_background()

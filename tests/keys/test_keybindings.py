@@ -90,7 +90,9 @@ def test_the_first_key_of_every_action_works_in_a_plain_terminal():
         if action.keys
     }
     impossible = {name for name, chord in firsts.items() if not possible.issuperset(chord)}
-    assert impossible <= {"selection:copy", "agents:startAndOpen"}, "Other keys do their jobs."
+    assert impossible <= {"selection:copy", "agents:startAndOpen", "chat:clearScreen"}, (
+        "Other keys do their jobs."
+    )
 
 
 def test_each_mistake_names_its_line_and_costs_only_itself(tmp_path):

@@ -10,8 +10,10 @@ pytestmark = LOOKS
 
 
 def test_viewer_over_a_checklist(picture, roost, model, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("roost.widgets.transcript.time", SimpleNamespace(
-        strftime=lambda *_: "5 May 09:30", localtime=time.localtime))
+    monkeypatch.setattr(
+        "roost.widgets.transcript.time",
+        SimpleNamespace(strftime=lambda *_: "5 May 09:30", localtime=time.localtime),
+    )
     roost.env["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"
     steps = ("Find where tokens expire", "Fix the comparison", "Run the suite")
     model.will(

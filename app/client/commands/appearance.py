@@ -2,13 +2,14 @@ import json
 import re
 from pathlib import Path
 
+from roost.app.client.asking import ask_for_text
 from roost.app.client.commands.registry import command
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.preferences import Preferences
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
-from roost.app.protocol.dialogs import Choice, Dialog, Diff, Field, Hunk
+from roost.app.protocol.dialogs import Diff, Hunk
 from roost.themes.custom import theme_label
 from roost.themes.palettes import PALETTES
 
@@ -45,12 +46,8 @@ async def theme(session: SessionClient, name: str = "") -> None:
     chosen = name or await _pick(session)
     if chosen == _NEW:
         await _create(session)
-    elif chosen:
-        preferences.save(theme=chosen)
-        if preferences.theme != chosen:
-            raise RoostError(
-                f"Saved, but other settings here set the theme to {preferences.theme}."
-            )
+    elif chosen and (overruled := preferences.save("theme", chosen)):
+        session.note("warning", f"Saved.{overruled}")
 
 
 async def _pick(session: SessionClient) -> str:
@@ -59,7 +56,7 @@ async def _pick(session: SessionClient) -> str:
 
     def toggle_syntax() -> None:
         is_off = preferences.settings.values.syntax_highlighting_disabled
-        preferences.save(syntaxHighlightingDisabled=not is_off)
+        preferences.save("syntaxHighlightingDisabled", not is_off)
 
     def tabs() -> list[Tab]:
         is_off = preferences.settings.values.syntax_highlighting_disabled
@@ -94,16 +91,15 @@ def _items(preferences: Preferences, current: str) -> list[Item]:
 
 async def _create(session: SessionClient) -> None:
     preferences = session.front_end.preferences
-    choice = Choice("create", "Create it and open it", fields=(Field("name", "Name"),))
-    answer = await session.front_end.ask(Dialog("New custom theme", (), (choice,), "cancel"))
-    if answer.choice == "cancel":
+    name = await ask_for_text(session.front_end, "New custom theme", "Name", verb="Create it")
+    if name is None:
         return
-    if not (slug := re.sub(r"\W+", "-", answer.values["name"].lower()).strip("-")[:60]):
+    if not (slug := re.sub(r"\W+", "-", name.lower()).strip("-")[:60]):
         raise RoostError("A theme's name needs a letter or a digit.")
     path = make_private_folder(session.launch.paths.roost / "themes") / f"{slug}.json"
     if not path.exists():
-        _write_starter(path, answer.values["name"], preferences)
-    preferences.save(theme=f"custom:{slug}")
+        _write_starter(path, name, preferences)
+    preferences.save("theme", f"custom:{slug}")
     session.note("info", f"Edits to {session.launch.paths.shorten(path)} show as you save them.")
     await session.front_end.edit_file(path)
 

@@ -48,8 +48,9 @@ def palette_picker(contexts: Sequence[str], is_available: Callable[[str], bool])
 
 
 def _keymaps_in(contexts: Sequence[str]) -> list[Keymap]:
-    """In the tables' order, which puts the everyday keys first."""
-    return [keymap for keymap in KEYMAPS if keymap.context in contexts]
+    """The innermost, and then the tables' order, which puts the everyday keys first."""
+    live = (keymap for keymap in KEYMAPS if keymap.context in contexts)
+    return sorted(live, key=lambda keymap: keymap.context != contexts[0])
 
 
 def _key_items(keymaps: Iterable[Keymap], *, says_where: bool = False) -> list[Item]:
