@@ -19,6 +19,7 @@ _ALIASES = {
     "pagedown": "pgdn",
     "del": "delete",
     "comma": ",",
+    "underscore": "_",
     " ": "space",
 }
 _NAMED = re.compile(

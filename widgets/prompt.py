@@ -18,6 +18,8 @@ from roost.app.client.composing.composer import HANDLERS, Composer
 from roost.app.client.composing.rows import Cell, Row
 from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
+from roost.themes.custom import parse_colour
+from roost.themes.palettes import Palette
 from roost.widgets.keys import method_for, perform
 from roost.widgets.pane import Pane
 from roost.widgets.render.rows import style, truncate
@@ -194,13 +196,17 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         palette, composer = palette_of(self), self.composer
         text, cursor, selection = composer.field.text, composer.field.cursor, composer.selection
         cells = (*row.cells, Cell(row.end - row.start, " ", 1)) if row.is_last else row.cells
-        is_focused = self.has_focus
+        is_focused, checking = self.has_focus, composer.settings.spellcheck
+        is_prose = not (composer.search or text.startswith(("!", "/")))
+        misspelt = composer.speller.misspelt(text, row, cursor, checking) if is_prose else ()
 
         def look(cell: Cell) -> Style:
             at = row.start + cell.offset
             is_placeholder = cell.width > 2 and composer.attachments.label(text[at])
             if is_cursor := at == cursor and is_focused:
                 self._place_terminal_cursor(row.column_of(at), y)
+            if at in misspelt and not (is_cursor or selection[0] <= at < selection[1]):
+                return style(_colour(checking.color, palette), None, "underline")
             return style(
                 palette.accent if is_placeholder else None,
                 palette.selection if selection[0] <= at < selection[1] else None,
@@ -215,6 +221,11 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         """An input method opens its window there."""
         if self.has_focus:
             self.app.cursor_position = self.content_region.offset + Offset(x + _SIGN_WIDTH, y)
+
+
+def _colour(setting: str, palette: Palette) -> str:
+    """Any colour that a theme may have, or a bare name such as `yellow`."""
+    return parse_colour(setting) or parse_colour(f"ansi:{setting}") or palette.error
 
 
 def _method(action: str) -> Callable[[Prompt], None]:

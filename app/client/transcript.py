@@ -8,6 +8,10 @@ from roost.app.client.pieces import Piece, Splitter
 from roost.app.protocol import events as e
 from roost.app.protocol import records as r
 from roost.app.protocol.topics import extensions as x
+from roost.app.protocol.topics import prompt as p
+
+USERS_SHELL = "!"
+"""In place of a tool's name, for a command that the user typed."""
 
 
 @dataclass(eq=False)
@@ -102,7 +106,12 @@ class Transcript:
             case r.Replied():
                 self._settle(list(self._entries_of(event)))
             case r.Prompted():
-                self._entries.append(Said(event.text))
+                self._entries.append(Said(p.without_image_paths(event.text)))
+            case p.ShellEntered():
+                self._calls[event.call] = Call(USERS_SHELL, event.command)
+                self._entries.append(self._calls[event.call])
+            case p.MentionsRead():
+                self._entries += map(_as_call, event.mentions)
             case r.CallStarted():
                 self._call(event.call).is_running = True
             case e.OutputShown():
@@ -174,3 +183,10 @@ class Transcript:
                 self._entries.remove(streamed)
         self._streaming = {}
         self._entries += final
+
+
+def _as_call(mention: p.Mention) -> Call:
+    ended = r.CallEnded(
+        "", "failed" if mention.has_failed else "done", mention.text, mention.summary
+    )
+    return Call("@", mention.subject, ended=ended)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.protocol.records import DISPATCHER, CallEnded, CallStarted, Queued
 from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.bash import Bash
 from roost.app.tools.dispatcher import manual
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
@@ -82,6 +84,9 @@ async def run_calls(session: Session) -> bool:
     try:
         for call in list(session.state.calls.values()):
             try:
+                if call.is_users:
+                    await _execute(session, call, Bash(call.input["command"], timeout=sys.maxsize))
+                    continue
                 if call.tool == DISPATCHER:
                     _look_up(session, call)
                     continue
@@ -152,7 +157,7 @@ async def _conclude(
     if result is None:
         session.record(CallEnded(call.id, "unknown", _OUTCOME_UNKNOWN, "outcome unknown"))
         return
-    for feature in session.features:
+    for feature in () if call.is_users else session.features:
         result = await feature.after_call(call, tool, result)
     attachments = [
         await asyncio.to_thread(session.history.blobs.store, a) for a in result.attachments

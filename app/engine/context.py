@@ -12,11 +12,13 @@ from roost.app.model.request import Message, Prompt
 from roost.app.model.stream import is_thinking
 from roost.app.protocol import records as r
 from roost.app.protocol.topics.conversation import SystemPromptChanged
+from roost.app.protocol.topics.prompt import MentionsRead, ShellEntered
 from roost.app.protocol.topics.stored import Moved
 from roost.app.protocol.wire import raw
 
 BYTES_PER_TOKEN = 4
 TOKENS_PER_ATTACHMENT = 2_000
+_USERS_COMMAND = "I ran this in the shell.\n<command>\n{}\n</command>\n<output>\n{}\n</output>"
 
 
 class Mark(NamedTuple):
@@ -53,6 +55,7 @@ class Context:
         self._tools: Raw | None = None
         self._briefing: list[Raw] = []
         self._unanswered: list[str] = []
+        self._users_commands: dict[str, str] = {}
         self._results = 0
 
     @property
@@ -83,6 +86,17 @@ class Context:
                 self._add_text(record.text)
             case r.Reminded():
                 self._add_text(reminder(record.text))
+            case MentionsRead():
+                for mention in record.mentions:
+                    self._add_text(mention.text)
+                    self._user_content().extend(
+                        raw(self._blobs.fetch(a)) for a in mention.attachments
+                    )
+                    self._count(mention.attachments)
+            case ShellEntered():
+                self._users_commands[record.call] = record.command
+            case r.CallEnded() if command := self._users_commands.pop(record.call, None):
+                self._add_text(_USERS_COMMAND.format(command, record.text))
             case r.Replied():
                 self._answer_the_rest()
                 self._add_reply(record)
@@ -185,9 +199,12 @@ class Context:
         # Results come before any text in their message.
         self._user_content().insert(self._results, raw(block))
         self._results += 1
-        self.attachments += len(ended.attachments)
         self.tokens += len(ended.text.encode()) // BYTES_PER_TOKEN
-        self.tokens += len(ended.attachments) * TOKENS_PER_ATTACHMENT
+        self._count(ended.attachments)
+
+    def _count(self, attachments: list[r.Block]) -> None:
+        self.attachments += len(attachments)
+        self.tokens += len(attachments) * TOKENS_PER_ATTACHMENT
 
     def _answer_the_rest(self) -> None:
         for call in list(self._unanswered):
@@ -195,6 +212,8 @@ class Context:
 
 
 def _without_media(block: r.Block) -> r.Block:
+    if block["type"] in ("image", "document"):
+        return {"type": "text", "text": "The server refused this attachment; you cannot see it."}
     if block["type"] == "tool_result" and isinstance(block["content"], list):
         text = block["content"][0]["text"]
         return block | {

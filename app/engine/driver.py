@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -16,6 +17,7 @@ from roost.app.engine.session import Session
 from roost.app.engine.turn import Turn, deliver_queue
 from roost.app.model.failures import ModelError
 from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded, TurnResumed
+from roost.app.protocol.topics.prompt import ShellEntered
 
 T = TypeVar("T")
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
@@ -92,14 +94,33 @@ class Driver:
             deliver_queue(session)
             session.record(Prompted(text))
             self._start()
+        session.live.flush()
         await session.history.log.sync()
+
+    async def run_shell(self, command: str) -> None:
+        """A `!` command is a turn, so it streams, is interrupted and outlives a crash like any."""
+        if not command.strip() or "\0" in command:
+            raise RoostError("The command is empty or holds a null byte.")
+        await self._insist_on_idle()
+        session = self.session
+        session.world.reload_settings()
+        wants_reply = session.world.settings.values.respond_to_bash_commands
+        session.record(ShellEntered(f"user_{os.urandom(6).hex()}", command, wants_reply))
+        self._start()
+        session.live.flush()
+
+    async def _insist_on_idle(self) -> None:
+        # A client hears that a turn has ended a moment before it is wound up.
+        if self._turns and self._turn and self._turn.done():
+            await asyncio.wait([self._turns])
+        if self._turns:
+            raise RoostError("The session is at work. Wait for its turn to end, or interrupt it.")
 
     async def between_turns(
         self, activity: str, work: Callable[[], Coroutine[Any, Any, T]], *, interruptible: bool
     ) -> T:
         """Do work that needs the conversation to stand still. Prompts wait in the queue."""
-        if self._turns:
-            raise RoostError("The session is at work. Wait for its turn to end, or interrupt it.")
+        await self._insist_on_idle()
         session, live = self.session, self.session.live
         session.world.reload_settings()
         live.busy_since = time.time()

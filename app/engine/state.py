@@ -11,6 +11,7 @@ from roost.app.protocol import records as r
 from roost.app.protocol.topics.checkpoints import Rewound
 from roost.app.protocol.topics.conversation import Tuned
 from roost.app.protocol.topics.extensions import CallDeferred, CallRewritten
+from roost.app.protocol.topics.prompt import MentionsRead, ShellEntered, Withdrawn
 from roost.app.protocol.topics.stored import Cleared, Copied, Moved
 from roost.app.protocol.usage import Spend
 
@@ -21,6 +22,8 @@ class PendingCall:
     tool: str
     input: dict[str, Any]
     has_started: bool = False
+    is_users: bool = False
+    """Typed after `!`, so no rule, hook or sandbox applies."""
     ruling: Ruling | None = None
     """What the PreToolUse hooks made of it."""
     abandoned: asyncio.Event = field(default_factory=asyncio.Event)
@@ -45,6 +48,8 @@ class State:
     has_prompt: bool = False
     is_deferred: bool = False
     """A hook left the turn open, for a later print-mode run to go on with."""
+    is_shell_only: bool = False
+    """The turn is a `!` command that wants no reply."""
     restarts_in_step: int = 0
     turn_began: float | None = None
     turn_prompts: list[str] = field(default_factory=list)
@@ -97,6 +102,15 @@ class State:
                 self.grants += (record.grant,)
             case r.Queued():
                 self.queue[record.id] = record
+            case Withdrawn():
+                self.queue = {n: each for n, each in self.queue.items() if n not in record.queued}
+            case ShellEntered():
+                self.has_prompt, self.turn_began = True, record.time
+                self.is_shell_only = not record.wants_reply
+                call = PendingCall(record.call, "Bash", {"command": record.command}, is_users=True)
+                self.calls = {call.id: call}
+            case MentionsRead():
+                self.seen |= {each.seen.path: each.seen for each in record.mentions if each.seen}
             case r.Prompted():
                 self.has_prompt = True
                 self.turn_began = self.turn_began or record.time
@@ -131,6 +145,7 @@ class State:
             case r.Compacted():
                 self.seen = {}
             case r.TurnEnded():
+                self.is_shell_only = False
                 self.turn_began, self.turn_prompts, self.replies_in_turn, self.calls = (
                     None,
                     [],

@@ -37,6 +37,8 @@ class Turn:
         while True:
             if state.calls and not await run_calls(session):
                 return TurnEnded("declined")
+            if state.is_shell_only:
+                return TurnEnded("done")
             if not session.context.awaits_reply:
                 for feature in session.features:
                     await feature.before_stop()

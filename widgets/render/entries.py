@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from roost.app.client.transcript import Call, Entry, Note, Reply, Said
+from roost.app.client.transcript import USERS_SHELL, Call, Entry, Note, Reply, Said
 from roost.app.protocol.dialogs import Diff
 from roost.app.protocol.text import counted
 from roost.widgets.render.delegation import delegation_parts, delegation_verdict, shows_glimpse
@@ -21,6 +21,7 @@ from roost.widgets.render.parts import (
     chunks,
 )
 
+_USERS_LINES = 30
 _GLIMPSE_LINES = 8
 _GLIMPSE_DIFF_LINES = 30
 _GLIMPSE_PROMPT_LINES = 15
@@ -103,6 +104,8 @@ def _opens_itself(call: Call) -> bool:
     if call.delegation:
         return shows_glimpse(call.delegation)
     ended = call.ended
+    if ended and call.tool == USERS_SHELL:
+        return True
     return bool(ended.diff or ended.outcome in ("failed", "unknown") if ended else call.output)
 
 
@@ -127,9 +130,10 @@ def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
         yield from _diff(ended.diff, is_whole=bool(is_open))
         return
     lines = (ended.text if ended else call.output).strip("\n").split("\n")
-    if ended and lines[0].lower() == ended.summary:
+    if ended and lines[0].lower() == ended.summary and ended.outcome != "done":
         del lines[0]
-    if not is_open and (hidden := len(lines) - _GLIMPSE_LINES) > 0:
+    glimpse = _USERS_LINES if call.tool == USERS_SHELL else _GLIMPSE_LINES
+    if not is_open and (hidden := len(lines) - glimpse) > 0:
         lines = lines[hidden:]
         if ended:
             yield Line((("  │ ", "border"), (f"… {counted(hidden, 'more line')}", "muted italic")))

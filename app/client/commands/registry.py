@@ -9,6 +9,7 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Choice, Dialog
 from roost.app.protocol.requests import Submit
 from roost.app.protocol.topics.extensions import ListExtensions
+from roost.app.protocol.topics.prompt import RunShell
 
 Function = TypeVar("Function", bound=Callable[..., Awaitable[None]])
 # "/etc/hosts is wrong" is a prompt.
@@ -54,6 +55,9 @@ def must_wait(text: str) -> bool:
 
 async def enter(session: SessionClient, text: str) -> None:
     """Act on what the user typed: run it if it is a command, or else send it."""
+    if text.startswith("!"):
+        await session.request(RunShell(session.id, text[1:].strip()))
+        return
     if not (match := _COMMAND.fullmatch(text.rstrip())):
         await session.request(Submit(session.id, text))
         return

@@ -54,6 +54,7 @@ class Attachments:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._by_mark: dict[str, Attachment] = {}
+        self._stored: set[str] = set()
 
     def label(self, character: str) -> str | None:
         attachment = self._by_mark.get(character)
@@ -115,6 +116,12 @@ class Attachments:
                 if time.time() - path.stat().st_mtime > days * 86_400:
                     path.unlink()
 
+    def remove_pastes(self, keeping: str) -> None:
+        """Images stay, because a prompt that was sent refers to their files."""
+        for mark, attachment in self._by_mark.items():
+            if mark not in keeping and attachment.file in self._stored and not attachment.is_image:
+                self._path(attachment).unlink(missing_ok=True)
+
     def _within(self, text: str) -> tuple[Attachment, ...]:
         marks = dict.fromkeys(MARK.findall(text))
         return tuple(self._by_mark[mark] for mark in marks if mark in self._by_mark)
@@ -133,6 +140,7 @@ class Attachments:
     def _store(self, data: bytes, suffix: str) -> str:
         name = os.urandom(8).hex() + suffix
         replace_file(make_private_folder(self._folder) / name, data)
+        self._stored.add(name)
         return name
 
     def _mark(self, attachment: Attachment) -> str:

@@ -15,6 +15,7 @@ from roost.app.client.composing.kill_ring import KillRing
 from roost.app.client.composing.pasting import paste
 from roost.app.client.composing.rows import Rows
 from roost.app.client.composing.search import Search
+from roost.app.client.composing.spelling import Speller
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
@@ -26,6 +27,9 @@ _REACH = 2_000
 
 class View(Protocol):
     """What a composer needs of whatever shows it."""
+
+    @property
+    def has_focus(self) -> bool: ...
 
     def show_draft(self) -> None: ...
 
@@ -71,6 +75,7 @@ class Composer:
         self.kills = KillRing()
         self.sources: list[Source] = []
         self.menu = Menu(lambda: self.view.show_draft())
+        self.speller = Speller(launch.env, lambda: self.view.show_draft(), self.warn)
         self.search: Search | None = None
         self.walk: Walk | None = None
         self.stashed: tuple[str, int] | None = None
@@ -140,6 +145,8 @@ class Composer:
         return self.name
 
     def open(self) -> None:
+        if days := self.settings.cleanup_period_days:
+            self.attachments.remove_older_than(days)
         left = self._keeper.take_left_behind(self.inherited_names)
         texts = [*map(self.attachments.restored, left), self.draft.text]
         self.draft.replace(0, len(self.draft.text), "\n".join(filter(None, texts)))
@@ -147,8 +154,11 @@ class Composer:
 
     def close(self) -> None:
         self.menu.close()
+        self.speller.close()
         self.end_search()
         self._keeper.close()
+        if self.history.is_private:
+            self.attachments.remove_pastes(keeping="".join(self.unsent()))
 
     def perform(self, name: str) -> bool:
         """False if the action has nothing to do here."""

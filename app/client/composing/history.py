@@ -61,7 +61,7 @@ class History:
         self.project = launch.directory
         self.session = session
         self._path = launch.paths.roost / "history.jsonl"
-        self._is_private = switch(launch.env, "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
+        self.is_private = switch(launch.env, "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
         self._unsaved: list[bytes] = []
 
     def add(self, written: Written) -> None:
@@ -73,7 +73,7 @@ class History:
             session=self.session,
         )
         line = msgspec.json.encode(entry) + b"\n"
-        if not self._is_private:
+        if not self.is_private:
             with suppress(OSError):
                 self._append(line)
                 return

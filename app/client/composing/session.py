@@ -1,14 +1,17 @@
 """The composer of a session: it sends, runs commands, and holds what must wait for the turn."""
 
-from roost.app.client.commands.registry import COMMANDS, enter, must_wait
-from roost.app.client.composing.completion import Offer
+from contextlib import suppress
+
+from roost.app.client.commands.registry import enter, must_wait
+from roost.app.client.composing.catalogue import Catalogue
 from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.paths import mentions, shell_paths
-from roost.app.client.composing.slash import Listed, is_command_name, offer_commands
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Reply, Said
 from roost.app.config.errors import RoostError
-from roost.app.protocol.topics.prompt import Withdraw, without_image_paths
+from roost.app.protocol.topics.prompt import Suggest, Withdraw, without_image_paths
+
+_MOST_SHOWN = 4
 
 
 class SessionComposer(Composer):
@@ -19,12 +22,14 @@ class SessionComposer(Composer):
         self.held: list[str] = []
         """Commands that wait for the turn to end. Prompts wait in the worker."""
         self._is_running_held = False
-        self.sources += [mentions(self.launch, session.service), shell_paths(self.launch)]
-        self.sources.append(self._commands)
+        self._was_busy = session.is_working
+        catalogue = Catalogue(session)
+        self.sources += (catalogue.commands, mentions(self.launch, session.service))
+        self.sources += (catalogue.agents, shell_paths(self.launch))
 
     @property
     def is_busy(self) -> bool:
-        return self.session.is_working
+        return self.session.is_working or bool(self.session.status.queue)
 
     @property
     def inherited_names(self) -> str:
@@ -35,7 +40,11 @@ class SessionComposer(Composer):
 
     @property
     def queue(self) -> list[str]:
-        return [without_image_paths(text) for text in (*self.session.status.queue, *self.held)]
+        """As it is shown."""
+        texts = [*self.session.status.queue, *self.held]
+        if len(texts) > _MOST_SHOWN:
+            texts[_MOST_SHOWN - 1 :] = [f"… and {len(texts) - _MOST_SHOWN + 1} more"]
+        return [without_image_paths(text[:1000]) for text in texts]
 
     def send(self, text: str) -> None:
         if (self.is_busy or self.held) and must_wait(text):
@@ -50,6 +59,20 @@ class SessionComposer(Composer):
         if self.held and not (self.is_busy or self._is_running_held or self.session.outage):
             self._is_running_held = True
             self.view.run(self._enter_held())
+        was_busy, self._was_busy = self._was_busy, self.is_busy
+        if self.is_busy:
+            self.suggestion = ""
+        elif was_busy and self.view.has_focus and not (self.draft.text or self.held):
+            self.view.run(self._suggest())
+
+    async def _suggest(self) -> None:
+        steps = self.draft.steps
+        # Nobody asked for it, so nobody needs to hear that it failed.
+        with suppress(RoostError):
+            suggestion = await self.session.request(Suggest(self.session.id))
+            if suggestion and steps == self.draft.steps and not self.is_busy:
+                self.suggestion = suggestion
+                self.view.show_draft()
 
     async def _enter_held(self) -> None:
         try:
@@ -100,8 +123,3 @@ class SessionComposer(Composer):
 
     def unsent(self) -> list[str]:
         return [*super().unsent(), *self.held]
-
-    def _commands(self, text: str) -> Offer | None:
-        if not is_command_name(text):
-            return None
-        return offer_commands(text, (Listed(c.names, c.usage, c.description) for c in COMMANDS))

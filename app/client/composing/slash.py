@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from roost.app.client.composing.completion import Item, Offer
 
-_TYPED = re.compile(r"/[\w:-]*")
 _SEPARATORS = re.compile(r"[/:_-]+")
 
 
@@ -17,10 +16,6 @@ class Listed(NamedTuple):
     usage: str
     description: str
     needs_argument: bool = False
-
-
-def is_command_name(text: str) -> bool:
-    return bool(_TYPED.fullmatch(text))
 
 
 def offer_commands(typed: str, commands: Iterable[Listed], start: int = 0) -> Offer:

@@ -17,6 +17,7 @@ from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.hooks.tasks import TaskHooks
 from roost.app.engine.features.hooks.watching import WatchHooks
 from roost.app.engine.features.interview import Interview
+from roost.app.engine.features.mentions import Mentions
 from roost.app.engine.features.modes import Modes
 from roost.app.engine.features.output_style import OutputStyle
 from roost.app.engine.features.persona import Persona
@@ -54,6 +55,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Retries,
     OutputStyle,
     AutoMemory,
+    Mentions,
     Skills,
     SkillOffer,
     Subagents,

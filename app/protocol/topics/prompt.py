@@ -3,8 +3,10 @@
 import re
 from pathlib import Path
 
+from msgspec import Struct
+
 from roost.app.config.launch import Launch
-from roost.app.protocol.records import Exchange, Record
+from roost.app.protocol.records import Block, Exchange, Record, Seen
 from roost.app.protocol.requests import Request
 
 # A prompt is only ever text, so an image survives queues, rewinds and forks as this reference.
@@ -23,6 +25,23 @@ class Withdrawn(Record, tag="prompt.withdrawn"):
     """The user took queued prompts back."""
 
     queued: list[int]
+
+
+class Mention(Struct, omit_defaults=True):
+    subject: str
+    text: str
+    """What the model is told."""
+    summary: str
+    has_failed: bool = False
+    attachments: list[Block] = []
+    seen: Seen | None = None
+
+
+class MentionsRead(Exchange, tag="prompt.mentions"):
+    """What a prompt's `@` mentions and images stand for."""
+
+    prompt: int
+    mentions: list[Mention]
 
 
 class ShellEntered(Exchange, tag="prompt.shell"):

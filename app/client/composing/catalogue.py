@@ -1,0 +1,70 @@
+"""Completing what a session offers by name: commands, skills and subagents."""
+
+import re
+import time
+from collections.abc import Awaitable, Callable
+
+from roost.app.client.commands.registry import COMMANDS
+from roost.app.client.composing.completion import Item, Offer
+from roost.app.client.composing.slash import Listed, offer_commands
+from roost.app.client.session import SessionClient
+from roost.app.protocol.topics.extensions import Inventory, ListExtensions
+
+# Up to six skills may follow one another.
+_COMMANDS = re.compile(r"(?P<earlier>(?:/[\w.:-]+ +){0,5})(?P<typed>/[\w.:-]*)")
+_AGENT = re.compile(r"(?<!\S)@([\w:-]+)\Z")
+_FRESH_SECONDS = 10
+Answer = Offer | Awaitable[Offer | None] | None
+
+
+class Catalogue:
+    def __init__(self, session: SessionClient) -> None:
+        self._session = session
+        self._inventory = Inventory([], [], {}, [])
+        self._stale_at = 0.0
+
+    def commands(self, text: str) -> Answer:
+        match = _COMMANDS.fullmatch(text)
+        return self._once_fresh(lambda: self._commands(match)) if match else None
+
+    def agents(self, text: str) -> Answer:
+        match = None if text.startswith("!") else _AGENT.search(text)
+        return self._once_fresh(lambda: self._agents(match)) if match else None
+
+    def _once_fresh(self, offer: Callable[[], Offer | None]) -> Answer:
+        async def refreshed() -> Offer | None:
+            session = self._session
+            self._inventory = await session.request(ListExtensions(session.launch, session.id))
+            self._stale_at = time.monotonic() + _FRESH_SECONDS
+            return offer()
+
+        # Merely typing should not start a service that the user has stopped.
+        is_fresh = time.monotonic() < self._stale_at or self._session.outage
+        return offer() if is_fresh else refreshed()
+
+    def _commands(self, match: re.Match[str]) -> Offer | None:
+        listed = {
+            f"/{skill.name}": Listed(
+                (f"/{skill.name}",),
+                f"/{skill.name} {skill.argument_hint}".rstrip(),
+                skill.description,
+                needs_argument=skill.argument_hint.startswith("<"),
+            )
+            for skill in self._inventory.skills
+            if skill.is_for_user and skill.visibility != "off"
+        }
+        if not match["earlier"]:
+            listed |= {c.names[0]: Listed(c.names, c.usage, c.description) for c in COMMANDS}
+        elif not all(name in listed for name in match["earlier"].split()):
+            return None
+        return offer_commands(match["typed"], listed.values(), match.start("typed"))
+
+    def _agents(self, match: re.Match[str]) -> Offer:
+        items = [
+            Item(f"@agent-{agent.name} ", f"agent-{agent.name}", agent.description[:200])
+            for agent in self._inventory.agents
+            if any(
+                n.lower().startswith(match[1].lower()) for n in (agent.name, f"agent-{agent.name}")
+            )
+        ]
+        return Offer(match.start(), items)
