@@ -9,7 +9,7 @@ from roost.app.protocol.records import Record, Replied, TurnEnded
 _LONGEST = 100
 _QUESTION = (
     "Predict what I will type next, in my own voice and in at most twelve words, such as "
-    '"run the tests" or "commit this". Reply with only that text, or with NONE unless it is obvious.'
+    '"run the tests" or "commit this". Reply with only that, or with NONE unless it is obvious.'
 )
 
 

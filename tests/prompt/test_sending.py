@@ -85,7 +85,8 @@ def test_mentions_attach_files_lines_folders_and_their_instructions(roost, model
     model.will(
         call("Edit", file_path="my notes.txt", old_string="the", new_string="my"), say("OK.")
     )
-    prompt = '@src/app.py#L5-6, (@"my notes.txt") @src/ @secret.env @~/diary.txt @agent-Explore @nobody a@src'
+    prompt = '@src/app.py#L5-6, (@"my notes.txt") @src/ @secret.env @~/diary.txt'
+    prompt += " @agent-Explore @nobody a@src"
     roost.run("-p", prompt, "--allowedTools", "Edit", "--disallowedTools", "Read(secret.env)")
 
     told = words(model.requests[0])
