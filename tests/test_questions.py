@@ -106,7 +106,7 @@ async def test_nothing_in_a_command_can_hide(roost, model):
     async with roost.open("go", size=(80, 24)) as me:
         await me.be_asked("echo safe<U+202E><U+200B>→   ␍x")
         await me.see("There is more")
-        await me.press(*["pagedown"] * 16)
+        await me.press(*["pagedown"] * 28)
         await me.see("rm -r precious", "That is the end")
 
 

@@ -41,7 +41,7 @@ class BlockedTab:
     def _item(self, row: CallBlocked) -> Item:
         return Item(
             row.call,
-            f"{row.tool}  {row.description}",
+            f"{row.tool}: {row.description}",
             row.why if row.is_whole else _UNAPPROVABLE,
             self._marks.get(row.call, ""),
             _preview(row),

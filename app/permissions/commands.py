@@ -121,7 +121,7 @@ class ScriptJudge:
         elif usage.only_reads and (self._is_trusted or core.program != "git"):
             yield Finding(Need.NOTHING, f"{core.program} only reads.")
         else:
-            reason = f"No allow rule covers {excerpt(str(core), 80)}".replace("\n", " ")
+            reason = f"No allow rule covers `{excerpt(str(core), 80)}`.".replace("\n", " ")
             yield Finding(Need.FILE_COMMAND if usage.only_edits else Need.APPROVAL, reason, offer)
 
     def _judge_redirect(self, redirect: Redirect) -> Iterator[Finding]:

@@ -57,17 +57,6 @@ class FileJudge:
 
         return is_hidden
 
-    def objection_to_entering(self, folder: Path) -> str | None:
-        """For /cd. Any `Cd` allow rule makes an allowlist."""
-        rules, effect = self.rules, Touches.at(folder)
-        denials = (rules.for_path("deny", "Cd", name) for name in _names(effect))
-        if rule := rules.whole("deny", "Cd") or next(filter(None, denials), None):
-            return Finding.by(rule).reason
-        is_listed = rules.whole("allow", "Cd") or self._allowance(effect, "Cd")
-        if rules.scoped("allow", "Cd") and not is_listed:
-            return f"No Cd allow rule covers {self.places.name(folder)}."
-        return None
-
     def _allowance(self, effect: Touches, *tools: str) -> Rule | None:
         rules = [
             next(filter(None, (self.rules.for_path("allow", tool, name) for tool in tools)), None)

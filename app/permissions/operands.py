@@ -88,12 +88,15 @@ class Locator:
         # Shells differ on `**`, and on classes such as [[:alpha:]] Python differs from them.
         if pattern == "**" or "[:" in pattern:
             raise Unknown
-        return [
-            folder / entry.name
+        names = [
+            entry.name
             for entry in self._list(str(folder))
             if fnmatchcase(entry.name, pattern.replace("[^", "[!") or "*")
             and (pattern.startswith(".") or not entry.name.startswith("."))
         ]
+        if any(name.startswith("-") for name in names):
+            raise Unknown  # The program would take it for a flag.
+        return [folder / name for name in names]
 
     def _list(self, folder: str) -> Iterator[os.DirEntry[str]]:
         with suppress(OSError), os.scandir(folder) as entries:

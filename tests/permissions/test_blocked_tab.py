@@ -24,7 +24,7 @@ async def two_blocks(roost, model, ending, *verdicts):
             await me.see("Both were blocked.")
             await me.idle()
         await me.ask("/permissions")
-        await me.see("❯ Bash More tidying", SECOND, "No reason provided")
+        await me.see("❯ Bash: More tidying", SECOND, "No reason provided")
         yield me
 
 
@@ -37,9 +37,9 @@ async def test_r_while_idle_starts_a_turn_and_the_retry_is_classified_again(roos
     async with two_blocks(roost, model, say("Both were blocked."), ALLOW) as me:
         model.will(call("Bash", command=FIRST), say("Retried."))
         await me.press("down")
-        await me.see("❯ Bash Harmless tidying", FIRST, "Auto mode: [Data Exfiltration]")
+        await me.see("❯ Bash: Harmless tidying", FIRST, "Auto mode: [Data Exfiltration]")
         await me.press("enter", "r")
-        await me.see("[retry] Bash Harmless tidying")
+        await me.see("[retry] Bash: Harmless tidying")
         assert len(model.requests) == 2
         await close(me)
         await me.see(
@@ -49,7 +49,7 @@ async def test_r_while_idle_starts_a_turn_and_the_retry_is_classified_again(roos
             "bash blocked by auto mode · /permissions · No reason provided",
         )
         await me.ask("/permissions")
-        await me.see("Bash More tidying")
+        await me.see("Bash: More tidying")
         assert "Harmless tidying" not in me.screen
 
     told = model.last.text.partition(RETRY)[2]
@@ -90,11 +90,11 @@ async def test_what_counts_is_whether_it_was_working_when_i_opened_the_dialog(ro
 async def test_enter_takes_the_row_away_and_waits_for_my_next_message(roost, model, repo):
     async with two_blocks(roost, model, say("Both were blocked.")) as me:
         await me.press("down", "r", "enter", "up", "enter")
-        await me.see("[later] Bash More tidying", "  Bash Harmless tidying")
+        await me.see("[later] Bash: More tidying", "  Bash: Harmless tidying")
         await close(me)
         await me.see("You approved 1 blocked call")
         await me.ask("/permissions")
-        await me.see("❯ Bash Harmless tidying")
+        await me.see("❯ Bash: Harmless tidying")
         assert "More tidying" not in me.screen and len(model.requests) == 2
         await close(me)
         model.will(say("Noted."))
@@ -114,7 +114,7 @@ async def test_with_mixed_marks_only_the_retried_rows_count(roost, model):
         assert FIRST not in model.last.text.partition(RETRY)[2]
         await me.idle()
         await me.ask("/permissions")
-        await me.see("❯ Bash Harmless tidying")
+        await me.see("❯ Bash: Harmless tidying")
         model.will(say("Noted."))
         await me.press("r")
         await close(me)
@@ -132,7 +132,7 @@ async def test_ctrl_c_twice_discards_the_marks_and_closes_only_the_dialog(roost,
         await me.ask("hello")
         await me.see("Still here.")
         await me.ask("/permissions")
-        await me.see("❯ Bash More tidying", "  Bash Harmless tidying")
+        await me.see("❯ Bash: More tidying", "  Bash: Harmless tidying")
     assert RETRY not in model.last.text
 
 

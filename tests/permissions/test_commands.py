@@ -34,6 +34,7 @@ def test_reading_in_the_project_needs_no_rule(shared, command):
 @each(
     *("cat ../outside/secret", "cat sub/*.txt", "cat ~/x", "cat $HOME/x", "cat $FILE", "ls /"),
     *("wc < ../outside/secret", "grep -f../outside/secret a.txt", "grep -e -A /etc/hosts"),
+    *("head -n $(echo 1 ../outside/secret)", "tail -n ../outside/*", "find -O3 /"),
     *("cd sub; cat ../../x", "ls || cd sub && cat ../x", "cd && ls", "ls | xargs cat", "./ls"),
     *("sort -o a.txt a.txt", "sort --outp=x a.txt", "sort -t -- -ox", "sort \\-o x", "uniq a b"),
     *("sed 'w x' a.txt", "sed 's/a/b/e' a.txt", "sed 's/[/]/;s/w x/y/' a.txt", "sed -i s/a/b/ a"),

@@ -102,3 +102,15 @@ async def test_opusplan_plans_with_opus_and_works_with_sonnet(roost, model):
         await me.answer("Yes, manually approve edits", "2")
         await me.see("Working.", "manual mode on")
     assert [request.body["model"].split("-")[1] for request in model.requests] == ["opus", "sonnet"]
+
+
+def test_i_change_the_plan_in_my_editor_before_i_approve_it(roost, model, home):
+    editor = home.write("editor", '#!/bin/sh\necho " Then test it." >> "$1"\n')
+    editor.chmod(0o755)
+    roost.env["EDITOR"] = str(editor)
+    model.will(call("ExitPlanMode", plan="Do it."), say("Working."))
+    with roost.terminal("go", "--permission-mode", "plan") as terminal:
+        terminal.answer("Go ahead with this plan?", "\x07")
+        terminal.answer("Then test it.", "2")
+        terminal.see("Working.")
+    assert model.last.results[0]["content"].endswith("Do it. Then test it.")

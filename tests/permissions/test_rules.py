@@ -101,12 +101,3 @@ def test_a_rule_that_cannot_work_is_reported_with_its_file(behavior, text, said)
     rules, warnings = parse_rules(texts)
     (warning,) = (*warnings, *doubts_about(rules, ["Bash"]))
     assert said in warning and "this file" in warning
-
-
-def test_any_cd_allow_rule_makes_an_allowlist(shared):
-    def objection(folder, **rules):
-        return shared.policy(**rules).files.objection_to_entering(folder)
-
-    assert not objection(shared.outside) and not objection(shared.home, allow=["Cd(~/**)"])
-    assert "No Cd allow rule" in objection(shared.outside, allow=["Cd(~/**)"])
-    assert "deny rule Cd(~/)" in objection(shared.home, deny=["Cd(~/)"])

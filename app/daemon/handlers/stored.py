@@ -99,9 +99,6 @@ async def move(peer: Peer, request: q.Move) -> str:
         world.policy.rules, Path(there.directory), world.root, world.paths.home
     ):
         raise RoostError(why)
-    session.world.reload_settings()
-    if objection := session.world.policy.files.objection_to_entering(Path(there.directory)):
-        raise RoostError(objection)
     if driver.is_busy:
         raise RoostError("The session or one of its commands is at work. Wait, or stop it first.")
     if session.history.fold(Digest).binding.current:

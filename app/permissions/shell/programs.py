@@ -1,5 +1,6 @@
 """The programs whose use of files Roost knows."""
 
+import sys
 from typing import Literal, NamedTuple
 
 from roost.app.permissions.shell import git
@@ -84,7 +85,7 @@ READERS = {
     "man": _program(None, unsafe="-P -H -C -M -l -X --pager --html --config-file --local-file"),
     "help": _program(None, unsafe="-P -H"),
     "sed": _program(
-        texts="-e --expression",
+        texts="-e --expression" + " -i -I" * (sys.platform == "darwin"),
         files="-f --file",
         unsafe="-f --file",
         script_flags="-e -f --expression --file",

@@ -23,6 +23,13 @@ class Word(NamedTuple):
     def value(self) -> str | None:
         return None if self.is_dynamic or self.glob else self.spelling
 
+    @property
+    def may_split(self) -> bool:
+        is_quoted = self.text.startswith('"') and self.text.count('"') == 2
+        return self.value is None and not (
+            is_quoted and self.text.endswith('"') and "@" not in self.text
+        )
+
 
 UNKNOWN = Word("", "", is_dynamic=True)
 """A word that is not in the text at all, such as one that `xargs` reads."""

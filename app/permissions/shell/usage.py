@@ -15,6 +15,7 @@ from roost.app.permissions.shell.wrappers import FIND_RUNNERS
 FIND_ACTIONS = {*FIND_RUNNERS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from"}
 _CONTAINER_QUERIES = ("ps", "images", "logs", "inspect", "version", "info")
 _ARITHMETIC_TESTS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
+_FIND_OPTION = re.compile(r"-[HLPEXDdfsx]+|-O\d*|--")
 _RECURSIVE = ("-r", "-R", "-d", "--recursive", "--dereference-recursive", "--directories")
 _SAFE_WITH_GLOBS = {"grep", "egrep", "fgrep", "wc", "du", "cp", "mv"}
 # The environment holds secrets, which are not the agent's to print unasked.
@@ -46,6 +47,9 @@ def usage_of(command: Command) -> Usage:
     if in_place:
         program = program._replace(operands="write")
     accesses = _accesses(name, program, arguments, words)
+    # A value that the shell splits into several words would name files with the later ones.
+    texts = [value for flag, value in arguments.flags if value and flag in program.texts]
+    accesses += tuple(Access(word, "read") for word in (*texts, *scripts) if word.may_split)
     is_known = (
         command.is_on_path
         and not command.assignments
@@ -64,7 +68,7 @@ def _accesses(
     if use is None:
         return tuple(Access(word, "list") for word in operands if word.glob)
     if name == "find":
-        leading = dropwhile(lambda word: word.spelling in ("-H", "-L", "-P", "-E", "--"), words)
+        leading = dropwhile(lambda word: _FIND_OPTION.fullmatch(word.spelling), words)
         return tuple(Access(word, "list") for word in takewhile(lambda w: not is_flag(w), leading))
     if name.endswith("grep") and arguments.has(_RECURSIVE):
         use = "search"

@@ -36,6 +36,9 @@ class AutoMode(Feature):
         session, world = self.session, self.session.world
         if verdict.behavior != "classify":
             return verdict
+        # Nobody chose auto mode here, and a small model's word is too little to go on.
+        if world.policy.mode == "plan" and world.client.endpoint.local:
+            return verdict._replace(behavior="ask")
         # With nobody to ask, a pause would never end.
         if session.launch.interactive and (pause := session.main.history.fold(Ledger).pause):
             self._put_to_user = call.id
