@@ -8,7 +8,8 @@ from pathlib import Path
 
 import benchmarks.conversations
 import benchmarks.extensions
-import benchmarks.fleet  # noqa: F401  (importing registers its scenarios)
+import benchmarks.fleet
+import benchmarks.reading  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
