@@ -142,7 +142,8 @@ def test_a_hung_worker_is_replaced(machine, model):
         eventually(first.is_held.is_set)
         hung = supervised(machine).pid
         os.kill(hung, signal.SIGSTOP)
-        eventually(lambda: "Recovered." in terminal.screen)
+        # A hang takes 20 s to tell from a busy machine.
+        eventually(lambda: "Recovered." in terminal.screen, patience=90)
     assert not is_alive(hung)
 
 

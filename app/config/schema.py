@@ -130,6 +130,7 @@ class Values(Struct, frozen=True, rename="camel"):
     worktree: Worktrees = Worktrees()
     land: Land = Land()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
+    language: str | None = None
     disable_agent_view: bool = False
     left_arrow_opens_agents: bool = True
     prefers_reduced_motion: bool = False

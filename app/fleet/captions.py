@@ -48,7 +48,7 @@ class _Line(Struct):
 
 async def make_title(session: Session, subject: str) -> str | None:
     """None if the model failed, or answered the prompt instead of naming it."""
-    language = getattr(session.world.settings.values, "language", None) or "the task's language"
+    language = session.world.settings.values.language or "the task's language"
     answer = await _ask(session, TITLE_INSTRUCTIONS.format(language=language), subject, _Title)
     title = one_line(answer.title).strip("\"'. ") if answer else ""
     return title if 0 < len(title) <= _LONGEST_TITLE else None

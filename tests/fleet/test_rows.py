@@ -32,7 +32,7 @@ def test_a_row_follows_its_session_from_prompt_to_result(me, model):
     first.hold_at = "tool_use"
     model.will(first, say(LONG_ANSWER))
 
-    row = me.dispatch("the login test is flaky")
+    row = me.dispatch("the login test is flaky", "--settings", '{"language": "Welsh"}')
     assert (row.state, row.is_background, row.label) == ("working", True, "the login test is flaky")
     me.sees(row, summary="Reading the test.")
     first.release()
@@ -45,6 +45,7 @@ def test_a_row_follows_its_session_from_prompt_to_result(me, model):
     states = [seen.state for seen in me.history]
     assert states.index("done") > max(i for i, state in enumerate(states) if state == "working")
     assert [request.tools for request in model.aside_requests] == [[], []]
+    assert b"Welsh" in model.last.data and b"Welsh" in model.aside_requests[0].data
 
 
 def test_without_a_caption_the_row_uses_the_sessions_own_words(me, model):

@@ -24,8 +24,9 @@ class OutputStyle(Feature):
         return prompt
 
     def system_prompt(self) -> list[str]:
-        style = self._style()
-        return [f"# Output style: {style.name}\n{style.body}"] if style and style.body else []
+        style, language = self._style(), self.session.world.settings.values.language
+        sections = [f"# Output style: {style.name}\n{style.body}"] if style and style.body else []
+        return sections + [f"Write to the user in this language: {language}"] * bool(language)
 
     def _style(self) -> Style | None:
         styles = self.session.world.feature(Catalogue).shelves.styles
