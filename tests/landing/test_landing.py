@@ -1,0 +1,111 @@
+import os
+import signal
+
+from roost.app.protocol.topics.fleet import StopRow
+from tests.kit import call, eventually, is_alive, say
+from tests.kit.service import watching
+from tests.landing.conftest import finished_task, rewrite
+from tests.worktrees.kit import commit, head
+
+
+def subjects(repo, branch="main"):
+    return repo.git("log", "--format=%s", branch).split("\n")[:-1]
+
+
+def test_sessions_land_in_order_beside_my_own_edits_and_can_be_undone(roost, me, repo, home, task):
+    settings = {"worktree": {"setup": "echo $PWD >> ~/set-up"}, "land": {"check": "test -f .env"}}
+    home.write(".roost/settings.json", settings)
+    commit(repo, ".worktreeinclude", ".env\n")
+    repo.write(".env", "KEY=1")
+    first, _ = task("first", rewrite(2, "roses"))
+    second, tree = task("second", rewrite(18, "violets") + " && git commit -qam Violets")
+    own_tip, start = head(tree), head(repo)
+    repo.write(".gitignore", ".env\nmine\n")
+
+    done = roost.run("land", "first", "second", "first")
+
+    assert done.returncode == 0, done.stdout
+    assert done.stdout.count("Landed 1 commit on main") == done.stdout.count("passed.") == 2
+    assert "Nothing to land" in done.stdout
+    assert subjects(repo)[:2] == ["Violets", "first"]
+    assert "roses" in repo.read("poem.txt")
+    assert (head(tree), repo.git("status", "--short")) == (head(repo), " M .gitignore\n")
+    assert home.read("set-up").count("/.landing-") == 2
+    assert home.read("set-up").count("\n") == 4
+    assert ".landing" not in repo.git("worktree", "list")
+    me.sees(second, landing="landed")
+
+    assert "main has moved" in roost.run("land", "--undo", "first").stderr
+    assert roost.run("land", "--undo", "first", "second").returncode == 0
+    assert (head(repo), head(tree)) == (start, own_tip)
+    assert repo.git("status", "--short") == " M .gitignore\n"
+    assert "no landing to undo" in roost.run("land", "--undo").stderr
+    me.sees(first, landing="")
+
+
+def test_a_conflict_or_a_failed_check_goes_back_to_the_session(roost, me, model, repo, home, task):
+    home.write(".roost/settings.json", {"land": {"check": "! grep bug poem.txt"}})
+    buggy, _ = task("buggy", rewrite(18, "a bug"))
+    late, _ = task("late", rewrite(2, "violets"))
+    start = commit(repo, "poem.txt", repo.read("poem.txt").replace("line 2\n", "roses\n"))
+
+    model.will(call("Bash", command="sed -i s/bug/fix/ poem.txt"), say("Fixed."))
+    refused = roost.run("land", "buggy")
+    assert (refused.returncode, head(repo)) == (1, start)
+    assert "ended with exit code 1.\na bug" in refused.stdout
+    me.sees(buggy, detail="Fixed.", state="done")
+    assert "a bug" in model.last.text
+
+    model.will(say("I will rebase."))
+    mixed = roost.run("land", "late", "buggy")
+    assert mixed.returncode == 1
+    assert f"{late.id} Not landed. It conflicts with main in poem.txt." in mixed.stdout
+    assert f"{buggy.id} Landed 2 commits" in mixed.stdout
+    me.sees(late, detail="I will rebase.")
+    assert "<<<<<<<" in model.last.text
+
+
+def test_my_files_are_never_overwritten(roost, repo, task):
+    start = head(repo)
+    task("edits", rewrite(2, "roses"))
+    task("adds", "echo theirs > .env && git add -f .env")
+    repo.write("poem.txt", "my draft")
+    repo.write(".env", "mine")
+
+    refused = roost.run("land", "edits", "adds")
+    assert (refused.returncode, refused.stdout.count("would be overwritten")) == (1, 2)
+    assert (head(repo), repo.read("poem.txt"), repo.read(".env")) == (start, "my draft", "mine")
+
+    repo.git("switch", "-c", "feature")
+    assert "Nothing was checked" in roost.run("land", "edits").stdout
+    assert (subjects(repo)[0], head(repo), repo.read("poem.txt")) == ("edits", start, "my draft")
+    assert roost.run("land", "--undo").returncode == 0
+    assert subjects(repo) == ["Start"]
+
+
+def test_a_working_session_lands_after_its_turn_unless_it_is_stopped(roost, me, model, repo):
+    for name in ("finishes", "stopped"):
+        model.will(held := call("Write", file_path=name, content=""), say("Done."))
+        held.hold_at = "Write"
+        row = me.dispatch("go", "-w", name, "-n", name, "--allowedTools", "Edit")
+        with roost.start("land", name) as landing:
+            me.sees(row, landing="queued", state="working")
+            if name == "stopped":
+                me.request(StopRow(row.id))
+            held.release()
+            assert landing.wait() == (name == "stopped")
+    assert subjects(repo) == ["finishes", "Start"]
+
+
+def test_a_landing_survives_the_workers_death(machine, model, repo, home):
+    check = "test -f ~/pid || { echo $$ > ~/pid; sleep 600; }"
+    home.write(".roost/settings.json", {"land": {"check": check}})
+    with watching(machine) as me:
+        finished_task(me, model, "roses", rewrite(2, "roses"))
+    with machine.start("land", "roses") as landing:
+        first_check = eventually(lambda: (home / "pid").exists() and home.read("pid"))
+        os.kill(machine.service.pid, signal.SIGKILL)
+        assert landing.wait() == 0, landing.communicate()
+    assert subjects(repo) == ["roses", "Start"]
+    assert ".landing" not in repo.git("worktree", "list")
+    assert not is_alive(first_check)
