@@ -137,3 +137,28 @@ def test_without_the_tool_roost_moves_the_session_itself(roost, model, repo):
     assert "you have been moved" in model.last.results[0]["content"]
     assert Path(row.worktree, "new.py").exists()
     assert not (repo / "new.py").exists()
+
+
+@pytest.mark.parametrize("does_hook_work", [True, False])
+def test_outside_git_a_hook_isolates_a_dispatched_session(roost, model, repo, home, does_hook_work):
+    (repo / ".git").rename(home / "elsewhere")
+    hook = {
+        "type": "command",
+        "command": "mkdir ~/copy; echo ~/copy" if does_hook_work else "false",
+    }
+    home.write(".roost/settings.json", {"hooks": {"WorktreeCreate": [{"hooks": [hook]}]}})
+    writes = [call("Write", file_path=name, content="") for name in ("early.py", "new.py")]
+    model.will(writes[0], call("EnterWorktree"), writes[1], say("Done."))
+    with watching(roost) as me:
+        me.sees(me.dispatch("go", "--permission-mode", "acceptEdits"), state="done")
+    assert not (repo / "early.py").exists()
+    assert (home / ("copy" if does_hook_work else "project") / "new.py").exists()
+
+
+def test_a_repository_that_cannot_have_a_worktree_is_not_edited_instead(roost, model, repo):
+    repo.write(".roost/worktrees", "a file in the way")
+    model.will(call("EnterWorktree"), call("Write", file_path="new.py", content=""), say("Stuck."))
+    with watching(roost) as me:
+        me.sees(me.dispatch("go", "--permission-mode", "acceptEdits"), state="done")
+    assert [result["is_error"] for result in model.last.results] == [True, True]
+    assert not (repo / "new.py").exists()

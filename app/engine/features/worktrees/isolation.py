@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from roost.app.config.errors import RoostError
 from roost.app.config.project import checkout_of
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.worktrees import instructions
@@ -77,7 +78,10 @@ class Isolation(Feature):
         elif must_isolate(session) and await self._changes_checkout(tool.effect(session.world)):
             if self._can_ask_for_worktree:
                 raise ToolError(f"Not run: others share this checkout. First {instructions.ENTER}.")
-            entered = await isolate(session)
+            try:
+                entered = await isolate(session)
+            except RoostError as error:
+                raise ToolError(f"Not run. {error}") from None
             raise ToolError(f"Not run: you have been moved. {instructions.inside(entered)}")
 
     async def _changes_checkout(self, effect: Effect) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from roost.app.config.errors import RoostError
 from roost.app.config.project import checkout_of
 from roost.app.engine.features.worktrees.placement import Placement
 from roost.app.engine.session import Session
@@ -17,8 +18,9 @@ def must_isolate(session: Session) -> bool:
         return False
     if session.world.settings.values.worktree.bg_isolation == "none":
         return False
-    top = checkout_of(placement.origin)
-    return top is not None and not is_linked(top)
+    if top := checkout_of(placement.origin):
+        return not is_linked(top)
+    return session.hooks.wants("WorktreeCreate") and not placement.has_hook_failed
 
 
 async def isolate(session: Session, name: str = "") -> WorktreeEntered:
@@ -26,7 +28,13 @@ async def isolate(session: Session, name: str = "") -> WorktreeEntered:
     name = re.sub(r"\W+", "-", name)[:_LONGEST_NAME].strip("-")
     async with placement.moving:
         # Subagents that run side by side may all have asked.
-        if not placement.entered:
-            placement.enter(await placement.make(name, "background"), in_same_folder=True)
+        try:
+            if not placement.entered:
+                placement.enter(await placement.make(name, "background"), in_same_folder=True)
+        except RoostError as error:
+            if checkout_of(placement.origin):
+                raise RoostError(f"{error} Change nothing here; tell the user why.") from None
+            placement.has_hook_failed = True
+            raise RoostError(f"{error} This is no git repository, so edit in place.") from None
     assert placement.entered
     return placement.entered

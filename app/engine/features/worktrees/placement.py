@@ -47,6 +47,8 @@ class Placement(Feature):
         super().__init__(session)
         self.binding = session.history.fold(Bound).binding
         self.moving = asyncio.Lock()
+        self.has_hook_failed = False
+        """Outside git, where there is then no other way to get a worktree."""
         self._hold: Hold | None = None
         self._doubt: UnsafeWorktree | None = None
         """Why the worktree in the log was not entered again, until the user has decided."""
