@@ -33,6 +33,7 @@ from roost.app.engine.features.web_fetch import WebPages
 from roost.app.engine.features.web_search import WebSearches
 from roost.app.engine.features.worktrees.isolation import Isolation
 from roost.app.engine.features.worktrees.placement import Placement
+from roost.app.engine.features.worktrees.setting_up import SettingUp
 
 FEATURES: tuple[type[Feature], ...] = (
     Catalogue,
@@ -40,6 +41,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Hooks,
     Placement,
     Isolation,
+    SettingUp,
     EndpointGuard,
     Modes,
     PlanMode,
