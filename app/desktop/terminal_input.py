@@ -58,5 +58,5 @@ class InputParser(XTermParser):
 
 
 def _is_dark(channels: Iterable[str]) -> bool:
-    red, green, blue = (int(digits, 16) / (16 ** len(digits) - 1) for digits in channels)
+    red, green, blue = (int(digits, 16) / int("f" * len(digits), 16) for digits in channels)
     return 0.299 * red + 0.587 * green + 0.114 * blue < 0.5

@@ -1,13 +1,16 @@
+import os
 import re
 from collections import deque
 
-from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 
+from roost.app.model.route import route_to
+from roost.app.tools.background import Tasks
+from roost.app.tools.shell.jobs import Jobs, Watch
 from roost.app.tools.shell.relay import Relay
-from roost.app.tools.web.sockets import relay_messages
+from roost.app.tools.web.sockets import connect_to, relay_messages
 from tests.kit.script import call, say
-from tests.kit.waiting import eventually, is_alive
+from tests.kit.waiting import eventually, is_alive, until
 
 SERVER = "echo $$ > pid; echo listening-$((4000 + 1)); sleep 600"
 
@@ -90,6 +93,26 @@ def test_a_monitor_ends_at_its_time_limit_and_never_listens_to_a_local_address(r
     assert "private or local" in local["content"] and "either command or ws" in neither["content"]
 
 
+async def test_the_next_worker_takes_a_monitor_over_and_repeats_nothing(tmp_path):
+    def worker(heard):
+        return Jobs(tmp_path / "shell", 0o022, Tasks(), lambda text, _: heard.append(text))
+
+    before, after, env = [], [], {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    first = worker(before)
+    command = "echo one; until [ -e go ]; do sleep 0.02; done; echo two"
+    job = await first.start("call", command, tmp_path, env, stdout_only=True)
+    first.move_to_background(job, Watch("the log", is_monitor=True))
+    await until(lambda: before)
+    for watcher in first._watchers:
+        watcher.cancel()
+
+    second = worker(after)
+    (tmp_path / "go").touch()
+    await until(lambda: len(after) == 2)
+    await second.end_all()
+    assert before[0].endswith("printed:\none") and after[0].endswith("(the log) printed:\ntwo")
+
+
 async def test_a_sockets_messages_become_events_and_a_flood_is_cut_off():
     async def talk(socket):
         for message in ["up", b"\0\0"] if socket.request.path == "/" else ["spam"] * 5000:
@@ -97,9 +120,10 @@ async def test_a_sockets_messages_become_events_and_a_flood_is_cut_off():
 
     async with serve(talk, "127.0.0.1", 0) as server:
         url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
-        heard, outcomes = [], []
+        heard, outcomes, route = [], [], route_to("http://127.0.0.1", None, False, {})
         for path in ("", "flood"):
-            async with connect(url + path, proxy=None, close_timeout=0) as socket:
+            async with await connect_to(url + path, [], route, ["127.0.0.1"]) as socket:
+                socket.close_timeout = 0
                 outcomes.append(
                     await relay_messages(socket, Relay("M", heard.append), deque(), None)
                 )

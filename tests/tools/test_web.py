@@ -1,15 +1,19 @@
+import asyncio
 import json
+import ssl
+import subprocess
 
 import pytest
 
 from roost.app.engine.features import web_fetch, web_search
 from roost.app.tools.errors import ToolError
 from roost.app.tools.web.addresses import is_private
-from roost.app.tools.web.download import upgraded
+from roost.app.tools.web.download import download, upgraded
 from roost.app.tools.web.sockets import check_socket_url
 from tests.kit.machine import KEY
 from tests.kit.script import call, fail, reply, say, text
 from tests.kit.site import Site
+from tests.kit.waiting import needs
 
 NAMING_THE_HOST = ("--allowedTools", "WebFetch(domain:127.0.0.1)")
 MANUAL = """<html><head><meta charset="windows-1252"><script>secret()</script></head>
@@ -61,6 +65,23 @@ def test_what_is_not_a_page_is_never_passed_off_as_one(roost, model, site):
     assert pages_read(model) == []
 
 
+async def test_it_connects_to_the_checked_address_and_holds_the_certificate_to_the_name(tmp_path):
+    needs("openssl")
+    pem, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    command = (
+        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=t -addext subjectAltName=DNS:localhost"
+    )
+    subprocess.run([*command.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem, key)
+    with Site(tls) as secure:
+        secure.serve("/", b"hello")
+        port, trusting = secure.server_port, {"NODE_EXTRA_CA_CERTS": str(pem)}
+        page = await download(f"https://localhost:{port}/", ["127.0.0.1"], trusting)
+        assert (page.data, secure.visits[0][1]["host"]) == (b"hello", f"localhost:{port}")
+        with pytest.raises(ToolError, match="mismatch"):
+            await download(f"https://other.localhost:{port}/", ["127.0.0.1"], trusting)
+
+
 def test_a_failure_of_the_reading_model_is_an_error(roost, model, site):
     model.asides[web_fetch.INSTRUCTIONS] = fail(400, "invalid_request_error", "No such thing")
     url = site.serve("/", b"raw page", content_type="text/plain")
@@ -70,6 +91,11 @@ def test_a_failure_of_the_reading_model_is_an_error(roost, model, site):
 
 async def test_a_local_address_needs_a_person_unless_a_rule_names_it(roost, model, site):
     url = site.serve("/admin", b"hello", content_type="text/plain")
+    roost.env["IS_SANDBOX"] = "1"
+    bypass = ("--permission-mode", "bypassPermissions")
+    (refused,) = await asyncio.to_thread(lambda: roost.perform(fetch(url), flags=bypass))
+    assert "private or local" in refused["content"]
+
     model.will(fetch(url), say("Left alone."))
     async with roost.open("go", "--allowedTools", "WebFetch") as me:
         await me.see("private")

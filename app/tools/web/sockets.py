@@ -37,7 +37,7 @@ async def listen(
     route = route_to(url.replace("ws", "http", 1), None, False, workspace.env)
     addresses = await resolve(check_socket_url(url), has_proxy=bool(route.proxy))
     check_socket_url(url, tuple(addresses))
-    connection = await _connect(url, protocols, route, addresses)
+    connection = await connect_to(url, protocols, route, addresses)
     recent: deque[str] = deque(maxlen=20)
     task = Task(task_id, "monitor", description, connection.close, lambda: "\n".join(recent))
     name, announce = f"Monitor {task_id} ({description})", workspace.jobs.wake
@@ -53,7 +53,7 @@ async def listen(
     return workspace.tasks.add(task)
 
 
-async def _connect(
+async def connect_to(
     url: str, protocols: list[str], route: Route, addresses: list[str]
 ) -> "ClientConnection":
     from websockets import Subprotocol, WebSocketException
