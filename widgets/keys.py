@@ -80,12 +80,20 @@ async def perform(screen: Screen[Any], action: str) -> bool:
     return False
 
 
+def place_of_key(app: object, action: str) -> int:
+    """For an action with a key for each number: which was pressed, counting from 1."""
+    keys = BINDINGS.keys_for(action, None)
+    return keys.index(app.key) + 1 if isinstance(app, KeyedApp) and app.key in keys else 1
+
+
 class KeyedApp(App[None], inherit_bindings=False):
     """An application whose keys come from the action table."""
 
     _chord: Chord = ()
     _chord_deadline = 0.0
     _ready_screen: Screen[Any] | None = None
+    key = ""
+    """The one being acted on."""
     last_key = 0.0
     """When a key last arrived, by the monotonic clock."""
 
@@ -109,6 +117,7 @@ class KeyedApp(App[None], inherit_bindings=False):
             # A dialog that has just opened or closed has yet to place the focus.
             self._ready_screen = self.screen
             await _drained(self.screen)
+        self.key = key
         begun, self._chord = self._chord, ()
         is_in_chord = begun and self.last_key < self._chord_deadline
         if is_in_chord and (await self._follow((*begun, key)) or key == "esc"):

@@ -1,6 +1,8 @@
 """What the desktop needs of anything that it gives a place on the screen."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import ClassVar, TypeVar
 
 from textual import events
@@ -12,6 +14,8 @@ from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
 from roost.widgets.status_bar import StatusBar
+
+_HOLD_SECONDS = 1
 
 
 class Pane(Widget):
@@ -63,6 +67,9 @@ class Pane(Widget):
     def report(self, error: Exception) -> None:
         self.flash(str(error))
 
+    def announce(self) -> None:
+        self.post_message(self.Synced())
+
     def act(self, work: Awaitable[object]) -> None:
         """Do something that talks to the worker, without holding up the keys."""
 
@@ -74,6 +81,20 @@ class Pane(Widget):
 
         # The work may close this very pane.
         self.screen.run_worker(report_failure())
+
+    async def act_first(self, work: Awaitable[object]) -> None:
+        """The same, but later keys wait a moment for it, so they reach the pane that it opens."""
+        done = asyncio.Event()
+
+        async def then_release_keys() -> None:
+            try:
+                await work
+            finally:
+                done.set()
+
+        self.act(then_release_keys())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), _HOLD_SECONDS)
 
     def set_title(self, title: str) -> None:
         if self._border_title is None or self._border_title.plain != printable(title):

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from textual.message import Message
+
 import roost
 from roost.app.client.runs import Run, Runs
 from roost.app.client.session import SessionClient
-from roost.app.client.transcript import Entry, Reply, Said, Transcript
+from roost.app.client.transcript import Entry, Note, Reply, Said, Transcript
 from roost.keymaps.actions import key_for
 from roost.widgets.render.entries import entry_parts, version_of
 from roost.widgets.render.parts import Gap, Line, Part
@@ -86,6 +88,11 @@ class _Conversation:
 
 
 class TranscriptView(Scroller):
+    class RowClicked(Message):
+        def __init__(self, row: str) -> None:
+            super().__init__()
+            self.row = row
+
     def __init__(self, session: SessionClient) -> None:
         self._document = _Conversation(session)
         self._seen_until = session.transcript.end
@@ -109,8 +116,14 @@ class TranscriptView(Scroller):
     def sync(self) -> None:
         document = self._document
         if document.transcript is not document.session.transcript:
+            # A session that has been loaded again is numbered anew, so count from the end.
+            shift = _last_exchange(document.session.transcript) - _last_exchange(
+                document.transcript
+            )
+            top = self.view.viewport.top
             document.follow(document.session.transcript)
-            self.view.viewport.top = self.view.selection = None
+            self.view.viewport.top = top and top._replace(section=top.section + shift)
+            self.view.selection, self._seen_until = None, document.transcript.end
         self.view.redraw()
 
     def unfold_all(self, is_open: bool) -> None:
@@ -127,7 +140,9 @@ class TranscriptView(Scroller):
         if section not in document.sections[1:]:
             return
         entry, before = document.transcript[section], document.parts(section)
-        if run := document.folded_run(section):
+        if isinstance(entry, Note) and entry.row:
+            self.post_message(self.RowClicked(entry.row))
+        elif run := document.folded_run(section):
             document.opened_runs.add(run)
         else:
             document.opened[entry] = not document.opened.get(entry, document.is_all_open)
@@ -138,3 +153,9 @@ class TranscriptView(Scroller):
         if view.viewport.visible()[-1][0].section == section and view.viewport.has_more(1):
             view.viewport.top = Place(section)
         view.scroll_by(0)
+
+
+def _last_exchange(transcript: Transcript) -> int:
+    """Notes do not count: those for this user alone are gone after a reload."""
+    places = reversed(range(transcript.first, transcript.end))
+    return next((place for place in places if not isinstance(transcript[place], Note)), 0)

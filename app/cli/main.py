@@ -10,6 +10,7 @@ from roost.app.config.imports import long_lived_objects
 # Each is a module here with a `main(arguments)`.
 SUBCOMMANDS = {
     "agents": "list every session; with --json, for a script",
+    "attach": "open a session in this terminal",
     "logs": "print a session's recent output",
     "stop": "stop a session (also `kill`)",
     "respawn": "restart a session",
@@ -17,6 +18,7 @@ SUBCOMMANDS = {
     "restore": "bring back a deleted session",
     "purge": "erase all that Roost has stored about a project",
     "daemon": "show, run or stop the background service",
+    "tour": "try Roost on a throw-away project; it needs no key",
     "trust": "trust a folder's settings without the dialog",
     "permissions": "check what would happen to a call, and why",
     "auto-mode": "show, review or reset auto mode's rules",

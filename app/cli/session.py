@@ -11,10 +11,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.sessions import target_of
+from roost.app.cli.screen import prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
-from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.link import Link
@@ -41,17 +41,9 @@ def main(arguments: list[str]) -> int:
 
 
 def _desktop(launch: Launch, options: Namespace) -> int:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise RoostError("The desktop needs a terminal. In a script or a pipe, use `roost -p`.")
-    from roost.app.protocol.service import ensure_service
-
-    # The service starts while Textual loads.
-    ensure_service(Runtime(launch.paths))
-    # Textual reads this on import. At its default of 60, a typed key can wait 17 ms for a frame.
-    os.environ.setdefault("TEXTUAL_FPS", "240")
-    with long_lived_objects():
-        from roost.app.desktop.app import run_desktop
-    return run_desktop(launch, target_of(options), options.prompt)
+    with prepare_screen(launch, "`roost -p`"):
+        from roost.app.desktop.app import Desktop
+    return show(Desktop(launch, target_of(options), options.prompt))
 
 
 def _print(launch: Launch, options: Namespace) -> int:

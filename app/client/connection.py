@@ -4,7 +4,6 @@ import asyncio
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar, cast
 
 from roost.app.config.runtime import Runtime
@@ -39,7 +38,8 @@ class Connection:
 
     @classmethod
     async def open(cls, runtime: Runtime, on_wait: Callable[[str], None]) -> "Connection":
-        dialer = Dialer(runtime, partial(asyncio.get_running_loop().call_soon_threadsafe, on_wait))
+        loop = asyncio.get_running_loop()
+        dialer = Dialer(runtime, lambda why: loop.call_soon_threadsafe(on_wait, why))
         while not (link := await asyncio.to_thread(dialer.attempt)):
             pass
         return cls(*await asyncio.open_unix_connection(sock=link.socket, limit=LONGEST_LINE))
@@ -89,6 +89,10 @@ class Service:
         self._connecting = asyncio.Lock()
         self._watching = asyncio.Lock()
 
+    @property
+    def is_connected(self) -> bool:
+        return bool(self._connection and not self._connection.reading.done())
+
     async def connect(self) -> Connection:
         async with self._connecting:
             if not self._connection or self._connection.reading.done():
@@ -102,7 +106,7 @@ class Service:
         """Until a worker is running again. This starts none, as it may have been stopped."""
         async with self._watching:
             pause = 0.05
-            while not self._connection or self._connection.reading.done():
+            while not self.is_connected:
                 await asyncio.sleep(pause := min(pause * 1.5, 2))
                 with suppress(TimeoutError):
                     if link := await asyncio.to_thread(Link.dial, self._runtime, "status"):

@@ -31,4 +31,8 @@ class FrontEnd(Protocol):
     async def show(self, target: Target, launch: Launch | None = None) -> "SessionClient":
         """Open a session in place of the current one, which is let go of but not ended."""
 
-    async def quit(self) -> None: ...
+    async def detach(self, *, to_list: bool = False) -> None:
+        """Let the current session go on, and return to where the user came to it from."""
+
+    async def quit(self) -> None:
+        """A foreground session ends. The others go on."""

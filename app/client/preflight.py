@@ -36,7 +36,8 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
             elif _has_credentials(launch, settings):
                 return launch
             else:
-                mended = launch if await log_in(launch, front_end, "Welcome to Roost") else None
+                is_in = await log_in(launch, front_end, "Welcome to Roost", offers_tour=True)
+                mended = launch if is_in else None
         if not mended:
             return None
         launch = mended

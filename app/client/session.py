@@ -108,7 +108,9 @@ class SessionClient:
         """Without `end`, the session goes on in the background."""
         if self._keeper:
             self._keeper.cancel()
-        if (connection := self._connection) and connection.listeners.pop(self.id, None):
+        # Another client of this session may have taken over on the same connection.
+        if (connection := self._connection) and connection.listeners.get(self.id) == self._apply:
+            del connection.listeners[self.id]
             with suppress(RoostError, TimeoutError):
                 await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), 6)
 

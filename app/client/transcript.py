@@ -46,6 +46,8 @@ class Call:
 class Note:
     level: r.Level
     text: str
+    row: str = ""
+    """The row of another session, which a click opens."""
 
 
 Entry = Said | Reply | Call | Note
@@ -70,6 +72,13 @@ class Transcript:
     @property
     def end(self) -> int:
         return self.first + len(self._entries)
+
+    @property
+    def has_prompt(self) -> bool:
+        return bool(self.older) or any(isinstance(entry, Said) for entry in self._entries)
+
+    def add(self, note: Note) -> None:
+        self._entries.append(note)
 
     def __getitem__(self, index: int) -> Entry:
         return self._entries[index - self.first]

@@ -9,9 +9,12 @@ from pathlib import Path
 from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Static
 
 import roost.themes
+from roost.app.client.agents.dispatching import passed_on
+from roost.app.client.agents.view import AgentView
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
 from roost.app.client.editor import run_editor
@@ -19,37 +22,42 @@ from roost.app.client.picker import Picked, Picker
 from roost.app.client.preflight import prepare
 from roost.app.client.resuming import offer_summary, settle_target
 from roost.app.client.session import SessionClient
-from roost.app.client.transcript import Said
 from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
+from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.look import ThemedApp
 from roost.app.desktop.main_screen import MainScreen
+from roost.app.desktop.opening import Opening, TheList, parting_words
 from roost.app.desktop.picker_screen import PickerScreen
+from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
+from roost.widgets.keys import perform
+from roost.widgets.row_pane import RowPane
 
 _LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
 class Desktop(ThemedApp, inherit_bindings=False):
-    CSS_PATH = sorted(Path(roost.themes.__file__).parent.glob("*.tcss"))  # type: ignore[assignment]
+    CSS_PATH = sorted(Path(roost.themes.__file__).parent.glob("*.tcss"))
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Roost"
 
-    def __init__(self, launch: Launch, target: Target, prompt: str | None = None) -> None:
+    def __init__(self, launch: Launch, opening: Opening, prompt: str | None = None) -> None:
         super().__init__(launch)
         self.launch = launch
         self.service = Service(Runtime(launch.paths), self._show_wait)
         self.main: MainScreen | None = None
         self.failure: Exception | None = None
-        self.farewell: str | None = None
-        self._target = target
+        self._farewell = ""
+        self._opening = opening
+        self._bursts = Bursts()
         self._first_prompt = prompt
         self._waiting = Static()
         self._absence = Absence()
@@ -70,12 +78,19 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.run_worker(self._start())
 
     async def on_unmount(self) -> None:
-        if self.session:
-            await self.session.leave(end=False)
+        if self.main:
+            self.main.view.roster.close()
+            for pane in self.main.switchboard.panes.all:
+                await pane.close()
         self.service.close()
 
+    def post_message(self, message: Message) -> bool:
+        if isinstance(message, events.Key) and not message.is_forwarded:
+            self._bursts.note(message)
+        return super().post_message(message)
+
     async def on_event(self, event: events.Event) -> None:
-        early = self._early_keys
+        early, self._bursts.handling = self._early_keys, event.time
         if (
             not (early and isinstance(event, (events.Key, events.Paste)))
             or event.is_forwarded
@@ -89,33 +104,52 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def _start(self) -> None:
         try:
-            if not (session := await self._open_session()):
+            launch = await prepare(self.launch, self)
+            self.launch = launch or self.launch
+            if not (launch and await self.open_first(self._opening)):
                 self.exit(return_code=1)
                 return
         except (RoostError, OSError) as error:
-            self.failure = error
-            self.exit(return_code=1)
+            self._fail(error)
             return
-        self.main = MainScreen(self.launch, self)
-        await self.push_screen(self.main)
-        pane = await self.main.show(session)
-        with suppress(RoostError):
-            await offer_summary(session)
-        if self._first_prompt:
-            pane.composer.send_as_typed(self._first_prompt)
         self.reload_preferences()
         early, self._early_keys = self._early_keys, None
         self.replay(early.events if early else ())
 
-    async def _open_session(self) -> SessionClient | None:
-        if not (launch := await prepare(self.launch, self)):
-            return None
-        self.launch = launch
-        if not (settled := await settle_target(launch, self, self.service, self._target)):
-            return None
+    async def open_first(self, opening: Opening) -> bool:
+        """False if the user would rather not."""
+        if isinstance(opening, Target):
+            return await self._open_session(opening)
+        if isinstance(opening, TheList):
+            await (await self._open_screen(self.launch, opening.under)).open_list()
+        else:
+            await (await self._open_screen(self.launch)).attach(opening)
+        return True
+
+    async def _open_session(self, target: Target) -> bool:
+        if not (settled := await settle_target(self.launch, self, self.service, target)):
+            return False
         session = SessionClient(settled[0], self, self.service)
         await session.open(settled[1])
-        return session
+        pane = await (await self._open_screen(passed_on(self.launch))).show(session)
+        with suppress(RoostError):
+            await offer_summary(session)
+        if self._first_prompt:
+            pane.composer.send_as_typed(self._first_prompt)
+        return True
+
+    async def _open_screen(self, launch: Launch, under: Path | None = None) -> Switchboard:
+        view = AgentView(launch, self, self.service, under)
+        await view.roster.watch()
+        self.main = MainScreen(view, self._bursts)
+        self.main.switchboard.on_failure = self._fail
+        await self.push_screen(self.main)
+        await self.main.switchboard.start()
+        return self.main.switchboard
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = error
+        self.exit(return_code=1)
 
     def on_app_blur(self) -> None:
         self._absence.begin()
@@ -132,8 +166,32 @@ class Desktop(ThemedApp, inherit_bindings=False):
         assert self.main and self.session
         session = SessionClient(launch or self.session.launch, self, self.service)
         await session.open(target)
-        await self.main.show(session)
+        # What takes the place of a background session is one too.
+        if self.session.is_background:
+            await session.detach()
+            await session.attach()
+        await self.main.switchboard.show(session)
         return session
+
+    async def detach(self, *, to_list: bool = False) -> None:
+        assert self.main
+        switchboard = self.main.switchboard
+        if to_list or switchboard.has_seen_list:
+            await switchboard.open_list(can_return=True)
+            return
+        if pane := switchboard.row_pane:
+            await pane.detach()
+        await self.quit()
+
+    async def action_app_suspend(self) -> None:
+        """It is here rather than on the screen so that it works in a dialog."""
+        pane = self.main and self.main.deck.current
+        if not (isinstance(pane, RowPane) and pane.is_background):
+            self.action_suspend_process()
+            return
+        if self.screen is not self.main:
+            await perform(self.screen, "app:interrupt")
+        await pane.act_first(self.detach())
 
     async def ask(self, dialog: Dialog) -> Answer:
         return await self.push_screen_wait(DialogScreen(dialog, self._early_keys))
@@ -153,30 +211,31 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     @property
     def can_show_warnings(self) -> bool:
-        return self.session is not None
+        return self.main is not None
 
     def show_warning(self, text: str) -> None:
-        assert self.session
-        self.session.note("warning", text)
+        if self.session:
+            self.session.note("warning", text)
+        elif self.main:
+            self.main.status_bar.flash(text)
 
     async def quit(self) -> None:
-        self.farewell = await end_session(self.session) if self.session else ""
-        if self.farewell is not None:
+        session = self.session
+        farewell = await end_session(session) if session and not session.is_background else ""
+        if farewell is not None:
+            self._farewell = farewell
             self.exit()
 
-
-def run_desktop(launch: Launch, target: Target, prompt: str | None) -> int:
-    desktop = Desktop(launch, target, prompt)
-    desktop.run(mouse=desktop.allows("MOUSE"))
-    if desktop.failure:
-        raise desktop.failure
-    if desktop.farewell:
-        print(printable(desktop.farewell), file=sys.stderr)
-    session = desktop.session
-    if session and (
-        session.transcript.older or any(isinstance(entry, Said) for entry in session.transcript)
-    ):
-        # The terminal may be gone.
-        with suppress(OSError):
-            print(printable(f"Resume with: roost -r {session.id}"), file=sys.stderr)
-    return desktop.return_code or 0
+    def run_to_end(self) -> int:
+        self.run(mouse=self.allows("MOUSE"))
+        if self.failure:
+            raise self.failure
+        main = self.main
+        session = self.session if main and main.deck.slot != "list" else None
+        for words in filter(
+            None, (self._farewell, parting_words(session, main.view if main else None))
+        ):
+            # The terminal may be gone.
+            with suppress(OSError):
+                print(printable(words), file=sys.stderr)
+        return self.return_code or 0

@@ -1,15 +1,24 @@
 """The panes, side by side. Those out of sight stay mounted, with their drafts and places."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
 from textual.containers import Horizontal
 
-from roost.app.desktop.layout import SLOTS, Layout, Slot
+from roost.app.desktop.layout import SLOTS, THREE_PANES, Layout, Slot
 from roost.widgets.pane import Pane
 
 
 class Deck(Horizontal):
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, file: Path) -> None:
         super().__init__()
-        self.arrangement = layout
+        self.arrangement = Layout.load(file)
+        self.on_keys_moved: Callable[[Pane], None] = lambda pane: None
+        self.beside_list: Slot = "main"
+        """Which of the others to show with the list, when there is room for only one."""
+        self._file = file
         self.panes: dict[Slot, Pane] = {}
         self.slot: Slot = "main"
         """The one with the keys."""
@@ -41,11 +50,28 @@ class Deck(Horizontal):
         self.slot = next((s for s in (slot, "main", *SLOTS) if s in self.panes), slot)
         self.lay_out()
 
+    def remember(self, **changes: object) -> None:
+        if (changed := replace(self.arrangement, **changes)) != self.arrangement:
+            self.arrangement = changed
+            self._save()
+
+    def widen(self, steps: int) -> None:
+        self.arrangement.widen(self.slot, steps, self.widths)
+        self._save()
+        self.lay_out()
+
+    def _save(self) -> None:
+        # A full disk must not stop the panes from moving.
+        with suppress(OSError):
+            self.arrangement.save(self._file)
+
     def on_resize(self) -> None:
         self.lay_out()
 
     def lay_out(self) -> None:
         filled = [slot for slot in self.panes if slot != "list" or self.wants_list]
+        if self.slot == "list" and self.beside_list in filled and self.app.size.width < THREE_PANES:
+            filled = [self.beside_list]
         self.widths = self.arrangement.widths(
             self.app.size.width, filled, self.slot, is_zoomed=self.is_zoomed
         )
@@ -70,7 +96,8 @@ class Deck(Horizontal):
             pane.is_current = True
             pane.take_keys()
             _mark(pane)
-            pane.post_message(pane.Synced())
+            self.on_keys_moved(pane)
+            pane.announce()
 
 
 def _show(pane: Pane, width: int | None) -> None:

@@ -22,7 +22,7 @@ class Story:
 
     @property
     def prompt(self):
-        return self.app.screen.query_one(Prompt)
+        return self.app.main.deck.current.prompt
 
     async def until(self, condition):
         return await until(condition, lambda: f"The screen:\n{self.screen}")

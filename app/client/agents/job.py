@@ -35,8 +35,9 @@ class JobClient:
             await self._service.request(TypeIntoJob(self.row.id, data, size))
 
     async def leave(self) -> None:
-        (await self._service.connect()).listeners.pop(self.row.session, None)
-        await self._service.request(Close(self.row.session))
+        if self._service.is_connected:
+            (await self._service.connect()).listeners.pop(self.row.session, None)
+            await self._service.request(Close(self.row.session))
 
     def _apply(self, event: Event) -> None:
         if not isinstance(event, JobOutput):

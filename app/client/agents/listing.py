@@ -21,14 +21,13 @@ class Listing:
         self.entries: list[Entry] = []
         self.rows: list[Row] = []
         """All that are in scope, whether or not they are shown."""
-        self.is_scoped = under is not None
         self._all = rows
         self._is_in_scope = cache(lambda folder: not under or Path(folder).is_relative_to(under))
         self._title_of = cache(lambda folder: paths.shorten(Path(folder)))
         self._groups: list[Group] = []
         self._collapsed: set[str] = set()
         self._is_unfolded = False
-        self._key = ""
+        self._key = self._typed = ""
         self.place = 1
 
     @property
@@ -39,9 +38,12 @@ class Listing:
     def row(self) -> Row | None:
         return self.selected if isinstance(self.selected, Row) else None
 
+    def covers(self, row: Row) -> bool:
+        return self._is_in_scope(row.directory)
+
     def refresh(self) -> None:
         """The selection stays with its row wherever that goes, or else passes to a neighbour."""
-        self.rows = [row for row in self._all.values() if self._is_in_scope(row.directory)]
+        self.rows = [row for row in self._all.values() if self.covers(row)]
         rows = list(filter(self.filter, self.rows))
         found = (
             groups.by_directory(rows, self._title_of)
@@ -58,10 +60,14 @@ class Listing:
         if not self.rows:
             self.entries = list(groups.empty_groups())
 
-    def narrow(self, text: str) -> None:
-        had_filter, self.filter = self.filter, filter_for(text, self.rows)
-        if self.filter or had_filter:
+    def narrow(self, text: str) -> bool:
+        """Filter by what has been typed, if it is a filter. True if the list may have changed."""
+        if text == self._typed:
+            return False
+        had_filter, self.filter, self._typed = self.filter, filter_for(text, self.rows), text
+        if is_changed := bool(self.filter or had_filter):
             self.refresh()
+        return is_changed
 
     def select(self, key: str) -> None:
         self._key = key

@@ -1,18 +1,22 @@
 """The agent view's state, and what can be done to the rows in it."""
 
+import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from roost.app.client.agents.deleting import Deleter
 from roost.app.client.agents.dispatching import Dispatcher
 from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.peek import numbered_answer, written_answer
+from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.roster import Roster
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
+from roost.app.config.background import allows_background
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol.requests import Respond
-from roost.app.protocol.topics.fleet import Pin, Rename, Reply, Row, SwapRows
+from roost.app.protocol.topics.fleet import Pin, Rename, Reply, Respawn, Row, SwapRows
 from roost.keymaps.actions import key_for
 
 
@@ -30,21 +34,43 @@ class AgentView:
         self.origin = ""
         """The row that the user left with ←, which Esc goes back to."""
         self.notice = ""
+        self._fresh_start = SecondPress(5)
         flags = launch.flags
         # A revived session would not be held to these.
         self.dispatcher.can_resume = not (
             under or flags.safe_mode or flags.permission_mode or flags.settings
         )
 
+    @property
+    def is_allowed(self) -> bool:
+        return allows_background(self.front_end.preferences.settings)
+
     def select(self, row: Row) -> None:
         self.roster.update(row)
         self.listing.select(row.id)
+
+    async def opening(self, row: Row, attach: Callable[[], Awaitable[None]]) -> None:
+        """A row whose transcript is lost is started afresh, but only on a second try."""
+        if self._fresh_start.pending(time.monotonic()) == row.id:
+            self._fresh_start.cancel(time.monotonic())
+            await self.service.request(Respawn(row.id, self.launch))
+            await attach()
+        elif row.prompt and not row.is_loaded and not Path(row.log).is_file():
+            try:
+                await attach()
+            except RoostError:
+                self._fresh_start.offer(row.id, time.monotonic())
+                key = key_for("agents:accept")
+                raise RoostError(f"Press {key} again to restart this session fresh") from None
+        else:
+            await attach()
 
     async def dispatch(self, text: str) -> Row | str:
         listing = self.listing
         outcome = await self.dispatcher.enter(
             text, listing.directory if listing.is_by_directory else None
         )
+        self.notice = ""
         if isinstance(outcome, Row):
             self.select(outcome)
         return outcome

@@ -63,9 +63,13 @@ def age(row: Row, now: float) -> str:
     return duration_label((row.ended or now) - row.created)
 
 
-def age_step(row: Row, now: float) -> float:
-    """Seconds until the age next reads differently, give or take one."""
-    seconds = now - row.created
+def recap(row: Row, now: float) -> str:
+    when = duration_label(now - (row.ended or now))
+    return f"{STATES[row.state][0]} {when} ago: {' '.join(row.summary.split())}"
+
+
+def clock_step(seconds: float) -> float:
+    """How long until a clock that shows `seconds` may read differently."""
     return 1 if seconds < 120 else 60.5 - seconds % 60
 
 

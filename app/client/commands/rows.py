@@ -4,6 +4,7 @@ from typing import cast, get_args
 
 from roost.app.client.commands.registry import choose, command
 from roost.app.client.session import SessionClient
+from roost.app.client.transcript import Note
 from roost.app.protocol.topics.fleet import Colour, FindRow, Fork, Recolour, Rename, StopRow
 
 
@@ -13,7 +14,8 @@ async def fork(session: SessionClient, prompt: str = "") -> None:
     forked = await session.request(Fork(session.id, prompt))
     state = "session running" if prompt else "session waiting for a prompt"
     facts = (state, forked.row.label, forked.row.id, forked.place)
-    session.note("info", " · ".join(filter(None, facts)))
+    session.transcript.add(Note("info", " · ".join(filter(None, facts)), forked.row.id))
+    session.on_change()
 
 
 @command("/stop")

@@ -86,7 +86,7 @@ class Composer:
         self.last_action = ""
         self.escaped_at = 0.0
         self.emptied_at = 0.0
-        """When the draft last became empty, by the monotonic clock."""
+        """When the draft last became empty other than by being sent, by the monotonic clock."""
         self._keeper = Keeper(launch, name)
         self._vim = Vim(self.draft)
         self._kept: list[str] = []
@@ -262,7 +262,8 @@ class Composer:
         self._settled = draft.text, draft.cursor
         if draft.text != old_text:
             self.suggestion = ""
-            self.emptied_at = self.emptied_at if draft.text else time.monotonic()
+            if not (draft.text or self.last_action == "chat:submit"):
+                self.emptied_at = time.monotonic()
         if self.search:
             self.search.refresh()
         if completes and draft.text != old_text and self.vim_mode in ("", "INSERT"):

@@ -21,6 +21,7 @@ def submit(composer: Composer) -> None:
     if draft.text.endswith("\\", 0, draft.cursor):
         draft.replace(draft.cursor - 1, draft.cursor, "\n")
     elif draft.text[draft.floor :].strip() and (text := _text_to_send(composer)):
+        composer.last_action = "chat:submit"
         _retire_draft(composer)
         if vim := composer.vim:
             vim.start_over()

@@ -1,0 +1,44 @@
+"""`roost agents`, on the screen."""
+
+from pathlib import Path
+
+from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.parser import Parser
+from roost.app.cli.screen import prepare_screen, show
+from roost.app.cli.shell import launch_here
+from roost.app.config.background import require_background
+from roost.app.config.errors import RoostError
+from roost.app.config.settings import SettingsFiles
+
+# Each means what it means to `roost`, for the sessions that the view starts.
+_WITH_A_VALUE = (
+    *("--model", "--effort", "--permission-mode", "--agent", "--settings", "--setting-sources"),
+    *("--add-dir", "--plugin-dir", "--mcp-config"),
+)
+_SWITCHES = (
+    "--dangerously-skip-permissions",
+    "--allow-dangerously-skip-permissions",
+    "--safe-mode",
+)
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("roost agents", description="Watch, answer and start sessions.")
+    parser.add_argument("--cwd", metavar="PATH", help="only those started under this folder")
+    parser.add_argument("--json", action="store_true", help="print them for a script instead")
+    passed = parser.add_argument_group("for the sessions that it starts (see `roost --help`)")
+    for flag in _WITH_A_VALUE:
+        passed.add_argument(flag, dest=flag, action="append", default=[], metavar="VALUE")
+    for flag in _SWITCHES:
+        passed.add_argument(flag, dest=flag, action="store_true")
+    given = vars(parser.parse_args(arguments))
+    under = Path(given["cwd"]).expanduser().resolve() if given["cwd"] else None
+    if under and not under.is_dir():
+        raise RoostError(f"--cwd: there is no folder {under}")
+    own = [f"{flag}={value}" for flag in _WITH_A_VALUE for value in given[flag]]
+    launch = launch_here(flags_of(parse_arguments([*own, *filter(given.get, _SWITCHES)])))
+    require_background(SettingsFiles(launch).current())
+    with prepare_screen(launch, "`roost agents --json`"):
+        from roost.app.desktop.app import Desktop
+        from roost.app.desktop.opening import TheList
+    return show(Desktop(launch, TheList(under)))

@@ -1,0 +1,53 @@
+"""`roost tour`."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from roost.app.cli.parser import Parser
+from roost.app.cli.screen import prepare_screen
+from roost.app.config.launch import Flags, Launch
+from roost.app.config.runtime import Runtime
+from roost.app.config.trust import TRUSTED, record_decision
+from roost.app.tour.project import make_project
+from roost.app.tour.server import scripted_model
+
+# Nothing else of the user's environment reaches the tour: no key, no proxy, no provider.
+_KEPT = ("PATH", "TERM", "COLOR", "NO_COLOR", "LANG", "LC_", "TMUX", "DISPLAY", "WAYLAND", "TZ")
+
+
+def main(arguments: list[str]) -> int:
+    description = "Try Roost on a throw-away project, with a scripted model. It needs no key."
+    Parser("roost tour", description=description).parse_args(arguments)
+    with tempfile.TemporaryDirectory(prefix="roost-tour-") as folder, scripted_model() as url:
+        launch = set_stage(Path(folder).resolve(), url)
+        try:
+            with prepare_screen(launch, "`roost -p`"):
+                from roost.app.tour.guide import TourDesktop
+            status = TourDesktop(launch).run_to_end()
+        finally:
+            _strike(launch)
+    print("The tour's project is gone. Run `roost` in one of your own.", file=sys.stderr)
+    return status
+
+
+def set_stage(home: Path, url: str) -> Launch:
+    """A home folder of its own gives the tour its own service, settings and sessions."""
+    env = {name: value for name, value in os.environ.items() if name.startswith(_KEPT)}
+    env |= {"HOME": str(home), "SHELL": shutil.which("bash") or "/bin/sh"}
+    env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "tour"}
+    flags = Flags(model="scripted-tour", permission_mode="acceptEdits")
+    launch = Launch.of(project := home / "shop", env, flags, interactive=True)
+    asyncio.run(make_project(project, env))
+    record_decision(launch.paths, project, TRUSTED, True)
+    return launch
+
+
+def _strike(launch: Launch) -> None:
+    stop = [sys.executable, "-P", "-c", "from roost.app.cli.main import main; main()"]
+    subprocess.run([*stop, "daemon", "stop", "--any"], env=launch.env, capture_output=True)
+    shutil.rmtree(Runtime(launch.paths).folder, ignore_errors=True)

@@ -1,0 +1,64 @@
+"""The panes that show rows. One that the user has been in lasts as long as its row does."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from roost.app.client.agents.job import JobClient
+from roost.app.client.agents.view import AgentView
+from roost.app.client.session import SessionClient
+from roost.app.config.launch import Flags
+from roost.app.desktop.deck import Deck
+from roost.app.protocol.topics.fleet import Row
+from roost.widgets.job_pane import JobPane
+from roost.widgets.row_pane import RowPane
+from roost.widgets.session_row import SessionRow
+
+
+class RowPanes:
+    def __init__(self, deck: Deck, view: AgentView) -> None:
+        self.all: list[RowPane] = []
+        """The one that had the keys last comes last."""
+        self._deck = deck
+        self._view = view
+        self._changing = asyncio.Lock()
+
+    def find(self, session: str) -> RowPane | None:
+        return next((pane for pane in self.all if pane.session_id == session), None)
+
+    async def add(self, pane: RowPane) -> RowPane:
+        self.all.insert(0, pane)
+        await self._deck.add(pane)
+        if row := self._view.roster.row_of(pane.session_id):
+            pane.show_row(row)
+        return pane
+
+    async def pane_for(self, row: Row) -> RowPane:
+        """A new one only watches: it wakes nothing until it is attached."""
+        async with self._changing:
+            return self.find(row.session) or await self.add(await self._watch(row))
+
+    def entered(self, pane: RowPane) -> None:
+        pane.was_entered = True
+        self.all.sort(key=lambda other: other is pane)
+
+    async def close(self, pane: RowPane) -> None:
+        async with self._changing:
+            if pane in self.all:
+                self.all.remove(pane)
+                await self._deck.discard(pane)
+                await pane.close()
+
+    async def close_previews(self) -> None:
+        for pane in list(self.all):
+            if not pane.was_entered and not self._deck.slot_of(pane):
+                await self.close(pane)
+
+    async def _watch(self, row: Row) -> RowPane:
+        view = self._view
+        if row.command:
+            await (job := JobClient(row, view.service)).follow()
+            return JobPane(job)
+        launch = replace(view.launch, directory=row.directory, flags=Flags())
+        await (session := SessionClient(launch, view.front_end, view.service)).preview(row)
+        return SessionRow(session)

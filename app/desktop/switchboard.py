@@ -1,0 +1,200 @@
+"""Moving between the list and the sessions. To leave a session never interrupts it."""
+
+from collections.abc import Callable
+
+from roost.app.client.agents.roster import Change
+from roost.app.client.agents.view import AgentView
+from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
+from roost.app.desktop.deck import Deck
+from roost.app.desktop.layout import TWO_PANES, Slot
+from roost.app.desktop.row_panes import RowPanes
+from roost.app.protocol.topics.fleet import Row
+from roost.widgets.agents.pane import AgentsPane
+from roost.widgets.pane import SIDE_PANES, Pane, SidePane
+from roost.widgets.row_pane import RowPane
+from roost.widgets.session_row import SessionRow
+
+
+class Switchboard:
+    def __init__(self, deck: Deck, view: AgentView) -> None:
+        self.deck = deck
+        self.view = view
+        self.panes = RowPanes(deck, view)
+        self.has_seen_list = False
+        self.on_failure: Callable[[RoostError], None] = lambda error: None
+        self._list: AgentsPane | None = None
+        self._is_previewing = False
+        deck.on_keys_moved = self._keys_moved
+        view.listing.is_by_directory = deck.arrangement.is_by_directory
+
+    @property
+    def row_pane(self) -> RowPane | None:
+        """The row that has the keys, or else the one in the middle."""
+        panes = (self.deck.current, self.deck.panes.get("main"))
+        return next((pane for pane in panes if isinstance(pane, RowPane)), None)
+
+    async def start(self) -> None:
+        """Put back the panes of the last run, and follow the roster from here on."""
+        self.view.roster.watchers.append(self._roster_changed)
+        await self._fit_list()
+        side = self.deck.arrangement.side
+        if side in SIDE_PANES:
+            await self.open_side(side, focus=False)
+        elif (row := self.view.roster.rows.get(side)) and not self.panes.find(row.session):
+            self.deck.put("side", await self.panes.pane_for(row))
+
+    async def show(self, session: SessionClient) -> SessionRow:
+        """Put a session that is already open in place of the current one."""
+        previous, twin = self.row_pane, self.panes.find(session.id)
+        await self.panes.add(pane := SessionRow(session))
+        self.deck.put((previous and self.deck.slot_of(previous)) or "main", pane, focus=True)
+        for replaced in filter(None, (previous, twin)):
+            await self.panes.close(replaced)
+        return pane
+
+    async def attach(self, row: Row, slot: Slot = "main") -> None:
+        pane = await self.panes.pane_for(row)
+        if slot == "side":
+            await self._move_beside(pane, row)
+        self.deck.put(self.deck.slot_of(pane) or slot, pane, focus=True)
+        self.view.listing.select(row.id)
+        self.deck.run_worker(self.panes.close_previews())
+
+    async def open_list(self, *, can_return: bool = False) -> None:
+        view, left = self.view, self.row_pane
+        row = left and view.roster.row_of(left.session_id)
+        view.origin = row.id if row and can_return else ""
+        if row:
+            view.listing.select(row.id)
+        await self._mount_list()
+        self.deck.go_to("list")
+
+    async def go_back(self) -> None:
+        """To the session that was left with ←, or else to the shell."""
+        if not (row := self.view.roster.rows.get(self.view.origin)):
+            await self.view.front_end.quit()
+            return
+        try:
+            await self.attach(row)
+            if pane := self.panes.find(row.session):
+                await pane.attach()
+        except RoostError as error:
+            self.on_failure(RoostError(f"{error}\nResume with: roost --resume {row.session}"))
+
+    async def go_to(self, slot: Slot) -> None:
+        if slot == "list" and self.view.is_allowed:
+            await self.open_list(can_return=True)
+        elif slot in self.deck.panes:
+            self.deck.go_to(slot)
+
+    async def open_side(self, label: str, *, focus: bool = True) -> None:
+        pane = self.deck.panes.get("side")
+        if not (isinstance(pane, SidePane) and label == pane.LABEL):
+            await self.close_side()
+            await self.deck.add(pane := SIDE_PANES[label]())
+            self.deck.remember(side=label)
+        self.deck.put("side", pane, focus=focus)
+        self._tell_side()
+
+    async def close_side(self) -> None:
+        pane = self.deck.panes.get("side")
+        self.deck.put("side", None)
+        self.deck.remember(side="")
+        if isinstance(pane, SidePane):
+            await pane.remove()
+        elif isinstance(pane, RowPane):
+            pane.act(pane.detach())
+
+    def preview(self) -> None:
+        """Show the selected row beside the list, if there is room."""
+        if not self._is_previewing and self._list:
+            self._is_previewing = True
+            self._list.act(self._catch_up_with_selection())
+
+    def group(self, *, by_directory: bool) -> None:
+        self.view.listing.is_by_directory = by_directory
+        self.deck.remember(is_by_directory=by_directory)
+
+    async def _catch_up_with_selection(self) -> None:
+        deck, shown = self.deck, None
+        try:
+            # Rows that the selection has passed meanwhile are never loaded.
+            while (row := self.view.listing.row) and row.id != shown and self._has_preview:
+                pane, shown = await self.panes.pane_for(row), row.id
+                if self._has_preview:
+                    deck.beside_list = deck.slot_of(pane) or "main"
+                    deck.put(deck.beside_list, pane)
+                    self._tell_side()
+                await self.panes.close_previews()
+        finally:
+            self._is_previewing = False
+
+    @property
+    def _has_preview(self) -> bool:
+        deck = self.deck
+        return deck.slot == "list" and not deck.is_zoomed and deck.app.size.width >= TWO_PANES
+
+    async def _move_beside(self, pane: RowPane, row: Row) -> None:
+        if self.deck.slot_of(pane) != "side":
+            await self.close_side()
+        self.deck.put("side", pane)
+        self.deck.remember(side=row.id)
+        others = [other for other in self.panes.all if other.was_entered and other is not pane]
+        if others and "main" not in self.deck.panes:
+            self.deck.put("main", others[-1])
+
+    async def _mount_list(self) -> None:
+        if not self._list:
+            self._list = AgentsPane(self.view, self)
+            await self.deck.add(self._list)
+            self.deck.put("list", self._list)
+
+    @property
+    def _wants_list(self) -> bool:
+        return len(self.view.roster.rows) > 1 and self.view.is_allowed
+
+    async def _fit_list(self) -> None:
+        self.deck.wants_list = self._wants_list
+        if self.deck.wants_list:
+            await self._mount_list()
+        self.deck.lay_out()
+
+    def _tell_side(self) -> None:
+        side, main = self.deck.panes.get("side"), self.deck.panes.get("main")
+        if isinstance(side, SidePane):
+            side.follow(main.session if isinstance(main, SessionRow) else None)
+
+    def _keys_moved(self, pane: Pane) -> None:
+        view = self.view
+        view.notice = ""
+        if isinstance(pane, RowPane):
+            self.panes.entered(pane)
+            pane.act(pane.attach())
+            if row := view.roster.row_of(pane.session_id):
+                view.listing.select(row.id)
+            self._tell_side()
+        elif pane is self._list:
+            self.has_seen_list = True
+            for left in self.panes.all:
+                if isinstance(left, SessionRow) and not left.is_background:
+                    view.notice = "Your conversation moved to the background"
+                    view.dispatcher.inherit_mode(left.session.status.mode)
+                left.act(left.detach())
+        if self._list:
+            self._list.sync()
+
+    def _roster_changed(self, changes: list[Change]) -> None:
+        for before, after in changes:
+            if (row := after or before) and (pane := self.panes.find(row.session)):
+                if after:
+                    pane.show_row(after)
+                elif pane.is_background:
+                    self.deck.run_worker(self._row_gone(pane))
+        if self.deck.wants_list != self._wants_list:
+            self.deck.run_worker(self._fit_list())
+
+    async def _row_gone(self, pane: RowPane) -> None:
+        if pane.is_current:
+            await self.open_list()
+        await self.panes.close(pane)

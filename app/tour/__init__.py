@@ -1,0 +1,1 @@
+"""`roost tour`: the real program on a throw-away project, with a scripted model."""

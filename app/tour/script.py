@@ -1,0 +1,136 @@
+"""What the tour's model says and does. It keeps no state: a conversation shows how far it is."""
+
+from typing import Any, NamedTuple
+
+
+class Step(NamedTuple):
+    text: str
+    tool: str = ""
+    arguments: dict[str, Any] = {}  # noqa: RUF012
+    seconds_per_word: float = 0.04
+
+
+class Scene(NamedTuple):
+    name: str
+    prompt: str
+    steps: tuple[Step, ...]
+
+
+def _read(text: str, path: str) -> Step:
+    return Step(text, "Read", {"file_path": path})
+
+
+def _edit(text: str, path: str, old: str, new: str) -> Step:
+    return Step(text, "Edit", {"file_path": path, "old_string": old, "new_string": new})
+
+
+def _write(text: str, path: str, content: str) -> Step:
+    return Step(text, "Write", {"file_path": path, "content": content})
+
+
+def _run(text: str, command: str, description: str) -> Step:
+    return Step(text, "Bash", {"command": command, "description": description})
+
+
+_ISOLATE = Step("I'll work in a worktree of my own.", "EnterWorktree")
+_EXPORT = """import csv
+import sys
+
+from orders import ORDERS
+
+writer = csv.DictWriter(sys.stdout, ["id", "customer", "cents"])
+writer.writeheader()
+writer.writerows(ORDERS)
+"""
+_PLAN = """Working through the export format before I write it.
+
+This reply is slow on purpose, so that you have a session at work to practise on. Leave it, look at
+the others and come back: it will not have missed a word.
+
+1. **Columns.** `id`, `customer` and `cents`, in that order, under a header row.
+2. **Money.** Whole cents, because a spreadsheet would round a decimal its own way.
+3. **Quoting.** Left to the `csv` module, which handles commas and line breaks in a field.
+4. **Output.** Standard output, so that it can be piped or redirected.
+5. **Encoding.** UTF-8, with no byte order mark.
+
+Each session edits in its own git worktree, so none of this touches the main checkout, or the other
+sessions' work. If you stop and delete this one, its files are saved first and one key restores it.
+"""
+
+SCENES = (
+    Scene(
+        "docs-typos",
+        "fix the typos in the README",
+        (
+            _ISOLATE,
+            _read("Reading the README.", "README.md"),
+            _edit("There is one typo.", "README.md", "Custmers", "Customers"),
+            Step("Fixed one typo in the README: *Custmers* is now *Customers*."),
+        ),
+    ),
+    Scene(
+        "csv-export",
+        "add a CSV export of the orders",
+        (
+            _ISOLATE,
+            _read("Looking at how orders are stored.", "orders.py"),
+            _write(_PLAN, "export.py", _EXPORT)._replace(seconds_per_word=0.8),
+            Step("Added `export.py`, which prints the orders as CSV."),
+        ),
+    ),
+    Scene(
+        "bump-deps",
+        "bump httpx to the next version",
+        (
+            _ISOLATE,
+            _run(
+                "The pin is in `requirements.txt`.",
+                "sh -c 'echo httpx==0.28.1 > requirements.txt'",
+                "Pin httpx 0.28.1",
+            ),
+            Step("Pinned httpx 0.28.1 in `requirements.txt`."),
+        ),
+    ),
+    Scene(
+        "flaky-login",
+        "the login test fails one run in ten",
+        (
+            _ISOLATE,
+            _read("I'll look at how a session expires.", "auth.py"),
+            _edit(
+                "A session is still valid at its expiry second, so the test fails whenever it "
+                "lands on that second.",
+                "auth.py",
+                "now <= self.expiry",
+                "now < self.expiry",
+            ),
+            _run("Checking the fix.", "sh check.sh", "Run the login check"),
+            Step(
+                "Fixed the flaky login: a session now ends **at** its expiry second.\n\n"
+                "- `auth.py` compares with `<` in place of `<=`\n- `check.sh` passes"
+            ),
+        ),
+    ),
+)
+_ANYTHING_ELSE = Step(
+    "The tour's model follows a script, so it cannot take on new work. Everything else here is "
+    "real. With an API key or a local model, `roost` would get on with it."
+)
+_REFUSED = Step("That step was refused or failed, so I have stopped there.")
+
+
+def step_for(request: dict[str, Any]) -> Step:
+    if not request.get("tools"):
+        return Step("-", seconds_per_word=0)  # A title or a summary; rows do without.
+    messages = request["messages"]
+    last = messages[-1]["content"]
+    if isinstance(last, list) and any(block.get("is_error") for block in last):
+        return _REFUSED
+    scene = next((scene for scene in SCENES if scene.prompt in str(messages[0])), None)
+    # Counted by calls, so that a reply that was cut short is played again.
+    blocks = (b for m in messages if isinstance(m["content"], list) for b in m["content"])
+    done = sum(block["type"] == "tool_use" for block in blocks)
+    is_after_call = isinstance(last, list) and last[0]["type"] == "tool_result"
+    if not scene or (done == len(scene.steps) - 1 and not is_after_call):
+        return _ANYTHING_ELSE
+    return scene.steps[done]

@@ -1,0 +1,95 @@
+"""How the list's entries are drawn. A line is a value, so its strip can be cached."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from roost.app.client.agents import words
+from roost.app.client.agents.groups import Group, More
+from roost.app.protocol.text import printable
+from roost.app.protocol.topics.fleet import Row
+from roost.themes.palettes import Palette
+from roost.widgets.render.parts import Span, styled
+from roost.widgets.render.rows import style, truncate, width_of
+
+_COST_FROM_WIDTH = 76
+
+
+class ListLine(NamedTuple):
+    start: tuple[Span, ...] = ()
+    end: tuple[Span, ...] = ()
+    link: str = ""
+    """Where the first span of `end` leads."""
+    bar: str = ""
+    """The colour of the mark beside the selected entry."""
+    is_tinted: bool = False
+
+
+class RowLook(NamedTuple):
+    """What the rows on screen have in common."""
+
+    width: int
+    name_width: int
+    has_two_lines: bool
+    with_state: bool
+    with_links: bool
+    now: float
+    frame: int
+
+
+def group_lines(group: Group) -> list[ListLine]:
+    colour = "warning" if group.title == "Needs input" and group.rows else "muted"
+    title: tuple[Span, ...] = (("▸ " * group.is_collapsed + group.title, f"{colour} bold"),)
+    if group.description:
+        return [ListLine(title), ListLine(((f"  {group.description}", "muted"),))]
+    return [ListLine((*title, (f"  {len(group.rows)}", "muted")))]
+
+
+def more_lines(more: More) -> list[ListLine]:
+    return [ListLine(((f"  … {more.hidden} more", "muted"),))]
+
+
+def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[ListLine]:
+    sign, sign_colour = words.sign(row, look.frame)
+    name = " ".join(printable(row.label).split())
+    if not look.has_two_lines:
+        name = _fitted(name, look.name_width)
+    colour = (row.colour or "text") + " bold" * is_bold
+    lead = ((f"{sign} ", sign_colour), (name, colour))
+    summary = ((warning, "error"),) if warning else words.summary(row, with_state=look.with_state)
+    end: list[Span] = []
+    link = ""
+    if pulls := words.pulls_label(row):
+        end += (pulls, (" ", "muted"))
+        link = row.pulls[0].url if look.with_links and len(row.pulls) == 1 else ""
+    if look.width >= _COST_FROM_WIDTH:
+        end.append((f"${row.cost:.2f}".rjust(6) if row.cost else " " * 6, "muted"))
+    end.append((words.age(row, look.now).rjust(4 + (look.width >= _COST_FROM_WIDTH)), "muted"))
+    if look.has_two_lines:
+        return [ListLine(lead, tuple(end), link), ListLine((("  ", "text"), *summary))]
+    if warning and look.width < _COST_FROM_WIDTH:
+        return [ListLine((lead[0], *summary, (f" {name}", colour)))]
+    return [ListLine((*lead, ("  ", "text"), *summary), tuple(end), link)]
+
+
+@lru_cache(maxsize=400)
+def strip_of(line: ListLine, width: int, palette: Palette) -> Strip:
+    room = width - 2
+    end = truncate(styled(line.end, palette), room)
+    if line.link.startswith(("https://", "http://")) and line.link.isprintable():
+        end[:1] = Segment.apply_style(end[:1], Style(link=line.link))
+    start = truncate(styled(line.start, palette), room - width_of(end) - bool(end))
+    bar = styled((("▌" if line.bar else " ", line.bar or "text"),), palette)
+    gap = Segment(" " * (room - width_of(start) - width_of(end)))
+    base = style(palette.text, palette.surface if line.is_tinted else palette.background)
+    return Strip(Segment.apply_style([*bar, *start, gap, *end, Segment(" ")], base))
+
+
+def _fitted(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    return set_cell_size(text, width - 1) + "…"
