@@ -14,6 +14,8 @@ SUBCOMMANDS = {
     "logs": "print a session's recent output",
     "stop": "stop a session (also `kill`)",
     "respawn": "restart a session",
+    "diff": "print all that a session has changed",
+    "land": "check sessions' work and put it on the base branch",
     "rm": "delete a session",
     "restore": "bring back a deleted session",
     "purge": "erase all that Roost has stored about a project",
