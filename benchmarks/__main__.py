@@ -9,6 +9,7 @@ from pathlib import Path
 import benchmarks.conversations
 import benchmarks.extensions
 import benchmarks.fleet
+import benchmarks.prompt
 import benchmarks.reading  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from textual import events
 from textual._xterm_parser import XTermParser
+from textual.keys import Keys
 from textual.message import Message
+
+from roost.app.desktop.terminal_text import TextSplitter
 
 _ESC = "\x1b"
 _REPORT = re.compile(
@@ -14,6 +18,8 @@ _REPORT = re.compile(
 _UNFINISHED_REPORT = re.compile(r"\x1b\]11;[\w:/]{0,24}\x1b?\Z")
 _WITH_ALT = re.compile(r"\x1b(?![\[O])([ -\x7f\r])")
 _XTERM_MODIFIED = re.compile(r"\x1b\[27;(\d+);(\d+)~")
+# Not a mouse event or a mode report, which Textual looks for after keys.
+_WHOLE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[A-LN-Za-lno-xz~]")
 
 
 class BackgroundReported(Message):
@@ -27,11 +33,18 @@ class InputParser(XTermParser):
     _held = ""
     _ends_in_escape = False
 
+    @cached_property
+    def _splitter(self) -> TextSplitter:
+        return TextSplitter()
+
     def feed(self, data: str) -> Iterable[Message]:
-        """The terminal's answers are taken out first, or they would be typed into the prompt."""
         if not data:
             yield from super().feed(data)
-            return
+        for part in self._splitter.split(data):
+            yield from self._feed_keys(part) if isinstance(part, str) else [part]
+
+    def _feed_keys(self, data: str) -> Iterable[Message]:
+        """The terminal's answers are taken out first, or they would be typed into the prompt."""
         data, self._held = self._held + data, ""
         if unfinished := _UNFINISHED_REPORT.search(data):
             data, self._held = data[: unfinished.start()], unfinished[0]
@@ -54,7 +67,10 @@ class InputParser(XTermParser):
             sequence = f"\x1b[{ord(key[1].lower())};{4 if key[1].isupper() else 3}u"
         elif key := _XTERM_MODIFIED.fullmatch(sequence):
             sequence = f"\x1b[{key[2]};{key[1]}u"
-        return super()._sequence_to_key_events(sequence, alt)
+        keys = list(super()._sequence_to_key_events(sequence, alt))
+        # Textual would type out a sequence that it does not know.
+        is_unknown = not keys and _WHOLE_SEQUENCE.fullmatch(sequence)
+        return [events.Key(Keys.Ignore, sequence)] if is_unknown else keys
 
 
 def _is_dark(channels: Iterable[str]) -> bool:

@@ -111,7 +111,7 @@ class Editor:
             edits.rewrite(buffer, span, edits.CASES[operator])
 
     def _store(self, register: str, span: Span, *, is_yank: bool = False) -> None:
-        if (clip := edits.clip_of(self.buffer.text, span)).text or clip.is_lines:
+        if (clip := edits.clip_of(self.buffer.text, span)).text or clip.is_lines or is_yank:
             self._registers.write(register, clip, is_yank=is_yank)
 
     def _edit(self, command: Command) -> bool:

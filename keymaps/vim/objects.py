@@ -60,7 +60,7 @@ def _brackets(text: str, at: int, command: Command) -> Span | None:
     pairs = _pairs(text, opening, closing)
     around = [pair for pair in reversed(pairs) if pair[0] <= at <= pair[1]]
     candidates = around or [pair for pair in pairs if pair[0] > at]
-    if len(candidates) < command.times:
+    if len(candidates) < command.times or candidates[command.times - 1][1] == len(text):
         return None
     start, end = candidates[command.times - 1]
     if command.key == "a":
@@ -72,13 +72,14 @@ def _brackets(text: str, at: int, command: Command) -> Span | None:
 
 
 def _pairs(text: str, opening: str, closing: str) -> list[tuple[int, int]]:
+    """One that is never closed ends with the text."""
     pairs, unclosed = [], []
     for match in re.finditer(rf"\\.|\{opening}|\{closing}", text):
         if match[0] == opening:
             unclosed.append(match.start())
         elif match[0] == closing and unclosed:
             pairs.append((unclosed.pop(), match.start()))
-    return sorted(pairs)
+    return sorted(pairs + [(start, len(text)) for start in unclosed])
 
 
 def _blanks_before(text: str, at: int) -> int:

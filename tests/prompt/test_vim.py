@@ -3,8 +3,10 @@
 import json
 import random
 import subprocess
+from copy import deepcopy
 
 from roost.keymaps.buffer import Buffer, after, line_end
+from roost.keymaps.vim.lines import is_empty_line
 from roost.keymaps.vim.machine import Vim
 from tests.kit import needs
 
@@ -46,11 +48,10 @@ quit!
 
 
 class Typist:
-    def __init__(self, text, cursor=0):
+    def __init__(self, text):
         self.buffer = Buffer(text)
         self.vim = Vim(self.buffer)
         self.vim.escape()
-        self.buffer.cursor = cursor
 
     def press(self, keys):
         for key in keys:
@@ -108,8 +109,10 @@ def differs_on_purpose(typist, keys):
     if keys[-2:] in ("iw", "aw", "iW", "aW"):
         return not text[at : line_end(text, at)].strip()
     if keys.startswith(("g~", "gU")):
-        return Typist(text, at).press(keys).buffer.text == text
-    return keys.endswith("J") and line_end(text, at) == len(text)
+        return deepcopy(typist).press(keys).buffer.text == text
+    if keys in "pP" and typist.vim.mode != "NORMAL":
+        return is_empty_line(text, at)
+    return keys.endswith(("J", ".")) and deepcopy(typist).press(keys).buffer.text == text
 
 
 def some_sequence(seed):
