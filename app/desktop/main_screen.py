@@ -67,6 +67,3 @@ class MainScreen(PaneScreen, inherit_bindings=False):
                 self.call_later(perform, self, item.id)
 
         self.run_worker(offer())
-
-    def action_app_redraw(self) -> None:
-        self.refresh(layout=True)
