@@ -6,7 +6,7 @@ from textual.actions import SkipAction
 
 from roost.app.client.agents.presses import LeftArrowGuard
 from roost.app.protocol.topics.fleet import Row
-from roost.keymaps.actions import key_for
+from roost.keymaps.actions import sign_for
 from roost.widgets.pane import Pane
 
 
@@ -50,5 +50,5 @@ class RowPane(Pane):
         verdict = self._guard.press(time.monotonic(), self.emptied_at)
         if verdict == "ask":
             purpose = "go back to agents" if self.is_background else "open agents"
-            self.flash(f"Press {key_for('session:leave')} again to {purpose}")
+            self.flash(f"Press {sign_for('session:leave')} again to {purpose}")
         return verdict == "leave"

@@ -5,7 +5,7 @@ from textual.timer import Timer
 from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label
 from roost.app.protocol.events import Status
 from roost.app.protocol.text import counted
-from roost.keymaps.actions import key_for
+from roost.keymaps.actions import sign_for
 from roost.keymaps.tables import KEYMAPS
 from roost.widgets.keys import live_contexts
 from roost.widgets.line_widget import LineWidget
@@ -106,7 +106,7 @@ class StatusBar(LineWidget):
             if action.hint
         ]
         for action, verb, context in offered:
-            if key := key_for(action, context):
+            if key := sign_for(action, context):
                 yield action, ((key, "text"), (f" {verb}", "muted"))
 
 

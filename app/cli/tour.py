@@ -16,6 +16,7 @@ from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.tour.project import make_project
 from roost.app.tour.server import scripted_model
 
+_MODEL = "scripted-tour"
 # Nothing else of the user's environment reaches the tour: no key, no proxy, no provider.
 _KEPT = ("PATH", "TERM", "COLOR", "NO_COLOR", "LANG", "LC_", "TMUX", "DISPLAY", "WAYLAND", "TZ")
 
@@ -28,11 +29,9 @@ def main(arguments: list[str]) -> int:
         try:
             with prepare_screen(launch, "`roost -p`"):
                 from roost.app.tour.guide import TourDesktop
-            status = TourDesktop(launch).run_to_end()
+            return TourDesktop(launch).run_to_end()
         finally:
             _strike(launch)
-    print("The tour's project is gone. Run `roost` in one of your own.", file=sys.stderr)
-    return status
 
 
 def set_stage(home: Path, url: str) -> Launch:
@@ -40,7 +39,8 @@ def set_stage(home: Path, url: str) -> Launch:
     env = {name: value for name, value in os.environ.items() if name.startswith(_KEPT)}
     env |= {"HOME": str(home), "SHELL": shutil.which("bash") or "/bin/sh"}
     env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "tour"}
-    flags = Flags(model="scripted-tour", permission_mode="acceptEdits")
+    free = {"price": {"input": 0, "output": 0, "cacheRead": 0}}
+    flags = Flags(model=_MODEL, permission_mode="acceptEdits", settings={"models": {_MODEL: free}})
     launch = Launch.of(project := home / "shop", env, flags, interactive=True)
     asyncio.run(make_project(project, env))
     record_decision(launch.paths, project, TRUSTED, True)

@@ -31,7 +31,7 @@ from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.look import ThemedApp
 from roost.app.desktop.main_screen import MainScreen
-from roost.app.desktop.opening import Opening, TheList, parting_words
+from roost.app.desktop.opening import Opening, TheList, words_on_leaving
 from roost.app.desktop.picker_screen import PickerScreen
 from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.dialogs import Answer, Dialog
@@ -230,12 +230,13 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.run(mouse=self.allows("MOUSE"))
         if self.failure:
             raise self.failure
-        main = self.main
-        session = self.session if main and main.deck.slot != "list" else None
-        for words in filter(
-            None, (self._farewell, parting_words(session, main.view if main else None))
-        ):
+        for words in filter(None, (self._farewell, self.parting_words())):
             # The terminal may be gone.
             with suppress(OSError):
                 print(printable(words), file=sys.stderr)
         return self.return_code or 0
+
+    def parting_words(self) -> str:
+        if not (main := self.main):
+            return ""
+        return words_on_leaving(None if main.deck.slot == "list" else self.session, main.view)

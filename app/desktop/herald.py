@@ -5,7 +5,7 @@ from textual.timer import Timer
 from roost.app.client.agents.news import agents_hint, news_in, waiting, window_title
 from roost.app.client.agents.roster import Change
 from roost.app.desktop.switchboard import Switchboard
-from roost.keymaps.actions import key_for
+from roost.keymaps.actions import sign_for
 from roost.widgets.row_pane import RowPane
 from roost.widgets.status_bar import StatusBar
 
@@ -27,7 +27,7 @@ class Herald:
         if self._deck.slot == "list":
             view.front_end.terminal.set_title(window_title(waiting(view.listing.rows)))
             view.front_end.terminal.set_busy(False)
-        key = key_for("session:leave")
+        key = sign_for("session:leave")
         if not (isinstance(current, RowPane) and key and view.is_allowed) or not (
             current.is_background or values.left_arrow_opens_agents
         ):

@@ -10,7 +10,7 @@ from roost.app.desktop.layout import Slot
 from roost.app.desktop.opening import Opening, TheList
 from roost.app.protocol.topics.fleet import Dispatch
 from roost.app.tour.script import SCENES
-from roost.keymaps.actions import key_for
+from roost.keymaps.actions import key_for, sign_for
 from roost.widgets.keys import key_name
 from roost.widgets.line_widget import LineWidget
 
@@ -56,6 +56,9 @@ class TourDesktop(Desktop):
         self._draw_guide()
         return is_open
 
+    def parting_words(self) -> str:
+        return "The tour's project is gone. Run `roost` in one of your own."
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             self._notice(key_name(event))
@@ -80,7 +83,7 @@ class TourDesktop(Desktop):
         self._guide.show(
             (
                 (f"Tour {step}  ", "warning bold"),
-                (key_for(key), "accent bold"),
+                (sign_for(key), "accent bold"),
                 (f" {advice}", "text"),
             ),
             (("scripted model", "warning"),),

@@ -32,7 +32,10 @@ def _run(text: str, command: str, description: str) -> Step:
     return Step(text, "Bash", {"command": command, "description": description})
 
 
-_ISOLATE = Step("I'll work in a worktree of my own.", "EnterWorktree")
+def _isolate(name: str) -> Step:
+    return Step("I'll work in a worktree of my own.", "EnterWorktree", {"name": name})
+
+
 _EXPORT = """import csv
 import sys
 
@@ -62,17 +65,17 @@ SCENES = (
         "docs-typos",
         "fix the typos in the README",
         (
-            _ISOLATE,
+            _isolate("docs-typos"),
             _read("Reading the README.", "README.md"),
             _edit("There is one typo.", "README.md", "Custmers", "Customers"),
-            Step("Fixed one typo in the README: *Custmers* is now *Customers*."),
+            Step("Fixed one typo in the README. Nothing else was misspelt."),
         ),
     ),
     Scene(
         "csv-export",
         "add a CSV export of the orders",
         (
-            _ISOLATE,
+            _isolate("csv-export"),
             _read("Looking at how orders are stored.", "orders.py"),
             _write(_PLAN, "export.py", _EXPORT)._replace(seconds_per_word=0.8),
             Step("Added `export.py`, which prints the orders as CSV."),
@@ -82,7 +85,7 @@ SCENES = (
         "bump-deps",
         "bump httpx to the next version",
         (
-            _ISOLATE,
+            _isolate("bump-deps"),
             _run(
                 "The pin is in `requirements.txt`.",
                 "sh -c 'echo httpx==0.28.1 > requirements.txt'",
@@ -95,7 +98,7 @@ SCENES = (
         "flaky-login",
         "the login test fails one run in ten",
         (
-            _ISOLATE,
+            _isolate("flaky-login"),
             _read("I'll look at how a session expires.", "auth.py"),
             _edit(
                 "A session is still valid at its expiry second, so the test fails whenever it "

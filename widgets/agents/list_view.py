@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.cells import cell_len
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.timer import Timer
@@ -52,6 +52,7 @@ class AgentList(Widget):
         self.on_tick: Callable[[], None] = lambda: None
         self._lines: list[tuple[str, ListLine]] = []
         self._top = 0
+        self._laid_out_for = Size()
         self._hovered = ""
         self._has_two_lines = False
         self._timer: Timer | None = None
@@ -62,9 +63,15 @@ class AgentList(Widget):
     def on_resize(self) -> None:
         self.regroup()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # A Resize event comes after the first paint, or not at all for a pane that was hidden.
+        if self.size != self._laid_out_for:
+            self.regroup()
+        return super().render_lines(crop)
+
     def regroup(self) -> None:
         """Call when rows have changed. `redraw` is enough when only the selection has."""
-        listing = self.view.listing
+        listing, self._laid_out_for = self.view.listing, self.size
         room = listing.height = self.size.height - len(self._header())
         listing.refresh()
         groups = sum(isinstance(entry, Group) for entry in listing.entries)

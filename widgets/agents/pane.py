@@ -13,7 +13,7 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.agents.frame import AgentsFrame
 from roost.widgets.agents.list_view import AgentList
-from roost.widgets.keys import place_of_key
+from roost.widgets.keys import perform, place_of_key
 
 _SECONDS_TO_SEE = 0.3
 _SECONDS_AFTER_CLEARING = 1
@@ -182,6 +182,15 @@ class AgentsPane(AgentsFrame):
 
     async def action_agents_move_up(self) -> None:
         await self.action_agents_move_down(-1)
+
+    def action_chat_cycle_mode(self) -> None:
+        self.view.dispatcher.cycle_mode()
+        self.announce()
+
+    async def action_app_toggle_transcript(self) -> None:
+        await self._open(self._row)
+        if not self.is_current:
+            await perform(self.screen, "app:toggleTranscript")
 
     def action_agents_group(self) -> None:
         self.navigator.group(by_directory=not self.listing.is_by_directory)

@@ -19,6 +19,7 @@ from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.preflight import prepare
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch, Mode
+from roost.app.config.modes import next_mode
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
 from roost.app.protocol.topics.stored import ListStored
@@ -59,6 +60,12 @@ class Dispatcher:
     def inherit_mode(self, mode: Mode) -> None:
         self.launch = replace(self.launch, flags=replace(self.launch.flags, permission_mode=mode))
 
+    def cycle_mode(self) -> None:
+        values = self._front_end.preferences.settings.values
+        self.inherit_mode(
+            next_mode(self.launch.flags.permission_mode or "default", self.launch, values)
+        )
+
     async def learn_names(self) -> Names:
         found = await self._service.request(ListExtensions(self.launch))
         folders = {row.directory for row in self._roster.rows.values()}
@@ -71,7 +78,8 @@ class Dispatcher:
 
     async def enter(self, text: str, directory: str | None = None) -> Outcome:
         built_ins = {*self.commands, *(name for entry in COMMANDS for name in entry.names)}
-        match intent_of(text, await self.learn_names(), built_ins):
+        names = self.names if text.strip() in built_ins else await self.learn_names()
+        match intent_of(text, names, built_ins):
             case BuiltIn(name, argument):
                 return await self.commands.get(name, _needs_session)(argument)
             case ShellJob(command):
@@ -138,6 +146,7 @@ def passed_on(launch: Launch) -> Launch:
         launch,
         flags=Flags(
             disallowed_tools=flags.disallowed_tools,
+            restricted=flags.restricted,
             safe_mode=flags.safe_mode,
             setting_sources=flags.setting_sources,
         ),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from roost.app.client.labels import duration_label
+from roost.app.protocol.dialogs import Code
 from roost.app.protocol.topics.fleet import PullState, Row, RowState
 
 Phrase = tuple[str, str]
@@ -40,6 +41,9 @@ def sign(row: Row, frame: int = 0) -> Phrase:
 def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
     """A failure or a stop is always named, because its group's title says `Completed`."""
     text = " ".join(row.summary.split())
+    # Every permission request has much the same title.
+    if row.question and isinstance(subject := next(iter(row.question.dialog.body), None), Code):
+        text += " " + " ".join(subject.text[:200].split())
     lead: Phrase | None = None
     if row.not_deleted:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
