@@ -10,7 +10,8 @@ import benchmarks.conversations
 import benchmarks.extensions
 import benchmarks.fleet
 import benchmarks.prompt
-import benchmarks.reading  # noqa: F401  (importing registers its scenarios)
+import benchmarks.reading
+import benchmarks.worktrees  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine

@@ -23,7 +23,7 @@ async def sweep(repository: Repository, launch: Launch, days: int | None) -> Non
         worktree = days and ownership.marked(git_folder)
         try:
             if days and worktree and await _has_expired(worktree, git_folder, days, launch):
-                await Removal(worktree, worktree.session, launch).of_checkout()
+                await asyncio.shield(Removal(worktree, worktree.session, launch).of_checkout())
         except (RoostError, OSError) as error:
             logging.warning("Could not sweep %s: %s", git_folder, error)
 

@@ -27,6 +27,7 @@ KEYMAPS = (
         Action("agents:suggest", "tab", "On an empty input: subagents, or a reply to edit"),
         Action("agents:stop", "ctrl+x", "Stop it; again within 2 s to delete it", hint="stop"),
         Action("agents:restore", "ctrl+u", "On an empty input: undo a delete", palette=True),
+        Action("agents:land", "alt+l", "Land its work, or undo that", palette=True),
         Action("agents:pin", "ctrl+t", "Pin or unpin", palette=True),
         Action("agents:rename", "ctrl+r", "Rename", palette=True),
         Action("agents:moveUp", "shift+up", "Move the row up in its group"),

@@ -76,7 +76,7 @@ def test_the_model_enters_and_leaves_but_drops_no_work(roost, model, repo, home,
 async def test_quitting_removes_a_clean_worktree_and_asks_about_any_other(roost, model, repo, tree):
     async with roost.open("-w", "fix") as me:
         await me.ask("/exit")
-        await me.until(lambda: me.app.farewell)
+        await me.until(lambda: me.app._farewell)
     assert (tree.exists(), branches(repo)) == (False, ["main"])
     assert repo.git("for-each-ref", "refs/roost") == ""
 
@@ -91,9 +91,9 @@ async def test_quitting_removes_a_clean_worktree_and_asks_about_any_other(roost,
         await me.answer("Keep the worktree fix?", "escape")
         await me.ask("/exit")
         await me.answer("Keep the worktree fix?", "2")
-        await me.until(lambda: me.app.farewell)
+        await me.until(lambda: me.app._farewell)
     assert not tree.exists()
-    assert roost.run(*me.app.farewell.rpartition("roost ")[2].split()).returncode == 0
+    assert roost.run(*me.app._farewell.rpartition("roost ")[2].split()).returncode == 0
     assert (tree / "draft.txt").read_text() == "draft\n"
 
 

@@ -27,6 +27,11 @@ PULL_STATES: dict[PullState, Phrase] = {
     "merged": ("merged", "merged"),
     "closed": ("closed", "muted"),
 }
+_LANDING: dict[str, Phrase] = {
+    "queued": ("landing", "accent"),
+    "landed": ("landed", "merged"),
+    "refused": ("not landed", "warning"),
+}
 _WORKING_SIGNS = "✽✼✻✺"
 
 
@@ -49,10 +54,26 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
     elif with_state or row.state in ("failed", "stopped", "idle"):
         lead = STATES[row.state]
+    if not row.not_deleted and (standing := _standing(row)):
+        lead, text = standing, " · ".join(filter(None, (lead and lead[0], text)))
     rest = (text, "text" if row.state == "blocked" else "muted")
     if not lead:
         return (rest,)
     return (lead, (" · ", "muted"), rest) if text.rstrip(".") not in ("", lead[0]) else (lead,)
+
+
+def conflict_notes(row: Row) -> list[Phrase]:
+    return [
+        (f"⚠ conflicts with {c.label} in {', '.join(c.files)}", "warning") for c in row.conflicts
+    ]
+
+
+def _standing(row: Row) -> Phrase | None:
+    """Where its work is on the way to the base branch."""
+    if row.landing:
+        return _LANDING[row.landing]
+    names = ", ".join(conflict.label for conflict in row.conflicts)
+    return (f"⚠ {names}", "warning") if names else None
 
 
 def pulls_label(row: Row) -> Phrase | None:

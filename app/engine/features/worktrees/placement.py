@@ -76,10 +76,9 @@ class Placement(Feature):
                 raise RoostError(
                     "--worktree needs a trusted folder. Run `roost trust` there first."
                 )
-            if Path(wanted).is_absolute():
-                self.enter(await ownership.examine(Path(wanted), self.origin, session.launch))
-            else:
-                self.enter(await self.make(wanted, "asked"))
+            # If this fails the session never opens, and so is never closed.
+            self._release()
+            self.enter(await self.make(wanted, "asked"))
         self._move()
 
     async def before_request(self) -> None:

@@ -1,0 +1,24 @@
+from roost.app.desktop.app import Desktop
+from roost.app.desktop.opening import TheList
+from tests.agents.conftest import Lister
+from tests.landing.conftest import rewrite
+
+
+async def test_i_see_a_conflict_land_one_side_and_undo_it(me, repo, task):
+    task("roses", rewrite(2, "roses"))
+    task("violets", rewrite(2, "violets"))
+    async with Desktop(me.launch(), TheList()).run_test(size=(90, 30)) as pilot:
+        me = Lister(pilot)
+        await me.see("⚠ violets", "⚠ roses")
+        await me.select("roses")
+        await me.press("alt+l")
+        await me.see("conflicts with violets in poem.txt")
+        await me.answer("Land roses?", "y")
+        await me.see("landed", "⚠ main")
+        assert "roses" in repo.read("poem.txt")
+
+        await me.select("roses")
+        await me.press("alt+l")
+        await me.answer("Undo the landing of roses?", "y")
+        await me.see("⚠ violets", "⚠ roses")
+    assert "roses" not in repo.read("poem.txt")
