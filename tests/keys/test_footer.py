@@ -22,6 +22,7 @@ async def test_my_status_line_gets_the_facts_and_shows_only_text_colour_and_link
     )
     home.write(".claude/settings.json", {"statusLine": {"type": "command", "command": script}})
     repo.git("remote", "add", "origin", "git@github.test:acme/shop.git")
+    roost.env["CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION"] = "false"
     usage = {"input_tokens": 1000, "cache_read_input_tokens": 99_000, "output_tokens": 7}
     model.will(call("Write", file_path="a.txt", content="1\n2\n"), say("Written.", usage=usage))
 
