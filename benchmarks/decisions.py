@@ -23,7 +23,7 @@ ORDINARY = (
 )
 
 
-def repeated(start, piece, counts=(30, 70, 140, 290, 480, 700, 1400, LIMIT)):
+def repeated(start, piece, counts=(20, 30, 70, 98, 115, 145, 195, 295, 590, LIMIT)):
     """Lengths on both sides of each limit on the analysis."""
     for count in counts:
         text = start + "".join(piece.format(n=n) for n in range(count))
@@ -36,13 +36,14 @@ HOSTILE = {
     "files": repeated("cat ", "a/b/c/f{n} "),
     "deep paths": repeated("cp ", "a/" * 30 + "{n} "),
     "removals": repeated("rm -r ", "../x/{n}* "),
+    "removed files": repeated("rm ", "../x/{n} "),
     "globs": repeated("cat ", "src/*{n}* "),
     "wrappers": repeated("", "sudo -u a{n} "),
     "wrapped commands": repeated("", "env env env env cat a{n}; "),
     "shells": repeated("", "eval eval eval ls {n}; "),
     "one word": ["echo " + sign * 9_990 for sign in "a{*\\["],
     "unclosed": [text * (LIMIT // len(text)) for text in ("$(", '"$(a ', "a <<E ", "if ", "${a:-")],
-    "nested": ["echo " + "$(a " * n + ")" * n for n in (100, 250, 1900)],
+    "nested": ["echo " + "$(a " * n + ")" * n for n in (80, 100, 1900)],
     "sed": ["sed '" + "s/[a]/b/;" * 1_100 + "w'", "sed '" + " " * 9_900 + "w'"],
     "roost": ["echo " + "roost " * 1_400, "echo roost" + " " * 9_900 + "x"],
 }

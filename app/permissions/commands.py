@@ -45,6 +45,7 @@ class ScriptJudge:
         self._files, self._rules = files, files.rules
         self._is_trusted, self._owns_process = is_trusted, owns_process
         self._locator = Locator(effect.directory, files.places.paths.home)
+        self._judged: dict[tuple[Path, bool], Finding] = {}
         text = self._script.text.strip()
         whole = (r for r in self._rules.compound if r.specifier == text and "*" not in text)
         self._allowed = allowed or next((r for r in whole if r.behavior == "allow"), None)
@@ -158,10 +159,12 @@ class ScriptJudge:
         allowed = self._rules.whole("allow", tool)
         try:
             for path in self._locator.files(word, expands=use != "list"):
-                effect = (Writes if writes else Reads).at(path)
-                yield self._files.judge(effect, allowed)
+                if (path, writes) not in self._judged:
+                    effect = (Writes if writes else Reads).at(path)
+                    self._judged[path, writes] = self._files.judge(effect, allowed)
+                yield self._judged[path, writes]
                 if guard and use in ("search", "remove") and os.path.isdir(path):
-                    yield from self._judge_contents(effect.target, writes)
+                    yield from self._judge_contents(path.resolve(), writes)
         except Unknown:
             name = word.text or "its input"
             if guard:

@@ -21,6 +21,7 @@ _ROOST_COMMAND = re.compile(
 )
 _EMPTY_VARIABLE = re.compile(r"\$(\w+|\{\w+\})/+\**")
 _HERE = re.compile(r"^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`|~\+)(?=/|$)")
+_GLOB_SIGN = re.compile(r"[*?\[]")
 _SYSTEM = [Path("/private", name) for name in ("etc", "var", "tmp", "home")]
 _PROCESS_FINDERS = {"pgrep", "pidof", "lsof", "ps", "fuser", "ss", "netstat"}
 _MOST_TARGETS = 100
@@ -86,12 +87,14 @@ def _is_critical(
         folder, last = os.path.split(name)
         if name in critical or folder == "/":
             return True
-        start = re.split(r"[*?\[]", name, maxsplit=1)[0]
-        near = (k for k in critical if k.startswith(start) and k.count("/") == name.count("/"))
-        if word.glob and (
-            folder in above_added
-            or (folder == str(home) and not last.strip(".*"))
-            or any(fnmatchcase(kept, name) for kept in near)
-        ):
+        if word.glob and (folder in above_added or (folder == str(home) and not last.strip(".*"))):
+            return True
+        if word.glob and _matches_any(name, critical):
             return True
     return False
+
+
+def _matches_any(pattern: str, paths: set[str]) -> bool:
+    start, depth = _GLOB_SIGN.split(pattern, 1)[0], pattern.count("/")
+    near = [path for path in paths if path.startswith(start) and path.count("/") == depth]
+    return any(fnmatchcase(path, pattern) for path in near)

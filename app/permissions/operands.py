@@ -9,7 +9,7 @@ from pathlib import Path
 from roost.app.permissions.shell.syntax import Word
 
 _MOST_ENTRIES = 3_000
-_MOST_LEVELS = 1_200
+_MOST_LEVELS = 1_000
 _MOST_FOLDERS = 8
 
 

@@ -28,7 +28,7 @@ _FILES = {
 def is_protected(path: Path, paths: Paths) -> bool:
     # Case is folded because macOS and WSL file systems ignore it.
     parts = [part.casefold() for part in path.parts]
-    if parts[-1] in _FILES or path.is_relative_to(paths.roost) or path.is_relative_to(paths.claude):
+    if parts[-1] in _FILES or f"{path}/".startswith((f"{paths.roost}/", f"{paths.claude}/")):
         return True
     return any(
         part in _FOLDERS

@@ -45,7 +45,8 @@ async def add_dir(session: SessionClient, path: str = "") -> None:
     if path := path.strip() or await _ask_for(session, "Add a folder", "Path"):
         folder = _folder(session, path)
         await session.request(p.UpdatePermissions(session.id, _adding(None, folder, "session")))
-        session.note("info", f"Added {folder} for this session. /permissions can keep it.")
+        name = session.launch.paths.shorten(Path(folder))
+        session.note("info", f"Added {name} for this session. /permissions can keep it.")
 
 
 @command("/plan")

@@ -12,7 +12,7 @@ from roost.app.permissions.shell.syntax import UNKNOWN, Command, Redirect, Scrip
 from roost.app.permissions.shell.words import text_of, words_of
 
 LONGEST_COMMAND = 10_000
-_MOST_NODES = 1_000
+_MOST_NODES = 600
 _SIMPLE = ("command", "declaration_command", "unset_command")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _CHAINS = ("list", "pipeline", "negated_command", "redirected_statement")
