@@ -60,5 +60,9 @@ def test_check_names_the_rule_and_the_file_that_decided(machine, repo, home):
 
 
 def test_a_switch_keeps_cloud_credentials_from_commands(roost):
-    roost.env |= {"CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "1", "AWS_SECRET_ACCESS_KEY": "s", "MINE": "m"}
+    roost.env |= {
+        "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "1",
+        "AWS_SECRET_ACCESS_KEY": "s",
+        "MINE": "m",
+    }
     assert roost.use("Bash", command='echo "[$AWS_SECRET_ACCESS_KEY] [$MINE]"') == "[] [m]"

@@ -1,9 +1,11 @@
 """A session's own settings, environment and permissions. It is the `Workspace` that tools get."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
@@ -24,6 +26,10 @@ T = TypeVar("T")
 # Placeholder keys for local servers are ordinary words, and masking those would garble text.
 _SHORTEST_SECRET = 12
 _OPUS_PLAN = "opusplan"
+_CREDENTIAL = re.compile(
+    r"(ANTHROPIC|AWS|AZURE|GOOGLE|CLAUDE_CODE)_\w*(KEY|KEY_ID|SECRET|TOKEN|CREDENTIALS|HEADERS)"
+    r"|AWS_BEARER_TOKEN_BEDROCK"
+)
 
 
 class World:
@@ -127,6 +133,8 @@ class World:
         }
         if not self.settings.values.expose_credential_to_shell:
             env.pop(self.client.endpoint.source, None)
+        if switch(env, "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB"):
+            env = {name: value for name, value in env.items() if not _CREDENTIAL.fullmatch(name)}
         env |= self.parent.variables if self.parent else self.variables
         return env | {
             **self._exports(),
