@@ -36,6 +36,15 @@ def _isolate(name: str) -> Step:
     return Step("I'll work in a worktree of my own.", "EnterWorktree", {"name": name})
 
 
+_WHEN = {
+    "question": "Which release should the new httpx go in?",
+    "header": "Release",
+    "multiSelect": False,
+    "options": [
+        {"label": "The next one", "description": "it fixes a timeout"},
+        {"label": "The one after", "description": "more time to test"},
+    ],
+}
 _EXPORT = """import csv
 import sys
 
@@ -86,12 +95,10 @@ SCENES = (
         "bump httpx to the next version",
         (
             _isolate("bump-deps"),
-            _run(
-                "The pin is in `requirements.txt`.",
-                "sh -c 'echo httpx==0.28.1 > requirements.txt'",
-                "Pin httpx 0.28.1",
-            ),
-            Step("Pinned httpx 0.28.1 in `requirements.txt`."),
+            _read("Looking at the pin.", "requirements.txt"),
+            _edit("It is one version behind.", "requirements.txt", "0.27.0", "0.28.1"),
+            Step("One thing to settle.", "AskUserQuestion", {"questions": [_WHEN]}),
+            Step("Pinned httpx 0.28.1, and noted your answer."),
         ),
     ),
     Scene(

@@ -4,12 +4,13 @@ from textual import events
 
 from roost.app.client.agents import presses
 from roost.app.protocol.requests import Target
+from roost.widgets.pane import JUMP_KEYS, SIDE_PANES, SidePane
 from tests.kit import call, say
 
 
 async def test_left_backgrounds_a_turn_without_disturbing_it_and_esc_comes_back(agents, model):
     model.will(
-        reply := say("First half, second half.", hold_at="content_block_stop"), say("Another done.")
+        reply := say("First half, second half.", chunk=12, hold_at="second"), say("Another done.")
     )
     async with agents("--permission-mode", "acceptEdits", opening=Target()) as me:
         await me.ask("write slowly")
@@ -116,11 +117,56 @@ async def test_a_preview_wakes_nothing_and_a_second_session_is_remembered(agents
     async with agents(size=(200, 30)) as me:
         await me.select("one")
         await me.until(lambda: me.app.main.deck.widths == widths)
-        await me.see("Done · The result of one.")
+        await me.see("Stopped · The result of one.")
+
+
+async def test_a_side_pane_is_one_registration(agents, started, monkeypatch):
+    class Notes(SidePane, can_focus=True):
+        LABEL, JUMP_KEY = "Notes", "n"
+
+        def follow(self, session):
+            self.set_title(f"Notes on {session.id[:8]}")
+
+    monkeypatch.setitem(SIDE_PANES, "Notes", Notes)
+    monkeypatch.setitem(JUMP_KEYS, "n", "Notes")
+    row = started("one")
+    async with agents(size=(120, 30), opening=row) as me:
+        await me.press("f2")
+        await me.see("n notes")
+        await me.press("n")
+        await me.see(f"Notes on {row.id}")
+        await me.press("alt+x")
+        await me.stop_seeing("Notes on")
+        await me.in_session("one")
+
+
+async def test_a_click_on_a_forks_line_opens_the_copy(agents, model):
+    model.will(say("Original."))
+    async with agents(opening=Target()) as me:
+        await me.ask("begin")
+        await me.see("Original.")
+        original = me.app.session
+        await me.ask("/fork")
+        await me.see("session waiting")
+        await me.pilot.click(offset=me.find("session waiting"))
+        await me.until(lambda: me.app.session is not original and me.slot == "main")
+        assert original.is_background
+
+
+async def test_quitting_with_work_running_offers_the_background(agents, model, fleet):
+    model.will(reply := say("Slow work.", hold_at="message_delta"))
+    async with agents(opening=Target()) as me:
+        await me.ask("begin")
+        await me.see("to interrupt")
+        await me.press("ctrl+d", "ctrl+d")
+        await me.answer("Background work is running", "1")
+        await me.until(lambda: me.app.return_code == 0)
+    reply.release()
+    fleet.sees(*fleet.listen().values(), state="done", is_background=True)
 
 
 def test_background_frees_the_terminal_and_attach_comes_back(roost, model, fleet):
-    model.will(say("First."), reply := say("Second, slowly.", hold_at="content_block_stop"))
+    model.will(say("First."), reply := say("Second, slowly.", hold_at="slowly"))
     with roost.terminal() as terminal:
         terminal.see("context")
         terminal.type("/bg\r")

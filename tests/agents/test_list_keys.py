@@ -110,8 +110,10 @@ async def test_two_presses_delete_and_one_key_restores(agents, started, unhurrie
         await me.until(lambda: len(me.view.roster.rows) == 1)
         await me.ask("/resume")
         await me.see("Resume a session", "doomed")
-        assert "bystander" not in [item.label for item in me.app.screen.picker.items]
-        await me.press("escape", "ctrl+u")
+        assert "bystander" not in me.screen
+        await me.press("escape")
+        await me.in_list()
+        await me.press("ctrl+u")
         await me.see("Restored doomed.")
         await me.press("up", "up", "up", "ctrl+x")
         await me.answer("Delete 2 sessions under Completed?", "y")

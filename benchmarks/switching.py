@@ -1,0 +1,51 @@
+"""Moving between sessions, and what a screen that lists twenty costs at rest."""
+
+import statistics
+import time
+
+import psutil
+
+from benchmarks.scenarios import SIZE, arrival, cpu_seconds, scenario
+from tests.kit import call, say
+from tests.kit.service import watching
+
+_SESSIONS = 20
+_IDLE_SECONDS = 10
+_DOWN, _RIGHT, _LEFT = "\x1b[B", "\x1b[C", "\x1b[D"
+
+
+def timed(terminal, key, text):
+    time.sleep(0.3)
+    start, began = len(terminal.chunks), time.monotonic()
+    terminal.type(key)
+    return (arrival(terminal, text, start) - began) * 1000
+
+
+@scenario
+def switching(machine):
+    with watching(machine) as fleet:
+        for n in range(_SESSIONS):
+            machine.model.will(say("A paragraph of the reply.\n\n" * 50 + f"Result-{n}."))
+            fleet.sees(fleet.dispatch(f"task {n}"), state="done")
+        machine.model.will(call("Bash", command="mkfifo asked"))
+        fleet.sees(fleet.dispatch("ask me"), state="blocked")
+    last = _SESSIONS - 1
+    with machine.terminal("agents", size=SIZE) as terminal:
+        terminal.see("Run this command?")
+        terminal.type(_DOWN * 2)
+        terminal.see(f"Result-{last}.")
+        previews = [timed(terminal, _DOWN, f"Result-{last - n}.") for n in range(1, 10)]
+        entries = [
+            (timed(terminal, _RIGHT, "context"), timed(terminal, _LEFT, "peek")) for _ in "12345"
+        ]
+        client = [psutil.Process(terminal.process.pid)]
+        time.sleep(1)
+        before = cpu_seconds(client)
+        time.sleep(_IDLE_SECONDS)
+        idle = (cpu_seconds(client) - before) * 100 / _IDLE_SECONDS
+    return {
+        "Preview of a session not seen before (ms)": statistics.median(previews),
+        "From the list into a session (ms)": statistics.median(into for into, _ in entries),
+        "From a session to the list (ms)": statistics.median(back for _, back in entries),
+        f"Screen at rest, listing {_SESSIONS + 1} sessions (% of a core)": idle,
+    }
