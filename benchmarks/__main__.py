@@ -6,12 +6,6 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-import benchmarks.conversations
-import benchmarks.extensions
-import benchmarks.fleet
-import benchmarks.prompt
-import benchmarks.reading
-import benchmarks.worktrees  # noqa: F401  (importing registers its scenarios)
 from benchmarks.scenarios import SCENARIOS
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine

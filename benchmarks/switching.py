@@ -15,10 +15,18 @@ _DOWN, _RIGHT, _LEFT = "\x1b[B", "\x1b[C", "\x1b[D"
 
 
 def timed(terminal, key, text):
-    time.sleep(0.3)
+    """Milliseconds until `text` is drawn, and of the screen's CPU until all has settled."""
+    spent = cpu_seconds(client := [psutil.Process(terminal.process.pid)])
     start, began = len(terminal.chunks), time.monotonic()
     terminal.type(key)
-    return (arrival(terminal, text, start) - began) * 1000
+    took = arrival(terminal, text, start) - began
+    time.sleep(0.4)
+    return took * 1000, (cpu_seconds(client) - spent) * 1000
+
+
+def figures(name, timings):
+    took, spent = zip(*timings, strict=True)
+    return {f"{name} (ms)": statistics.median(took), f"{name}, CPU (ms)": statistics.mean(spent)}
 
 
 @scenario
@@ -44,8 +52,8 @@ def switching(machine):
         time.sleep(_IDLE_SECONDS)
         idle = (cpu_seconds(client) - before) * 100 / _IDLE_SECONDS
     return {
-        "Preview of a session not seen before (ms)": statistics.median(previews),
-        "From the list into a session (ms)": statistics.median(into for into, _ in entries),
-        "From a session to the list (ms)": statistics.median(back for _, back in entries),
+        **figures("Preview of a session not seen before", previews),
+        **figures("From the list into a session", [into for into, _ in entries]),
+        **figures("From a session to the list", [back for _, back in entries]),
         f"Screen at rest, listing {_SESSIONS + 1} sessions (% of a core)": idle,
     }

@@ -225,8 +225,9 @@ async def test_quitting_ends_the_turn_and_its_commands(roost, model, repo):
     async with roost.open("go", "--allowedTools", "Bash") as me:
         await me.see("started-0")
         await me.press("ctrl+d")
-        await me.see("Press ctrl+d again to stop the turn and quit.")
+        await me.see("Press ctrl+d again to quit.")
         await me.press("ctrl+d")
+        await me.answer("Background work is running", "2")
         await me.until(lambda: not roost.host.drivers and not is_alive(repo.read("pid")))
 
 
