@@ -7,11 +7,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.scenarios import SCENARIOS
+from roost.app.config.imports import import_all
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
 
 
 def main():
+    import_all(__package__)  # Each module registers its scenarios.
     parser = argparse.ArgumentParser("make bench ARGS=")
     parser.add_argument("names", nargs="*", help=f"any of: {', '.join(SCENARIOS)}")
     parser.add_argument("--runs", type=int, default=3)
@@ -38,4 +40,5 @@ def run_once(scenario):
             machine.shut_down()
 
 
-main()
+if __name__ == "__main__":
+    main()
