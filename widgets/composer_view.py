@@ -2,7 +2,7 @@
 
 import re
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
@@ -81,12 +81,15 @@ def _completions(menu: Menu) -> list[Line]:
     lines: list[Line] = []
     for index in rows:
         item, is_selected = menu.items[index], index == menu.selected
-        gap = " " * max(width - cell_len(item.label), 0)
+        label = item.label
+        if item.detail:
+            is_cut = cell_len(label) > width
+            label = set_cell_size(label, width - is_cut) + "…" * is_cut
         lines.append(
             (
                 ("▌ " if is_selected else "  ", "accent"),
-                (item.label, "accent bold" if is_selected else "text"),
-                (f"{gap}  {item.detail}" * bool(item.detail), "text" if is_selected else "muted"),
+                (label, "accent bold" if is_selected else "text"),
+                (f"  {item.detail}" * bool(item.detail), "text" if is_selected else "muted"),
             )
         )
     return lines

@@ -174,7 +174,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         palette, composer = palette_of(self), self.composer
         segments = [self._sign() if y == 0 else Segment(" " * _SIGN_WIDTH)]
         if y < len(self._rows):
-            hint = "" if composer.field.text[composer.field.floor :] else composer.placeholder
+            hint = composer.placeholder if len(composer.field.text) == composer.field.floor else ""
             segments += self._hint(hint) if hint else self._draw(self._rows[y], y)
         strip = Strip(Segment.apply_style(segments, style(palette.text, palette.background)))
         return strip.adjust_cell_length(self.size.width, style(on=palette.background))

@@ -35,6 +35,7 @@ class Finder:
         self._index: PathIndex | None = None
         self._listing: asyncio.Task[None] | None = None
         self._stale_at = 0.0
+        self._digest: int | None = None
 
     async def find(self, query: str) -> list[str]:
         settings = self._files.current()
@@ -60,9 +61,11 @@ class Finder:
         try:
             try:
                 listed = await self._git(settings, "ls-files", "-zco", "--exclude-standard")
-                files = iter(listed.split(b"\0"))
+                if (digest := hash(listed)) == self._digest:
+                    return
+                self._digest, files = digest, iter(listed.split(b"\0"))
             except GitError:
-                files = islice(_walk(os.fsencode(self._root)), _MOST_WALKED)
+                self._digest, files = None, islice(_walk(os.fsencode(self._root)), _MOST_WALKED)
             self._index = await asyncio.to_thread(PathIndex, files)
         finally:
             self._stale_at = time.monotonic() + _FRESH_SECONDS

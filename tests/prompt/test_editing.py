@@ -64,7 +64,7 @@ READLINE = {"keybindingFlavor": "readline"}
         (VIM, f"a{FAMILY}b<esc>hx", "a|b"),
     ],
 )
-def test_keys(tmp_path, settings, keys, expected):
+async def test_keys(tmp_path, settings, keys, expected):
     (folder := tmp_path / "project").mkdir()
     assert Keyboard(folder, **settings).keys(keys).shown == expected
 

@@ -129,6 +129,16 @@ async def test_a_shell_command_runs_unasked_and_the_model_hears_of_it(roost, mod
     assert "quiet-0" in words(model.last) and "begun-0" in words(model.last)
 
 
+async def test_ctrl_b_leaves_my_command_running(roost, model, repo):
+    model.will(say("It is serving."))
+    async with roost.open() as me:
+        await me.ask("!echo $$ > pid; echo begun-$?; sleep 600")
+        await me.see("│ begun-0")
+        await me.press("ctrl+b")
+        await me.see("It is serving.", "1 task")
+        assert is_alive(repo.read("pid"))
+
+
 async def test_up_takes_the_queue_back_and_commands_wait_their_turn(roost, model, repo):
     slow = reply(text("Looking."), use("Glob", pattern="*"), hold_at="tool_use")
     model.will(slow, say("Found it."), say("Saw one."), say("Saw two."))

@@ -164,4 +164,6 @@ def _verdict(call: Call) -> tuple[Span, ...]:
         return (f"  +{diff.count('+')}", "success"), (f" −{diff.count('-')}", "error")
     sign, colour = _OUTCOME_SIGNS[ended.outcome]
     summary = " ".join(ended.summary.split()) or "failed" * (ended.outcome == "failed")
+    if call.tool == USERS_SHELL and ended.outcome == "done":
+        summary = ""  # Its output is right below.
     return (f"  {sign} ", colour), (summary, "muted" if ended.outcome == "done" else colour)

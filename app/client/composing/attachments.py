@@ -39,7 +39,7 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
         return f"[Pasted text #{self.number}{lines}]"
 
 
-class Written(Struct, omit_defaults=True):
+class Written(Struct, omit_defaults=True, gc=False):
     """A draft as it is stored: with labels in place of its marks."""
 
     prompt: str
@@ -73,7 +73,10 @@ class Attachments:
         return self._content(attachment) if attachment and not attachment.is_image else None
 
     def shown(self, text: str) -> str:
-        return MARK.sub(lambda mark: self.label(mark[0]) or mark[0], text)
+        # This runs at every key, and a pattern would take ten times as long over a large draft.
+        for mark, attachment in self._by_mark.items():
+            text = text.replace(mark, attachment.label)
+        return text
 
     def written(self, text: str) -> Written:
         return Written(self.shown(text), self._within(text))
@@ -123,8 +126,7 @@ class Attachments:
                 self._path(attachment).unlink(missing_ok=True)
 
     def _within(self, text: str) -> tuple[Attachment, ...]:
-        marks = dict.fromkeys(MARK.findall(text))
-        return tuple(self._by_mark[mark] for mark in marks if mark in self._by_mark)
+        return tuple(attachment for mark, attachment in self._by_mark.items() if mark in text)
 
     def _path(self, attachment: Attachment) -> Path:
         return self._folder / Path(attachment.file).name

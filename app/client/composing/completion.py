@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from roost.app.config.errors import RoostError
@@ -26,6 +26,7 @@ class Offer(NamedTuple):
 
 Source = Callable[[str], Offer | Awaitable[Offer | None] | None]
 """Given the text before the cursor. Sources that complete the same word share the menu."""
+_Answers = asyncio.Future[list[Offer | BaseException | None]]
 
 
 class Menu:
@@ -37,7 +38,7 @@ class Menu:
         """What a key that came ahead of the items wants done with them."""
         self._offset = 0
         self._on_arrival = on_arrival
-        self._arriving: asyncio.Task[None] | None = None
+        self._arriving: _Answers | None = None
 
     @property
     def is_waiting(self) -> bool:
@@ -59,8 +60,9 @@ class Menu:
         self._offset = offset
         answers = [answer for source in sources if (answer := source(text))]
         offers = [answer for answer in answers if isinstance(answer, Offer)]
-        if slow := [asyncio.ensure_future(a) for a in answers if not isinstance(a, Offer)]:
-            self._arriving = asyncio.create_task(self._await(offers, slow))
+        if slow := [answer for answer in answers if not isinstance(answer, Offer)]:
+            self._arriving = asyncio.gather(*slow, return_exceptions=True)
+            self._arriving.add_done_callback(partial(self._take_in, offers))
         # Keeping the last items until the new ones come spares the eye a flicker.
         if not slow or any(offer.items for offer in offers):
             self._show(offers)
@@ -74,10 +76,16 @@ class Menu:
             self._arriving.cancel()
         self._arriving = self.then = None
 
-    async def _await(self, offers: list[Offer], slow: Sequence[Awaitable[Offer | None]]) -> None:
-        for answer in slow:
-            with suppress(RoostError, OSError):
-                offers += filter(None, [await answer])
+    def _take_in(self, offers: list[Offer], arrived: _Answers) -> None:
+        if arrived is not self._arriving:
+            if not arrived.cancelled():
+                arrived.exception()  # Taking it keeps asyncio from logging the cancellation.
+            return
+        for answer in arrived.result():
+            if isinstance(answer, Offer):
+                offers.append(answer)
+            elif isinstance(answer, Exception) and not isinstance(answer, (RoostError, OSError)):
+                raise answer
         self._arriving = None
         self._show(offers)
         then, self.then = self.then, None

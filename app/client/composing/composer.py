@@ -1,9 +1,8 @@
 """All that a prompt is, apart from how it is drawn and how its keys arrive."""
 
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Protocol, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 from roost.app.client.composing.attachments import Attachments
 from roost.app.client.composing.completion import Menu, Source
@@ -16,6 +15,7 @@ from roost.app.client.composing.pasting import paste
 from roost.app.client.composing.rows import Rows
 from roost.app.client.composing.search import Search
 from roost.app.client.composing.spelling import Speller
+from roost.app.client.composing.view import View
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
@@ -23,25 +23,6 @@ from roost.keymaps.vim.machine import Vim
 
 # Completion looks no further back than this.
 _REACH = 2_000
-
-
-class View(Protocol):
-    """What a composer needs of whatever shows it."""
-
-    @property
-    def has_focus(self) -> bool: ...
-
-    def show_draft(self) -> None: ...
-
-    def flash(self, text: str) -> None: ...
-
-    def submit(self, text: str) -> None: ...
-
-    def perform(self, action: str) -> None:
-        """Do what the action's key would."""
-
-    def run(self, work: Awaitable[object]) -> None:
-        """Do it without holding up the keys, and report a failure."""
 
 
 Handler = Callable[["Composer"], bool | None]
@@ -280,6 +261,4 @@ class Composer:
     def _keep(self) -> None:
         if (unsent := [text for text in self.unsent() if text.strip()]) != self._kept:
             self._kept = unsent
-            # A full disk must not stop the typing.
-            with suppress(OSError):
-                self._keeper.keep([self.attachments.written(text) for text in unsent])
+            self._keeper.keep([self.attachments.written(text) for text in unsent])

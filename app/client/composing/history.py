@@ -27,7 +27,7 @@ _decoder = msgspec.json.Decoder(Entry)
 
 
 class Block:
-    """Some lines of the file. Most blocks can be ruled out without decoding them."""
+    """Some lines of the file. A search rules most blocks out at a glance."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -35,24 +35,19 @@ class Block:
     def has_value(self, value: str) -> bool:
         return msgspec.json.encode(value) in self._data
 
-    def has_text(self, folded: str) -> bool:
-        return msgspec.json.encode(folded)[1:-1] in self._folded
-
     @cached_property
-    def _folded(self) -> bytes:
-        if self._data.isascii():
-            return self._data.lower()
-        return self._data.decode(errors="replace").casefold().encode()
+    def folded(self) -> str:
+        """All its prompts, without their case."""
+        return "\0".join(entry.prompt for entry in self.entries()).casefold()
 
-    @cached_property
     def entries(self) -> list[Entry]:
         """Newest first, without any damaged line."""
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            return _decoder.decode_lines(self._data)[::-1]
         entries = []
         for line in reversed(self._data.split(b"\n")):
-            try:
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
                 entries.append(_decoder.decode(line))
-            except (msgspec.DecodeError, UnicodeDecodeError):
-                continue
         return entries
 
 
@@ -103,7 +98,7 @@ class History:
         return (next(entries) for _, entries in repeats)
 
     def _near(self, value: str) -> Iterator[Entry]:
-        return chain.from_iterable(b.entries for b in self.blocks() if b.has_value(value))
+        return chain.from_iterable(b.entries() for b in self.blocks() if b.has_value(value))
 
     def _append(self, line: bytes) -> None:
         make_private_folder(self._path.parent)

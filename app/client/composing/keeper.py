@@ -1,5 +1,6 @@
 """Unsent text is on disk after every key, so it outlives even a screen that is killed."""
 
+import asyncio
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,10 @@ from roost.app.config.files import make_private_folder, try_lock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import short_hash
 
+# Writing this many characters would slow a key down, so it is done a moment later.
+_LARGE = 100_000
+_LARGE_SECONDS = 0.25
+
 
 class Keeper:
     """One composer's file. It is locked while in use, so an unlocked one has been left behind."""
@@ -19,8 +24,25 @@ class Keeper:
         self._folder = launch.paths.roost / "drafts" / short_hash(launch.directory)
         self._path = self._folder / f"{name}.{os.urandom(4).hex()}.json"
         self._file: int | None = None
+        self._texts: list[Written] = []
+        self._due: asyncio.TimerHandle | None = None
 
     def keep(self, texts: list[Written]) -> None:
+        self._texts = texts
+        if sum(len(text.prompt) for text in texts) < _LARGE:
+            self._save()
+        elif not self._due:
+            self._due = asyncio.get_running_loop().call_later(_LARGE_SECONDS, self._save)
+
+    def _save(self) -> None:
+        if self._due:
+            self._due.cancel()
+        self._due = None
+        # A full disk must not stop the typing.
+        with suppress(OSError):
+            self._write(self._texts)
+
+    def _write(self, texts: list[Written]) -> None:
         if not texts:
             if self._file is not None:
                 self._path.unlink(missing_ok=True)
@@ -43,6 +65,8 @@ class Keeper:
         return texts
 
     def close(self) -> None:
+        if self._due:
+            self._save()
         if self._file is not None:
             os.close(self._file)
             self._file = None

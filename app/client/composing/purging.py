@@ -20,7 +20,7 @@ def typed_remnants(paths: Paths, project: str | None) -> dict[str, Callable[[], 
         return project is None or is_part_of(Path(directory), Path(project))
 
     remnants: dict[str, Callable[[], None]] = {}
-    entries = [entry for entry in Block(_history(paths)).entries if is_meant(entry.project)]
+    entries = [entry for entry in Block(_history(paths)).entries() if is_meant(entry.project)]
     if entries:
         what = f"{counted(len(entries), 'recalled prompt')}, with pastes and images"
         remnants[what] = partial(_forget_prompts, paths, is_meant)
@@ -41,7 +41,7 @@ def _forget_prompts(paths: Paths, is_meant: Callable[[str], bool]) -> None:
     kept: list[bytes] = []
     erased: list[Entry] = []
     for line in _history(paths).splitlines(keepends=True):
-        if entries := [entry for entry in Block(line).entries if is_meant(entry.project)]:
+        if entries := [entry for entry in Block(line).entries() if is_meant(entry.project)]:
             erased += entries
         else:
             kept.append(line)

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from roost.app.client.composing.draft import Query
 from roost.app.client.composing.history import Block, Entry, History
 
 _MOST_MATCHES = 100
-_SLICE_SECONDS = 0.008
+_SLICE_SECONDS = 0.005
+_DRAWING_SECONDS = 0.03
 _SCOPES = ("this session", "this project", "all projects")
 
 
@@ -18,17 +20,14 @@ class Search:
         self.scope = "all projects"
         self.matches: list[Entry] = []
         self.selected = 0
+        self.is_loading = False
         self._history = history
         self._on_progress = on_progress
         self._read: list[Block] = []
         self._unread = history.blocks()
         self._wanted: tuple[str, str] | None = None
-        self._scan: Iterator[None] = iter(())
+        self._scan: Iterator[float] = iter(())
         self._next_slice: asyncio.Handle | None = None
-
-    @property
-    def is_loading(self) -> bool:
-        return self._next_slice is not None
 
     @property
     def chosen(self) -> Entry | None:
@@ -45,7 +44,8 @@ class Search:
         if (wanted := (self.query.text.casefold(), self.scope)) != self._wanted:
             self.close()
             self._wanted, self.matches, self.selected = wanted, [], 0
-            self._scan = self._scanning(*wanted)
+            self._scan = chain(self._scanning(*wanted), self._reading_ahead())
+            self.is_loading = True
             self._scan_a_while()
 
     def close(self) -> None:
@@ -54,23 +54,31 @@ class Search:
         self._next_slice = None
 
     def _scan_a_while(self) -> None:
-        deadline, was_loading = time.monotonic() + _SLICE_SECONDS, self.is_loading
-        self._next_slice = None
-        for _ in self._scan:
-            if time.monotonic() > deadline:
-                self._next_slice = asyncio.get_running_loop().call_soon(self._scan_a_while)
+        deadline, before = time.monotonic() + _SLICE_SECONDS, (self.is_loading, len(self.matches))
+        for pause in self._scan:
+            if pause or time.monotonic() > deadline:
+                loop = asyncio.get_running_loop()
+                self._next_slice = loop.call_later(pause, self._scan_a_while)
                 break
-        if was_loading:
+        if before != (self.is_loading, len(self.matches)):
             self._on_progress()
 
-    def _scanning(self, folded: str, scope: str) -> Iterator[None]:
-        """Pauses after each block."""
+    def _reading_ahead(self) -> Iterator[float]:
+        """While the user thinks of a word, get ready the blocks that the scan did not reach."""
+        self.is_loading = False
+        yield _DRAWING_SECONDS
+        for block in self._blocks():
+            _ = block.folded
+            yield 0
+
+    def _scanning(self, folded: str, scope: str) -> Iterator[float]:
+        """After each block it gives the least time for which to pause."""
         session = self._history.session if scope == "this session" else ""
         project = self._history.project if scope == "this project" else ""
         seen = set()
         for block in self._blocks():
             in_scope = not (session or project) or block.has_value(session or project)
-            for entry in block.entries if in_scope and block.has_text(folded) else ():
+            for entry in block.entries() if in_scope and folded in block.folded else ():
                 if (
                     folded in entry.prompt.casefold()
                     and session in ("", entry.session)
@@ -81,7 +89,7 @@ class Search:
                     self.matches.append(entry)
                     if len(seen) == _MOST_MATCHES:
                         return
-            yield
+            yield 0
 
     def _blocks(self) -> Iterator[Block]:
         yield from self._read

@@ -74,6 +74,11 @@ class SessionComposer(Composer):
                 self.suggestion = suggestion
                 self.view.show_draft()
 
+    def close(self) -> None:
+        """What was held stays in the draft's file, and must not run in a session that was left."""
+        super().close()
+        self.held = []
+
     async def _enter_held(self) -> None:
         try:
             while self.held and not self.is_busy:
