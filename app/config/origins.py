@@ -7,6 +7,7 @@ _MANAGED_ONLY = {
     *("strictKnownMarketplaces", "blockedMarketplaces", "strictPluginOnlyCustomization"),
     *("disableSideloadFlags", "sandbox.network.allowManagedDomainsOnly"),
 }
+_PERSONAL = ("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled")
 FAIL_CLOSED: dict[str, Any] = {
     "allowManagedPermissionRulesOnly": True,
     "allowManagedHooksOnly": True,
@@ -25,7 +26,7 @@ def misplacement(key: str, value: Any, *, is_managed: bool, from_repository: boo
     """Why this setting is ignored here, if it is."""
     if key in _MANAGED_ONLY and not is_managed:
         return "Only managed settings can set it."
-    if from_repository and key in ("spellcheck", "vimInsertModeRemaps"):
+    if from_repository and key.partition(".")[0] in _PERSONAL:
         return "It is personal; put it in your own settings."
     # Trusting a repository's code is less than letting it switch off what checks that code.
     if from_repository and (

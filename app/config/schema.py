@@ -90,6 +90,13 @@ class FileSuggestion(Struct, frozen=True):
     command: str = ""
 
 
+class Voice(Struct, frozen=True, rename="camel"):
+    enabled: bool | None = None
+    mode: Literal["hold", "tap"] = "hold"
+    auto_submit: bool = False
+    model: Annotated[str, Meta(min_length=1)] = "openai/whisper-base"
+
+
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
@@ -151,6 +158,8 @@ class Values(Struct, frozen=True, rename="camel"):
     respect_gitignore: bool = True
     file_suggestion: FileSuggestion = FileSuggestion()
     spellcheck: Spellcheck = Spellcheck()
+    voice: Voice = Voice()
+    voice_enabled: bool = False
     copy_on_select: bool = True
     wheel_scroll_acceleration_enabled: bool = True
 

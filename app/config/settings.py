@@ -14,7 +14,7 @@ from roost.app.config.origins import FAIL_CLOSED, misplacement
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import local_settings_root
 from roost.app.config.sandbox import Credentials, Filesystem, Network, Sandbox
-from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values
+from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values, Voice
 from roost.app.config.trust import Trust, trust_of
 
 _BEHAVIORS: tuple[Behavior, ...] = ("deny", "ask", "allow")
@@ -26,6 +26,7 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "sandbox.filesystem.": Filesystem,
     "sandbox.network.": Network,
     "sandbox.credentials.": Credentials,
+    "voice.": Voice,
 }
 _KNOWN = {name + key for name, shape in _SECTIONS.items() for key in shape.__struct_encode_fields__}
 # An empty one allows nothing, where a missing one allows everything.
