@@ -20,6 +20,16 @@ from roost.widgets.viewport import Document, Drawn, Place, Viewport
 from roost.widgets.wheel import Wheel
 
 
+def own_strips(widget: Widget, crop: Region) -> list[Strip]:
+    """Textual would build a new strip for each row that moved. Ours keep their encoded form."""
+    strips = [widget.render_line(y) for y in crop.line_range]
+    if widget.app.no_color:
+        background = widget.background_colors[1]
+        for line_filter in widget.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+    return [strip.crop(crop.x, crop.right) for strip in strips]
+
+
 class ScrollMark(Widget):
     ALLOW_SELECT = False
     _thumb = range(0)
@@ -105,13 +115,7 @@ class RowView(Widget):
         # A Resize event does not always follow a layout that changed our size.
         if self.size != (self.viewport.width, self.viewport.height):
             self._look()
-        # Textual would build a new strip for each row that moved. Ours keep their encoded form.
-        strips = [self.render_line(y) for y in crop.line_range]
-        if self.app.no_color:
-            background = self.background_colors[1]
-            for line_filter in self.get_line_filters():
-                strips = [strip.apply_filter(line_filter, background) for strip in strips]
-        return [strip.crop(crop.x, crop.right) for strip in strips]
+        return own_strips(self, crop)
 
     def render_line(self, y: int) -> Strip:
         palette = self.viewport.palette

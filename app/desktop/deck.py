@@ -12,6 +12,8 @@ from roost.widgets.pane import Pane
 
 
 class Deck(Horizontal):
+    BLANK = True
+
     def __init__(self, file: Path) -> None:
         super().__init__()
         self.arrangement = Layout.load(file)

@@ -29,6 +29,7 @@ _DETACH_SECONDS = 0.8
 
 class PaneScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
+    BLANK = True
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (TWO_PANES, "-wide")]  # noqa: RUF012
 
     def __init__(self, view: AgentView, bursts: Bursts) -> None:

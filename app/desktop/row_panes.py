@@ -14,6 +14,8 @@ from roost.widgets.job_pane import JobPane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
 
+_PREVIEWS_KEPT = 4
+
 
 class RowPanes:
     def __init__(self, deck: Deck, view: AgentView) -> None:
@@ -50,9 +52,10 @@ class RowPanes:
                 await pane.close()
 
     async def close_previews(self) -> None:
-        for pane in list(self.all):
-            if not pane.was_entered and not self._deck.slot_of(pane):
-                await self.close(pane)
+        """The latest few stay, for a selection that comes back."""
+        unused = [p for p in self.all if not (p.was_entered or self._deck.slot_of(p))]
+        for pane in unused[_PREVIEWS_KEPT:]:
+            await self.close(pane)
 
     async def _watch(self, row: Row) -> RowPane:
         view = self._view

@@ -15,6 +15,9 @@ from roost.widgets.pane import SIDE_PANES, Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
 
+# Closing a pane must not hold up the painting of the next.
+_TIDY_SECONDS = 0.3
+
 
 class Switchboard:
     def __init__(self, deck: Deck, view: AgentView) -> None:
@@ -25,6 +28,7 @@ class Switchboard:
         self.on_failure: Callable[[RoostError], None] = lambda error: None
         self._list: AgentsPane | None = None
         self._is_previewing = False
+        self._previewed = ""
         deck.on_keys_moved = self._keys_moved
         view.listing.is_by_directory = deck.arrangement.is_by_directory
 
@@ -59,7 +63,6 @@ class Switchboard:
             await self._move_beside(pane, row)
         self.deck.put(self.deck.slot_of(pane) or slot, pane, focus=True)
         self.view.listing.select(row.id)
-        self.deck.run_worker(self.panes.close_previews())
 
     async def open_list(self, *, can_return: bool = False) -> None:
         view, left = self.view, self.row_pane
@@ -122,13 +125,17 @@ class Switchboard:
             # Rows that the selection has passed meanwhile are never loaded.
             while (row := self.view.listing.row) and row.id != shown and self._has_preview:
                 pane, shown = await self.panes.pane_for(row), row.id
-                if self._has_preview:
+                if self._has_preview and not (
+                    pane.display and deck.slot_of(pane) == deck.beside_list
+                ):
                     deck.beside_list = deck.slot_of(pane) or "main"
                     deck.put(deck.beside_list, pane)
                     self._tell_side()
-                await self.panes.close_previews()
         finally:
             self._is_previewing = False
+        if shown and shown != self._previewed:
+            self._previewed = shown
+            deck.set_timer(_TIDY_SECONDS, self.panes.close_previews)
 
     @property
     def _has_preview(self) -> bool:

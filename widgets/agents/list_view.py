@@ -28,6 +28,7 @@ from roost.widgets.agents.lines import (
     strip_of,
 )
 from roost.widgets.render.parts import Span
+from roost.widgets.row_view import own_strips
 from roost.widgets.theming import palette_of
 
 _FRAME_SECONDS = 0.5
@@ -67,7 +68,7 @@ class AgentList(Widget):
         # A Resize event comes after the first paint, or not at all for a pane that was hidden.
         if self.size != self._laid_out_for:
             self.regroup()
-        return super().render_lines(crop)
+        return own_strips(self, crop)
 
     def regroup(self) -> None:
         """Call when rows have changed. `redraw` is enough when only the selection has."""
@@ -195,7 +196,7 @@ class AgentList(Widget):
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y][1] if y < len(self._lines) else ListLine()
-        return strip_of(line, self.size.width, palette_of(self))
+        return strip_of(line, self._laid_out_for.width, palette_of(self))
 
     def _key_at(self, event: events.MouseEvent) -> str:
         return self._lines[event.y][0] if 0 <= event.y < len(self._lines) else ""
