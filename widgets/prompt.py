@@ -48,6 +48,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         """For what is drawn around it."""
         self._rows: list[Row] = []
         self._announced = ("", "")
+        self._hinted = composer.key_contexts
         composer.view = self
 
     @property
@@ -150,6 +151,9 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         if (state := (composer.draft.text, composer.vim_mode)) != self._announced:
             self._announced = state
             self.post_message(self.Changed())
+        if composer.key_contexts != self._hinted:
+            self._hinted = composer.key_contexts
+            self.post_message(Pane.Synced())
 
     def flash(self, text: str) -> None:
         self.post_message(Pane.Flashed(text))
