@@ -61,8 +61,10 @@ class Lander(Feature):
                 result = Landed(False, excerpt(str(error), _LONGEST_OUTPUT))
             outcome = "landed" if result.has_succeeded else "refused"
             headline = result.message.partition("\n")[0]
-            level = "info" if result.has_succeeded else "warning"
-            session.notice(level, headline if result.has_succeeded else f"Not landed. {headline}")
+            if result.has_succeeded:
+                session.notice("info", headline)
+            else:
+                session.notice("warning", f"Not landed. {headline}")
             return result
         finally:
             self._task = None
@@ -110,7 +112,7 @@ class Lander(Feature):
             return f"Nothing to land: {branch} already has all its work."
         if not session.state.turn_began:
             await landing.replace_tip(checkout, tip, done.after)
-        await self._radar.scan(session.id, worktree, session.launch)
+        self._radar.scan(session.id, worktree, session.launch)
         count = int(await checkout.git("rev-list", "--count", f"{done.before}..{done.after}"))
         check = session.world.settings.values.land.check
         checked = f"`{check}` passed." if check else "Nothing was checked: land.check is not set."
@@ -119,22 +121,30 @@ class Lander(Feature):
     async def _put_on(
         self, branch: str, tip: str, worktree: Worktree, repository: Repository
     ) -> Landing | None:
-        launch, values = self.session.launch, self.session.world.settings.values
         for _ in range(_MOST_TRIES):
             if not (base := await repository.main.commit_of(f"refs/heads/{branch}")):
                 raise RoostError(f"There is no local branch {branch} to land on.")
             if await repository.main.is_ancestor(tip, of=base):
                 return None
-            async with landing.scratch(repository, tip, launch, values.worktree) as scratch:
-                if (result := await landing.rebase(scratch, base, branch)) == base:
-                    return None
-                if values.land.check:
-                    await self._run("worktree.setup", values.worktree.setup, scratch.path)
-                    await self._run("land.check", values.land.check, scratch.path)
+            if (result := await self._rebase_and_check(tip, base, branch, repository)) == base:
+                return None
             done = Landing(self.session.id, branch, base, result, worktree, tip)
-            if await landing.advance(repository, done, launch):
+            if await landing.advance(repository, done, self.session.launch):
                 return done
         raise RoostError(f"{branch} moved during each of {_MOST_TRIES} tries.")
+
+    async def _rebase_and_check(
+        self, tip: str, base: str, branch: str, repository: Repository
+    ) -> str:
+        launch, values = self.session.launch, self.session.world.settings.values
+        if not values.land.check and await repository.main.is_ancestor(base, of=tip):
+            return tip
+        async with landing.scratch(repository, tip, launch, values.worktree) as scratch:
+            result = await landing.rebase(scratch, base, branch)
+            if values.land.check and result != base:
+                await self._run("worktree.setup", values.worktree.setup, scratch.path)
+                await self._run("land.check", values.land.check, scratch.path)
+        return result
 
     async def _run(self, setting: str, command: str | None, directory: Path) -> None:
         if command and (failure := await run_to_end(self.session, setting, command, directory)):

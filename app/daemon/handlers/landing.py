@@ -53,7 +53,7 @@ async def undo_landing(peer: Peer, request: q.UndoLanding) -> str:
             await landing.replace_tip(own, undone.after, undone.own_tip)
     if row:
         fleet.roster.update(row.id, landing="")
-        await fleet.radar.scan(row.session, undone.worktree, launch)
+        fleet.radar.scan(row.session, undone.worktree, launch)
     return (
         f"{undone.branch} is back at {undone.before[:8]}. The work is still in its session's "
         f"worktree, and in {undone.after[:8]}."
