@@ -6,10 +6,8 @@ branch and stash, which all worktrees share, are never touched.
 
 import asyncio
 import os
-import shutil
-import tempfile
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +16,7 @@ from msgspec import Struct
 from roost.app.config.files import MIB
 from roost.app.repo.checkout import Checkout, nul_separated
 from roost.app.repo.git import GitError
+from roost.app.repo.scratch_index import scratch_index
 
 REFS = "refs/roost"
 LARGEST_UNTRACKED = 10 * MIB
@@ -58,7 +57,7 @@ async def take(
 ) -> Snapshot:
     """Without a `ref`, such as `rewind/<session>/<n>`, git may drop it after two weeks."""
     head = await checkout.commit_of("HEAD")
-    async with _scratch_index(checkout) as scratch:
+    async with scratch_index(checkout) as scratch:
         await _reveal_hidden_edits(scratch)
         await scratch.git("add", "--update")
         untracked = await scratch.fields("ls-files", "-z", "--others", "--exclude-standard")
@@ -75,7 +74,7 @@ async def take(
 
 async def staged_tree(checkout: Checkout) -> str | None:
     """What is staged, which may be in neither HEAD nor the files. None during a conflict."""
-    async with _scratch_index(checkout) as scratch:
+    async with scratch_index(checkout) as scratch:
         with suppress(GitError):
             return await scratch.git("write-tree")
     return None
@@ -111,7 +110,7 @@ async def read(checkout: Checkout, commit: str, path: str) -> bytes | None:
 async def restore(checkout: Checkout, commit: str, paths: Iterable[str]) -> None:
     """Make these files what they are in `commit`, deleting those that it lacks."""
     wanted = set(paths)
-    async with _scratch_index(checkout) as scratch:
+    async with scratch_index(checkout) as scratch:
         await scratch.git("read-tree", "--empty")
         await scratch.git("read-tree", commit)
         held = wanted.intersection(await scratch.fields("ls-files", "-z"))
@@ -123,22 +122,6 @@ async def forget(checkout: Checkout, ref: str) -> None:
     """Let go of the snapshot at `ref`, or of all those under it."""
     commands = await checkout.raw("for-each-ref", "--format=delete %(refname)", f"{REFS}/{ref}")
     await checkout.git("update-ref", "--stdin", stdin=commands)
-
-
-@asynccontextmanager
-async def _scratch_index(checkout: Checkout) -> AsyncIterator[Checkout]:
-    index = await checkout.git_folder() / "index"
-    with tempfile.TemporaryDirectory(prefix="roost-") as folder:
-        copy = Path(folder, "index")
-        # The copy's record of sizes and times spares git from reading files that have not changed.
-        with suppress(FileNotFoundError):
-            await asyncio.to_thread(shutil.copy2, index, copy)
-        yield checkout.with_env(GIT_INDEX_FILE=str(copy)).with_config(
-            "core.sparseCheckout=false",
-            "core.splitIndex=false",
-            "core.ignoreStat=false",
-            "core.safecrlf=false",
-        )
 
 
 async def _reveal_hidden_edits(scratch: Checkout) -> None:

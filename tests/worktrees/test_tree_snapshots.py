@@ -58,3 +58,17 @@ async def test_a_repository_without_commits_has_snapshots_too(machine, launch):
     checkout = snapshots.Checkout.at(machine.repo / "empty", launch)
     taken = await snapshots.take(checkout)
     assert (taken.head, await snapshots.read(checkout, taken.commit, "a.txt")) == (None, b"a")
+
+
+async def test_later_snapshots_follow_both_the_files_and_the_index(repo, checkout):
+    os.utime(repo / ".git/index", (1, 1))
+    first = await snapshots.take(checkout)
+    repo.write("app.py", "print('two')\n")
+    second = await snapshots.take(checkout)
+    repo.write(".env", "tracked after all")
+    repo.git("add", "--force", ".env")
+    third = await snapshots.take(checkout)
+    assert await snapshots.changes(checkout, first.tree, second.tree) == [
+        Change("app.py", "changed")
+    ]
+    assert await snapshots.changes(checkout, second.tree, third.tree) == [Change(".env", "added")]
