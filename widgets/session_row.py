@@ -5,6 +5,7 @@ from pathlib import Path
 
 from roost.app.client.agents.words import recap
 from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_pane import SessionPane
@@ -39,13 +40,17 @@ class SessionRow(SessionPane, RowPane):
         self.set_title(f"{row.label} · {place}" if row.name or row.prompt else place)
 
     async def attach(self) -> None:
-        session, row = self.session, self._row
+        session, row, seen = self.session, self._row, self._seen_ending
         was_away = not session.is_attached
         if was_away and row and not row.is_loaded:
             session.outage = "Session is starting"
             session.on_change()
-        await session.attach()
-        if was_away and row and row.summary and row.ended and row.ended != self._seen_ending:
+        try:
+            await session.attach()
+        except RoostError:
+            session.outage = "This session could not be opened."
+            raise
+        if was_away and row and row.summary and row.ended and row.ended != seen:
             self._seen_ending = row.ended
             session.note("info", recap(row, time.time()))
 

@@ -48,6 +48,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Roost"
+    key_contexts = ("Global",)
 
     def __init__(self, launch: Launch, opening: Opening, prompt: str | None = None) -> None:
         super().__init__(launch)
@@ -189,7 +190,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if not (isinstance(pane, RowPane) and pane.is_background):
             self.action_suspend_process()
             return
-        if self.screen is not self.main:
+        if self.screen is not self.main and not await perform(self.screen, "select:cancel"):
             await perform(self.screen, "app:interrupt")
         await pane.act_first(self.detach())
 

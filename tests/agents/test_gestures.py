@@ -68,9 +68,12 @@ async def test_each_session_keeps_its_draft_and_its_place(agents, started):
         await me.press("ctrl+z")
         await me.select("short")
         await me.press("enter")
-        await me.see("The result of short.")
+        await me.see("s ago: The result of short.")
         assert me.prompt.text == ""
-        await me.press("left")
+        await me.ask("/model")
+        await me.see("Prices are")
+        await me.press("ctrl+z")
+        await me.stop_seeing("Prices are")
         await me.select("long")
         await me.press("ctrl+x")
         await me.row_is("long", is_loaded=False)
@@ -108,7 +111,7 @@ async def test_a_preview_wakes_nothing_and_a_second_session_is_remembered(agents
         await me.in_session("two")
         await me.press("f2", "a")
         await me.select("one")
-        await me.until(lambda: me.screen.count("The result of") == 4)
+        await me.see("> the task of one", "> the task of two")
         assert not fleet.listen()[one.id].is_loaded
         await me.press("alt+equals_sign", "ctrl+s")
         widths = me.app.main.deck.widths

@@ -62,7 +62,8 @@ async def test_in_peek_a_digit_approves_and_words_never_do(agents, started, mode
         await me.select("second")
         await me.press("space")
         await me.see("mkfifo second", "1. Yes", "waiting ")
-        await me.type("yes, but")
+        me.app.main.deck.current.peek.shown_since = 0
+        await me.type("1 more thing: yes, but")
         await me.press("down")
         await me.see("mkfifo first")
         assert me.prompt.text == ""
@@ -74,7 +75,7 @@ async def test_in_peek_a_digit_approves_and_words_never_do(agents, started, mode
         model.will(say("I will not."), say("Welcome."))
         await me.type(" not now\n")
         await me.see("I will not.")
-        assert "yes, but not now" in model.last.text
+        assert "1 more thing: yes, but not now" in model.last.text
         await me.ask("thank you")
         await me.see("Welcome.")
     assert [path.name for path in repo.path.iterdir() if path.is_fifo()] == ["first"]

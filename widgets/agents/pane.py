@@ -17,11 +17,13 @@ from roost.widgets.agents.list_view import AgentList
 from roost.widgets.keys import perform, place_of_key
 
 _SECONDS_TO_SEE = 0.3
+_SECONDS_FOR_MORE = 0.5
 _SECONDS_AFTER_CLEARING = 1
 
 
 class AgentsPane(AgentsFrame):
     _opens_what_it_starts = False
+    _digit: tuple[Row, int] | None = None
 
     def take_keys(self) -> None:
         super().take_keys()
@@ -65,6 +67,7 @@ class AgentsPane(AgentsFrame):
         await self.act_first(self.view.opening(row, lambda: self.navigator.attach(row, slot)))
 
     def _move(self, steps: int) -> None:
+        self._take_digit()
         if self.prompt.size.height > 1 and abs(steps) == 1:
             raise SkipAction
         self.narrow()
@@ -97,6 +100,8 @@ class AgentsPane(AgentsFrame):
         self.action_agents_page_down(-1)
 
     async def action_agents_accept(self) -> None:
+        if self._take_digit():
+            return
         if self.composer.use.purpose == "rename":
             self.act(self.tell(self.view.rename(self._row, self.prompt.text)))
             self.use_input_for(Use())
@@ -109,6 +114,7 @@ class AgentsPane(AgentsFrame):
             self.sync()
 
     async def action_agents_open(self, slot: Literal["main", "side"] = "main") -> None:
+        self._take_digit()
         self._need_no_text()
         if self.composer.draft.cursor < len(self.composer.draft.text):
             raise SkipAction
@@ -139,7 +145,18 @@ class AgentsPane(AgentsFrame):
             raise SkipAction
         # A digit on its way when the question appeared was meant for the one before.
         if time.monotonic() - self.peek.shown_since > _SECONDS_TO_SEE:
-            self.act(self.view.choose(row, number))
+            # It waits a moment, in case it only begins a reply such as "2 things first".
+            self._digit = row, number
+            self.composer.insert(str(number))
+            self.set_timer(_SECONDS_FOR_MORE, self._take_digit)
+
+    def _take_digit(self) -> bool:
+        digit, self._digit = self._digit, None
+        if not (digit and self.peeked and self.prompt.text == str(digit[1])):
+            return False
+        self.prompt.replace_all("")
+        self.act(self.view.choose(*digit))
+        return True
 
     def action_agents_suggest(self) -> None:
         text, offered = self.prompt.text, suggestions(self.peeked) if self.peeked else []
@@ -203,6 +220,7 @@ class AgentsPane(AgentsFrame):
 
     async def action_agents_back(self) -> None:
         composer = self.composer
+        self._take_digit()
         if self.view.deleter.confirmation.cancel(time.monotonic()):
             self.rows.redraw()
         elif composer.use != Use():

@@ -59,8 +59,8 @@ class Deleter:
         if not deleted:
             return f"Not deleted: {kept[0].message}"
         what = rows[0].label if len(rows) == 1 else counted(len(deleted), "session")
-        rest = f" {len(kept)} kept." if kept else ""
-        return f"{key_for('agents:restore')} restores {what}, now deleted.{rest}"
+        rest = f"{len(kept)} kept." if kept else results[0].message * (len(rows) == 1)
+        return f"Deleted {what}. {key_for('agents:restore')} undoes it. {rest}".strip()
 
     async def delete_group(self, group: Group) -> str:
         names = (

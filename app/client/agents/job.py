@@ -1,9 +1,12 @@
 """A shell job's output as a client sees it."""
 
+import asyncio
 import codecs
 from collections.abc import Callable
+from contextlib import suppress
 
 from roost.app.client.connection import Service
+from roost.app.config.errors import RoostError
 from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Close
 from roost.app.protocol.text import plain_output
@@ -24,20 +27,32 @@ class JobClient:
         self._service = service
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unfinished = ""
+        self._keeper: asyncio.Task[None] | None = None
 
     async def follow(self) -> None:
         connection = await self._service.connect()
         connection.listeners[self.row.session] = self._apply
+        self.lines, self.first, self._unfinished = [""], 0, ""
         await connection.request(FollowJob(self.row.id))
+        self._keeper = asyncio.create_task(self._keep(connection.reading))
+
+    async def _keep(self, reading: asyncio.Task[None]) -> None:
+        await asyncio.shield(reading)
+        await self._service.wait_for_return()
+        with suppress(RoostError):
+            await self.follow()
 
     async def send(self, data: bytes = b"", size: tuple[int, int] | None = None) -> None:
         if not self.has_ended:
             await self._service.request(TypeIntoJob(self.row.id, data, size))
 
     async def leave(self) -> None:
+        if self._keeper:
+            self._keeper.cancel()
         if self._service.is_connected:
             (await self._service.connect()).listeners.pop(self.row.session, None)
-            await self._service.request(Close(self.row.session))
+            with suppress(RoostError):
+                await self._service.request(Close(self.row.session))
 
     def _apply(self, event: Event) -> None:
         if not isinstance(event, JobOutput):
