@@ -234,3 +234,18 @@ async def test_the_sweep_frees_dead_locks_and_removes_only_when_told_to(repo, la
     assert len(repository.registered()) == 6
     await sweep(repository, launch, 30)
     assert [name for name, tree in made.items() if not Path(tree.path).exists()] == ["spare"]
+
+
+async def test_a_sparse_worktree_is_saved_whole_and_comes_back_sparse(repo, launch, make, delete):
+    commit(repo, "web/index.html")
+    commit(repo, "docs/guide.md")
+    repo.write(".roost/settings.json", {"worktree": {"sparsePaths": ["web"]}})
+    worktree, tree = await make(sparse_paths=["web"])
+    tree.write("web/index.html", "edited\n")
+    tree.write("elsewhere/new.txt", "outside the cone\n")
+    before = contents(tree)
+    assert (await delete(worktree)).outcome == "removed"
+    saved = repo.git("for-each-ref", "--format=%(refname)", "refs/roost/saved").strip()
+    assert repo.git("diff", "--name-only", "main", saved) == "elsewhere/new.txt\nweb/index.html\n"
+    await restore_worktrees(SESSION, launch)
+    assert contents(tree) == before
