@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
+from textual.strip import Strip
 from textual.widget import Widget
 
 from roost.app.client.session import SessionClient
@@ -16,6 +19,7 @@ from roost.app.protocol.text import printable
 from roost.widgets.status_bar import StatusBar
 
 _HOLD_SECONDS = 1
+_FRAMES_KEPT = 16
 
 
 class Pane(Widget):
@@ -99,6 +103,22 @@ class Pane(Widget):
     def set_title(self, title: str) -> None:
         if self._border_title is None or self._border_title.plain != printable(title):
             self.border_title = Content(printable(title))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Around its children a pane is only a frame, and redrawing that is half of a switch."""
+        if not self.children:
+            return super().render_lines(crop)
+        titles = (self.border_title, self.border_subtitle, self.styles.border_title_color)
+        key = (*titles, self.styles.border_top, self.background_colors, self.outer_size, crop)
+        if key not in self._frames:
+            if len(self._frames) > _FRAMES_KEPT:
+                self._frames.clear()
+            self._frames[key] = super().render_lines(crop)
+        return self._frames[key]
+
+    @cached_property
+    def _frames(self) -> dict[object, list[Strip]]:
+        return {}
 
     def on_mouse_down(self, _: events.MouseDown) -> None:
         if not self.is_current:

@@ -78,6 +78,10 @@ async def test_in_peek_a_digit_approves_and_words_never_do(agents, started, mode
         assert "1 more thing: yes, but not now" in model.last.text
         await me.ask("thank you")
         await me.see("Welcome.")
+        model.will(say("I saw it."))
+        await me.ask("!echo sum-$((2+3))")
+        await me.see("I saw it.")
+        assert "sum-5" in model.last.text
     assert [path.name for path in repo.path.iterdir() if path.is_fifo()] == ["first"]
 
 

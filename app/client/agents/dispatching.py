@@ -24,6 +24,7 @@ from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
 from roost.app.protocol.topics.stored import ListStored
 
+NEEDS_SESSION = "That command belongs to a session: attach to a session to run it."
 Outcome = Row | str
 """The row that was started, or something to tell the user."""
 
@@ -154,4 +155,4 @@ def passed_on(launch: Launch) -> Launch:
 
 
 async def _needs_session(_: str) -> Outcome:
-    raise RoostError("That command belongs to a session: attach to a session to run it.")
+    raise RoostError(NEEDS_SESSION)

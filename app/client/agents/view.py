@@ -1,15 +1,17 @@
 """The agent view's state, and what can be done to the rows in it."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from roost.app.client.agents.deleting import Deleter
-from roost.app.client.agents.dispatching import Dispatcher
+from roost.app.client.agents.dispatching import NEEDS_SESSION, Dispatcher
 from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.peek import numbered_answer, written_answer
 from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.roster import Roster
+from roost.app.client.commands import COMMANDS
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.background import allows_background
@@ -76,6 +78,8 @@ class AgentView:
         return outcome
 
     async def reply(self, row: Row, text: str) -> str:
+        if not row.command and any(re.split(r"\s", text)[0] in each.names for each in COMMANDS):
+            raise RoostError(NEEDS_SESSION)
         if row.question and not text.startswith("!"):
             if not (answer := written_answer(row.question.dialog, text)):
                 raise RoostError(f"Pick a number, or open it with {key_for('agents:open')}.")

@@ -95,7 +95,10 @@ async def reply(peer: Peer, request: f.Reply) -> Literal["sent", "saved"]:
         roster.update(row.id, saved_replies=saved, summary=one_line(f"Reply saved. {error}"))
         await roster.saved()
         return "saved"
-    await driver.submit(request.text)
+    if request.text.startswith("!"):
+        await driver.run_shell(request.text[1:].strip())
+    else:
+        await driver.submit(request.text)
     driver.session.live.flush()
     return "sent"
 
