@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.actions import SkipAction
-from textual.geometry import Offset
+from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
@@ -47,6 +47,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         self.on_shown: Callable[[], None] = lambda: None
         """For what is drawn around it."""
         self._rows: list[Row] = []
+        self._drawn: list[object] = []
         self._announced = ("", "")
         self._hinted = composer.key_contexts
         composer.view = self
@@ -133,12 +134,6 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
             self.composer.width = max(self.size.width - _SIGN_WIDTH, 4)
             self.show_draft()
 
-    def on_focus(self) -> None:
-        self.show_draft()
-
-    def on_blur(self) -> None:
-        self.refresh()
-
     def show_draft(self) -> None:
         composer, height = self.composer, len(self._rows)
         rows, cursor = composer.rows, composer.field.cursor
@@ -146,7 +141,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         self._rows = rows.around(cursor, sum(row.start < start for row in self._rows), _MOST_ROWS)
         if len(self._rows) != height:
             self.styles.height = len(self._rows)
-        self.refresh()
+        self._refresh_changed_rows()
         self.on_shown()
         if (state := (composer.draft.text, composer.vim_mode)) != self._announced:
             self._announced = state
@@ -154,6 +149,21 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         if composer.key_contexts != self._hinted:
             self._hinted = composer.key_contexts
             self.post_message(Pane.Synced())
+
+    def _refresh_changed_rows(self) -> None:
+        composer, before = self.composer, self._drawn
+        cursor, (start, end) = composer.field.cursor, composer.selection
+        self._drawn = [
+            (row.cells, row.start <= cursor <= row.end and (cursor - row.start,), start < end)
+            for row in self._rows
+        ]
+        is_plain = start == end and not composer.settings.spellcheck.enabled
+        if is_plain and len(before) == len(self._drawn):
+            # The first row also has the sign and the hint.
+            changed = (y for y, row in enumerate(self._drawn) if y == 0 or row != before[y])
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        else:
+            self.refresh()
 
     def flash(self, text: str) -> None:
         self.post_message(Pane.Flashed(text))

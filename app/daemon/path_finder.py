@@ -34,6 +34,7 @@ class Finder:
         self._files = SettingsFiles(launch)
         self._index: PathIndex | None = None
         self._listing: asyncio.Task[None] | None = None
+        self._search: asyncio.Task[list[str]] | None = None
         self._stale_at = 0.0
         self._digest: int | None = None
 
@@ -49,7 +50,14 @@ class Finder:
             return await self._top_level(settings)
         if self._listing and (is_due or not self._index):
             await asyncio.wait([self._listing], timeout=_PATIENCE_SECONDS if self._index else None)
-        return await self._index.find(query, _MOST_ITEMS) if self._index else []
+        if not self._index:
+            return []
+        # Nobody waits for the answer to an earlier key.
+        if self._search:
+            self._search.cancel()
+        search = self._search = asyncio.create_task(self._index.find(query, _MOST_ITEMS))
+        await asyncio.wait([search])
+        return [] if search.cancelled() else search.result()
 
     async def _git(self, settings: Settings, *arguments: str, stdin: bytes | None = None) -> bytes:
         if settings.trust is Trust.NONE or not settings.values.respect_gitignore:
