@@ -52,7 +52,7 @@ def switching(machine):
         time.sleep(_IDLE_SECONDS)
         idle = (cpu_seconds(client) - before) * 100 / _IDLE_SECONDS
     return {
-        **figures("Preview of a session not seen before", previews),
+        **figures("Down, to a session not seen before", previews),
         **figures("From the list into a session", [into for into, _ in entries]),
         **figures("From a session to the list", [back for _, back in entries]),
         f"Screen at rest, listing {_SESSIONS + 1} sessions (% of a core)": idle,

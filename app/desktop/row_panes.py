@@ -1,12 +1,14 @@
 """The panes that show rows. One that the user has been in lasts as long as its row does."""
 
 import asyncio
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.view import AgentView
 from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags
 from roost.app.desktop.deck import Deck
 from roost.app.protocol.topics.fleet import Row
@@ -51,8 +53,12 @@ class RowPanes:
                 await self._deck.discard(pane)
                 await pane.close()
 
-    async def close_previews(self) -> None:
-        """The latest few stay, for a selection that comes back."""
+    async def tidy_previews(self) -> None:
+        """Have the selection's neighbours ready, and keep only the latest few others."""
+        # Nobody asked for these, so they must not restart a service that was stopped.
+        for row in self._view.listing.rows_around() if self._view.service.is_connected else ():
+            with suppress(RoostError):
+                await self.pane_for(row)
         unused = [p for p in self.all if not (p.was_entered or self._deck.slot_of(p))]
         for pane in unused[_PREVIEWS_KEPT:]:
             await self.close(pane)

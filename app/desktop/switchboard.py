@@ -15,8 +15,8 @@ from roost.widgets.pane import SIDE_PANES, Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
 
-# Closing a pane must not hold up the painting of the next.
-_TIDY_SECONDS = 0.3
+# Opening and closing panes out of sight must not hold up the painting of the one in sight.
+_TIDY_SECONDS = 0.15
 
 
 class Switchboard:
@@ -135,7 +135,10 @@ class Switchboard:
             self._is_previewing = False
         if shown and shown != self._previewed:
             self._previewed = shown
-            deck.set_timer(_TIDY_SECONDS, self.panes.close_previews)
+            deck.set_timer(_TIDY_SECONDS, self._tidy)
+
+    def _tidy(self) -> None:
+        self.deck.run_worker(self.panes.tidy_previews())
 
     @property
     def _has_preview(self) -> bool:

@@ -94,6 +94,11 @@ class Listing:
         beside = self.entries[place] if self.row and 0 <= place < len(self.entries) else None
         return beside if isinstance(beside, Row) else None
 
+    def rows_around(self) -> list[Row]:
+        """The nearest row below the selection, and the nearest above, in any group."""
+        sides = (self.entries[self.place + 1 :][:2], self.entries[: self.place][:-3:-1])
+        return [row for side in sides for row in [e for e in side if isinstance(e, Row)][:1]]
+
     @property
     def directory(self) -> str | None:
         """That of the selected row, or of the selected group's first."""
