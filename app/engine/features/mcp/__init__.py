@@ -1,0 +1,1 @@
+"""A session's MCP servers, and what they give the model and the user."""

@@ -1,0 +1,68 @@
+"""The headers for a remote server: its own, and those that its `headersHelper` prints."""
+
+import asyncio
+import os
+import re
+import signal
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+
+import msgspec
+
+from roost.app.extensions.mcp.definitions import Definition
+from roost.app.extensions.mcp.host import Host, ServerError
+
+_HELPER_SECONDS = 10
+_LONGEST_OUTPUT = 64 << 10
+_CREDENTIAL = re.compile(r"TOKEN|SECRET|PASSWORD|KEY|AUTH|CREDENTIAL|CUSTOM_HEADERS", re.IGNORECASE)
+
+
+async def headers_for(server: Definition, host: Host) -> dict[str, str]:
+    printed = await _from_helper(server, host) if server.spec.headers_helper else {}
+    headers = {name.lower(): value.strip() for name, value in (server.spec.headers | printed).items()}
+    for name, value in headers.items():
+        # The HTTP client's own complaint would quote the value.
+        if not (value.isascii() and value.isprintable()):
+            raise ServerError(f"Its {name} header holds a character that no header can.")
+    return headers
+
+
+async def _from_helper(server: Definition, host: Host) -> dict[str, str]:
+    env = host.env_for(server)
+    if server.scope in ("project", "plugin", "agent"):
+        env = {name: value for name, value in env.items() if not _CREDENTIAL.search(name)}
+        url = server.written.url
+    else:
+        url = server.spec.url
+    env |= {"CLAUDE_CODE_MCP_SERVER_NAME": server.name, "CLAUDE_CODE_MCP_SERVER_URL": url}
+    # A relative path in the user's own command must not lead into whichever project is open.
+    is_global = server.scope in ("user", "managed")
+    usual = host.launch.paths.home if is_global else host.launch.directory
+    helper = await asyncio.create_subprocess_shell(
+        server.spec.headers_helper,
+        stdin=DEVNULL,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        cwd=server.variables.get("CLAUDE_PLUGIN_ROOT", usual),
+        env=env,
+        umask=host.launch.umask,
+        start_new_session=True,
+    )
+    assert helper.stdout
+    try:
+        async with asyncio.timeout(_HELPER_SECONDS):
+            try:
+                await helper.stdout.readexactly(_LONGEST_OUTPUT)
+                raise ServerError("Its headersHelper printed too much.")
+            except asyncio.IncompleteReadError as ended:
+                output = ended.partial
+            if code := await helper.wait():
+                raise ServerError(f"Its headersHelper ended with exit code {code}.")
+        return msgspec.json.decode(output, type=dict[str, str])
+    except TimeoutError:
+        raise ServerError(f"Its headersHelper took over {_HELPER_SECONDS} s.") from None
+    except msgspec.DecodeError:
+        raise ServerError("Its headersHelper did not print a JSON object of strings.") from None
+    finally:
+        with suppress(OSError):
+            os.killpg(helper.pid, signal.SIGKILL)

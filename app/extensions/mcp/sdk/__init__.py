@@ -1,0 +1,1 @@
+"""What needs the MCP SDK, whose import takes a second. `load_sdk` does it on a thread."""
