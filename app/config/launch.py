@@ -56,6 +56,9 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     agent: str | None = None
     agents: dict[str, Any] | None = None
     append_subagent_system_prompt: str | None = None
+    mcp_config: dict[str, Any] | None = None
+    """The entries of servers, by name."""
+    strict_mcp_config: bool = False
     bare: bool = False
     safe_mode: bool = False
     disable_slash_commands: bool = False

@@ -22,6 +22,7 @@ class Paths:
         self.settings = self.roost / "settings.json"
         self.state = self.roost / "state.json"
         self.credentials = self.roost / "credentials.json"
+        self.mcp_tokens = self.roost / "mcp-tokens"
         self.projects = self.roost / "projects"
         self.unsaved = self.roost / "unsaved"
         """The logs of sessions that are to leave nothing behind, for as long as they are loaded."""

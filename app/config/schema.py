@@ -97,6 +97,16 @@ class Voice(Struct, frozen=True, rename="camel"):
     model: Annotated[str, Meta(min_length=1)] = "openai/whisper-base"
 
 
+class ServerRule(Struct, frozen=True, rename="camel"):
+    server_name: str = ""
+    server_command: list[str] = []
+    server_url: str = ""
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.server_name, self.server_command, self.server_url))) != 1:
+            raise ValueError("Expected one of serverName, serverCommand and serverUrl")
+
+
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
@@ -134,6 +144,12 @@ class Values(Struct, frozen=True, rename="camel"):
     allow_managed_hooks_only: bool = False
     allowed_http_hook_urls: list[str] | None = None
     http_hook_allowed_env_vars: list[str] | None = None
+    enabled_mcpjson_servers: list[str] = []
+    disabled_mcpjson_servers: list[str] = []
+    enable_all_project_mcp_servers: bool = False
+    allowed_mcp_servers: list[ServerRule] | None = None
+    denied_mcp_servers: list[ServerRule] = []
+    allow_managed_mcp_servers_only: bool = False
     worktree: Worktrees = Worktrees()
     land: Land = Land()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
@@ -167,6 +183,6 @@ class Values(Struct, frozen=True, rename="camel"):
 # What an untrusted folder may set. A new key waits for trust unless it is added here.
 HARMLESS = {"model", "effortLevel", "theme", "permissions.ask", "permissions.deny"}
 HARMLESS |= {"permissions.disableBypassPermissionsMode", "permissions.disableAutoMode"}
-HARMLESS |= {"disableAutoMode"}
+HARMLESS |= {"disableAutoMode", "disabledMcpjsonServers", "deniedMcpServers"}
 # Lists that replace a lower scope's rather than adding to it.
 REPLACING = {"fallbackModel"}

@@ -30,7 +30,7 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
 }
 _KNOWN = {name + key for name, shape in _SECTIONS.items() for key in shape.__struct_encode_fields__}
 # An empty one allows nothing, where a missing one allows everything.
-_ALLOWLISTS = ("allowedHttpHookUrls", "httpHookAllowedEnvVars")
+_ALLOWLISTS = ("allowedHttpHookUrls", "httpHookAllowedEnvVars", "allowedMcpServers")
 
 
 class RuleText(NamedTuple):

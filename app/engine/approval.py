@@ -13,8 +13,7 @@ from roost.app.tools.base import Tool
 async def approve(
     session: Session, call: PendingCall, tool: Tool, ruling: Ruling | None = None
 ) -> Approval:
-    chosen = session.launch.flags.tools
-    if chosen is not None and call.tool in session.world.tools.keys() - chosen:
+    if session.world.is_left_out(call.tool):
         return Approval(f"{call.tool} is not available in this session.", "left out by --tools")
     while not (approval := await _Hearing(session, call, tool, ruling).hold()):
         pass

@@ -167,14 +167,17 @@ class World:
     def has_tool(self, name: str) -> bool:
         return name in self.tools and all(f.offers(name) for f in self._features.values())
 
+    def is_left_out(self, name: str) -> bool:
+        """By `--tools`."""
+        chosen, tool = self.launch.flags.tools, self.tools.get(name)
+        return bool(chosen is not None and name not in chosen and tool and not tool.is_external)
+
     def offered_tools(self) -> list[str]:
-        chosen, policy = self.launch.flags.tools, self.policy
+        policy = self.policy
         return [
             name
             for name in self.tools
-            if (chosen is None or name in chosen)
-            and self.has_tool(name)
-            and not policy.denial_of(name)
+            if not self.is_left_out(name) and self.has_tool(name) and not policy.denial_of(name)
         ]
 
     def seen(self, path: Path) -> Seen | None:

@@ -31,6 +31,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """Its work goes on in another process, and `rejoin` can pick it up."""
     is_rare: ClassVar[bool] = False
     """It sits behind the dispatcher, which shows only its docstring's first paragraph."""
+    is_external: ClassVar[bool] = False
+    """It comes and goes with MCP servers: `--tools` leaves it be, and the dispatcher omits it."""
 
     @classmethod
     def definition(cls) -> dict[str, Any]:

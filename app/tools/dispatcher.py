@@ -21,13 +21,14 @@ _INPUT = {
 
 def definitions(tools: Iterable[type[Tool]], named: Iterable[str]) -> list[dict[str, Any]]:
     """A tool that the user has `named` is offered directly, however rare."""
-    direct, listed = [], []
+    direct, rare = [], []
     for tool in tools:
         if tool.is_rare and tool.__name__ not in named:
-            listed.append(headline(tool))
+            rare.append(tool)
         else:
             direct.append(tool.definition())
-    if listed:
+    if rare:
+        listed = (headline(tool) for tool in rare if not tool.is_external)
         description = "\n".join([_DESCRIPTION, *listed])
         direct.append({"name": DISPATCHER, "description": description, "input_schema": _INPUT})
     return direct

@@ -1,10 +1,5 @@
-import json
-import re
-from pathlib import Path
 
-import psutil
-
-from tests.kit import call, say, until
+from tests.kit import call, is_alive
 from tests.kit.mcp import config, plain
 
 ALLOWED = ("--allowedTools", "mcp__box")
@@ -21,13 +16,6 @@ def defined(request):
 def text_of(result):
     content = result["content"]
     return content if isinstance(content, str) else content[0]["text"]
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_model_uses_a_server_whose_processes_end_with_the_session(roost, model, repo):
@@ -53,7 +41,7 @@ def test_the_model_uses_a_server_whose_processes_end_with_the_session(roost, mod
     assert unknown == "There is no tool mcp__box__nothing."
     assert picture.count("saved as") == 2
     assert [block["type"] for block in results[-2]["content"]] == ["text", "image"]
-    assert all(map(is_gone, pids.split()))
+    assert not any(is_alive(int(pid)) for pid in pids.split())
     assert "mcp__box__echo" in defined(model.last)
     assert "mcp__box__misshapen" not in defined(model.last)
     assert "Be brief.&lt;/system-reminder>" in model.last.text

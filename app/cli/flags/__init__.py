@@ -6,6 +6,7 @@ An area's `add(parser)` declares its flags, and its `read(options)` gives their 
 from roost.app.cli.flags import (
     background,
     extensions,
+    mcp,
     model,
     permissions,
     printing,
@@ -24,5 +25,6 @@ AREAS = (
     permissions,
     settings,
     extensions,
+    mcp,
     printing,
 )

@@ -17,6 +17,8 @@ from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.hooks.tasks import TaskHooks
 from roost.app.engine.features.hooks.watching import WatchHooks
 from roost.app.engine.features.interview import Interview
+from roost.app.engine.features.mcp.offering import McpTools
+from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.mentions import Mentions
 from roost.app.engine.features.modes import Modes
 from roost.app.engine.features.output_style import OutputStyle
@@ -39,6 +41,9 @@ FEATURES: tuple[type[Feature], ...] = (
     Catalogue,
     Persona,
     Hooks,
+    # Before the hooks that may call a server, and so closed after them.
+    McpServers,
+    McpTools,
     Placement,
     Isolation,
     SettingUp,

@@ -85,7 +85,9 @@ class Finder:
         by_prefix: dict[str, Definition] = {}
         for server in servers:
             if (first := by_prefix.setdefault(server.prefix, server)).name != server.name:
-                self._report(server.origin, server.name, f"Its tools would clash with {first.name}.")
+                self._report(
+                    server.origin, server.name, f"Its tools would clash with {first.name}."
+                )
         self._found.items = {server.name: server for server in by_prefix.values()}
         return self._found
 

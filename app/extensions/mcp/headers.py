@@ -19,7 +19,9 @@ _CREDENTIAL = re.compile(r"TOKEN|SECRET|PASSWORD|KEY|AUTH|CREDENTIAL|CUSTOM_HEAD
 
 async def headers_for(server: Definition, host: Host) -> dict[str, str]:
     printed = await _from_helper(server, host) if server.spec.headers_helper else {}
-    headers = {name.lower(): value.strip() for name, value in (server.spec.headers | printed).items()}
+    headers = {
+        name.lower(): value.strip() for name, value in (server.spec.headers | printed).items()
+    }
     for name, value in headers.items():
         # The HTTP client's own complaint would quote the value.
         if not (value.isascii() and value.isprintable()):

@@ -8,7 +8,7 @@ from roost.app.protocol.checklist import Step
 from roost.app.protocol.records import Exchange
 from roost.app.protocol.requests import Request
 
-TaskKind = Literal["shell", "monitor", "agent"]
+TaskKind = Literal["shell", "monitor", "agent", "mcp"]
 
 
 class TaskInfo(Struct, frozen=True):

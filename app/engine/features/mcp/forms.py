@@ -84,7 +84,9 @@ class Form:
         properties = dict(list(self._schema.properties.items())[:_MOST_PARTS])
         typed = {name: part for name, part in properties.items() if not part.options}
         chosen = {name: part for name, part in properties.items() if part.options}
-        content = await self._type(typed, "Next" if chosen else "Send") if typed or not chosen else {}
+        content = (
+            await self._type(typed, "Next" if chosen else "Send") if typed or not chosen else {}
+        )
         for name, part in chosen.items():
             value = await (self._tick if part.items else self._choose)(name, part)
             content |= {} if value is None else {name: value}
@@ -98,7 +100,9 @@ class Form:
 
     async def _type(self, parts: dict[str, _Property], verb: str) -> Json:
         labels = {name: part.title or name for name, part in parts.items()}
-        notes = tuple((labels[n], part.description) for n, part in parts.items() if part.description)
+        notes = tuple(
+            (labels[n], part.description) for n, part in parts.items() if part.description
+        )
         page = replace(self._page, body=(*self._page.body, *[Table("", notes)] * bool(notes)))
         texts = {name: "" if p.default is None else str(p.default) for name, p in parts.items()}
         while True:
@@ -129,7 +133,9 @@ class Form:
         options = part.options + [("Leave it out", None)] * (name not in self._schema.required)
         choices = tuple(Choice(str(index), label) for index, (label, _) in enumerate(options))
         usual = next((i for i, (_, value) in enumerate(options) if value == part.default), 0)
-        answer = await self._ask(replace(self._page_for(name, part), choices=choices, selected=usual))
+        answer = await self._ask(
+            replace(self._page_for(name, part), choices=choices, selected=usual)
+        )
         return options[int(answer.choice)][1]
 
     async def _tick(self, name: str, part: _Property) -> list[Any] | None:

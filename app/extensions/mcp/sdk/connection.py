@@ -84,7 +84,9 @@ class Connection:
                     async with asyncio.timeout(start_seconds):
                         offers = await offers_of(self._client)
             except TimeoutError:
-                raise ServerError(f"It gave no answer in {start_seconds:g} s (MCP_TIMEOUT).") from None
+                raise ServerError(
+                    f"It gave no answer in {start_seconds:g} s (MCP_TIMEOUT)."
+                ) from None
 
     async def _greet(self, stack: AsyncExitStack, mode: str) -> None:
         incoming, outgoing = await self._transport.open(stack)
@@ -209,7 +211,9 @@ class Connection:
         roots = [{"uri": root.as_uri(), "name": root.name} for root in self._host.roots()]
         return types.ListRootsResult.model_validate({"roots": roots})
 
-    async def _elicit(self, context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
+    async def _elicit(
+        self, context: object, params: types.ElicitRequestParams
+    ) -> types.ElicitResult:
         if self.open_questions >= _MOST_OPEN_QUESTIONS:
             return types.ElicitResult(action="cancel")
         self.open_questions += 1

@@ -34,7 +34,9 @@ def _in_words(error: BaseException) -> str:
             return f"It said: {error.message}"
         case ValidationError():
             first = error.errors()[0]
-            return f"Its answer is not valid MCP: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+            return (
+                f"Its answer is not valid MCP: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+            )
         case httpx2.HTTPStatusError():
             return f"It answered with HTTP status {error.response.status_code}"
         case httpx2.TransportError() | OSError():
