@@ -1,4 +1,3 @@
-
 from tests.kit import call, is_alive
 from tests.kit.mcp import config, plain
 

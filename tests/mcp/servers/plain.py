@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 TOOLS = {}
 
 
@@ -76,7 +76,7 @@ def grow():
 @tool()
 def picture():
     """Draw one good image and one damaged."""
-    return [{"type": "image", "data": data, "mimeType": "image/png"} for data in (PIXEL, "AAAA")]
+    return [{"type": "image", "data": data, "mimeType": "image/gif"} for data in (PIXEL, "AAAA")]
 
 
 @tool()

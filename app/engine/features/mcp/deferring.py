@@ -1,4 +1,4 @@
-"""Which of the servers' tools every request defines. The rest are reached through the dispatcher."""
+"""Which of the servers' tools every request defines. The rest go through the dispatcher."""
 
 import json
 import re

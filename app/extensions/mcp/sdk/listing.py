@@ -22,24 +22,19 @@ def as_json(model: BaseModel) -> Json:
 
 async def offers_of(client: Client) -> Offers:
     has = client.server_capabilities
-    listers = {
-        "tools": has.tools and client.list_tools,
-        "prompts": has.prompts and client.list_prompts,
-        "resources": has.resources and client.list_resources,
-    }
-    lists = await asyncio.gather(*(_all(kind, lister) for kind, lister in listers.items()))
+    kinds = [kind for kind in ("tools", "prompts", "resources") if getattr(has, kind)]
+    lists = await asyncio.gather(*(_all(kind, getattr(client, f"list_{kind}")) for kind in kinds))
     facts = {
         "instructions": (client.instructions or "")[:LONGEST_DESCRIPTION],
         "has_resources": bool(has.resources),
     }
-    return msgspec.convert(dict(zip(listers, lists, strict=True)) | facts, Offers)
+    return msgspec.convert(dict(zip(kinds, lists, strict=True)) | facts, Offers)
 
 
-async def _all(kind: str, lister: Callable[..., Awaitable[Any]] | None) -> list[Json]:
+async def _all(kind: str, lister: Callable[..., Awaitable[Any]]) -> list[Json]:
     items: list[Json] = []
     cursor = None
-    for _ in range(_MOST_PAGES if lister else 0):
-        assert lister
+    for _ in range(_MOST_PAGES):
         try:
             page = await lister(cursor=cursor)
         except MCPError as error:

@@ -1,4 +1,4 @@
-"""OAuth tokens. Every session and process shares one store, where the SDK takes turns to refresh."""
+"""OAuth tokens. All sessions and processes share one store, and so one refresh."""
 
 from collections.abc import Sequence
 from functools import partial
