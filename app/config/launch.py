@@ -27,6 +27,15 @@ _PATHS = (
 )
 
 
+class CallbackGroup(Struct, frozen=True, rename="camel"):
+    """Hooks that are functions of the program that runs the session."""
+
+    hook_callback_ids: tuple[str, ...]
+    matcher: str | None = None
+    timeout: float | None = None
+    on_failure: Literal["continue", "block"] = "continue"
+
+
 class Flags(Struct, frozen=True, omit_defaults=True):
     """The command line. A file that a flag names has already been read."""
 
@@ -48,6 +57,20 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     """In tokens; 0 stands for the model's own limit."""
     no_session_persistence: bool = False
     max_turns: int | None = None
+    max_budget_usd: float | None = None
+    json_schema: str | None = None
+    narrates: bool = False
+    """Each step is printed, so the caller is told of those that are not logged."""
+    include_partial_messages: bool = False
+    permission_prompt_tool: str | None = None
+    """An MCP tool, or `stdio` for the caller."""
+    hook_callbacks: dict[str, list[CallbackGroup]] | None = None
+    skills: tuple[str, ...] | None = None
+    """The only ones that the model may load."""
+    thinking: bool | None = None
+    max_thinking_tokens: int | None = None
+    thinking_display: str = "summarized"
+    task_budget: int | None = None
     name: str | None = None
     worktree: str | None = None
     """A name, a pull request, or empty for a generated name."""
@@ -98,6 +121,11 @@ class Launch(Struct, frozen=True, dict=True):
     @cached_property
     def env(self) -> dict[str, str]:
         return dict(pair.split("=", 1) for pair in os.fsdecode(self.environ).split("\0") if pair)
+
+    @property
+    def can_ask(self) -> bool:
+        """Whether a person, or a program on their behalf, answers questions."""
+        return self.interactive or self.flags.permission_prompt_tool == "stdio"
 
     @property
     def is_bare(self) -> bool:

@@ -13,6 +13,7 @@ from msgspec import Raw
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.daemon.host import Host
+from roost.app.engine.caller import Caller
 from roost.app.engine.session import Session
 from roost.app.protocol.events import Attached
 from roost.app.protocol.handshake import peer_pid
@@ -42,6 +43,8 @@ class Peer:
         self.previews: set[str] = set()
         """Sessions to watch whenever they are loaded."""
         self.on_leave: list[Callable[[], object]] = []
+        self.callers: dict[str, Caller] = {}
+        """By session, for each that this client runs in print mode."""
         self.has_left = False
         self._writer = writer
         self._watching: dict[str, Callable[[], None]] = {}
@@ -94,6 +97,8 @@ class Peer:
             self._writer.close()
             for callback in (*self._watching.values(), *self.on_leave):
                 callback()
+            for caller in self.callers.values():
+                caller.disconnect()
         await self.release_all()
 
     async def release_all(self) -> None:

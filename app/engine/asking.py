@@ -6,12 +6,15 @@ from contextlib import suppress
 
 from roost.app.engine.calls import parse_call
 from roost.app.engine.session import Session
+from roost.app.model.failures import ModelError
 from roost.app.model.receive import Observer
 from roost.app.model.request import Prompt
+from roost.app.model.retry import Retries
 from roost.app.model.stream import Reply, ReplyReader
 from roost.app.model.table import Model
 from roost.app.protocol.events import StreamKind
 from roost.app.protocol.records import Replied, Spent, call_in
+from roost.app.protocol.topics.scripts import ApiEventArrived, RequestRetried
 from roost.app.tools.errors import ToolError
 
 _USELESS = ("refusal", "schema_enforcement_failed")
@@ -31,6 +34,9 @@ class _Charging(Observer):
         if reason:
             live.flush()  # Or a quick retry would pass unseen.
 
+    def retrying(self, retries: Retries, seconds: float, error: ModelError) -> None:
+        self._session.caller.tell(RequestRetried(*retries.progress, seconds, error.status))
+
     async def back_off(self, seconds: float) -> None:
         await self._session.gate.rest(seconds)
 
@@ -46,7 +52,9 @@ class _Showing(_Charging):
         return bool(self._session.live.watchers) or not self._session.launch.interactive
 
     def began(self, reader: ReplyReader) -> None:
-        self.reader = reader
+        self.reader, session = reader, self._session
+        if session.launch.flags.include_partial_messages and not session.parent:
+            reader.on_event = lambda event: session.caller.tell(ApiEventArrived(event))
 
     def streamed(self, block: int, kind: StreamKind, text: str) -> None:
         self._session.live.stream(block, kind, text)

@@ -13,6 +13,8 @@ class Blobs:
         self._folder = folder
 
     def store(self, block: Block) -> Block:
+        if block.get("source", {}).get("type") != "base64":
+            return block
         data = base64.b64decode(block["source"]["data"])
         name = hashlib.sha256(data).hexdigest()
         replace_file(make_private_folder(self._folder) / name, data)
@@ -21,7 +23,8 @@ class Blobs:
         }
 
     def fetch(self, block: Block) -> Block:
-        source = block["source"]
+        if (source := block.get("source", {})).get("type") != "blob":
+            return block
         try:
             data = base64.b64encode(
                 (self._folder / Path(source["sha256"]).name).read_bytes()

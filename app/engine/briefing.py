@@ -103,7 +103,7 @@ async def _surroundings(session: Session) -> str:
     ]
     if world.directory != world.root:
         facts.append(f"The shell is in: {world.directory}")
-    if not session.launch.interactive:
+    if not session.launch.can_ask:
         facts.append(AUDIENCE[False])
     if not checkout_of(world.root):
         facts.append("This is not a git repository.")

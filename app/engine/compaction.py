@@ -18,6 +18,7 @@ from roost.app.model.request import Message, Prompt
 from roost.app.model.stream import Reply
 from roost.app.protocol.records import Compacted
 from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.scripts import CompactionBegan
 from roost.app.tools.errors import ToolError
 from roost.app.tools.textfile import TextFile
 
@@ -68,6 +69,8 @@ async def compact(
     if outcome.blocks:
         raise CompactionRefused(f"A hook stopped the compaction: {outcome.block}")
     session.live.doing("Summarising the conversation")
+    if not session.parent:
+        session.caller.tell(CompactionBegan(trigger, session.context.tokens))
     summary = await _summary(session, messages, focus)
     parts = [reminder(f"{_PREFACE}\n\n{summary}")]
     if is_whole and (files := await asyncio.to_thread(list, _latest_files(session))):

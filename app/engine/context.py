@@ -83,7 +83,7 @@ class Context:
                 self._answer_the_rest()
                 self.has_past |= bool(self.messages)
                 self.marks[record.id] = self._mark()
-                self._add_text(record.text)
+                self._add_prompt(record)
             case r.Reminded():
                 self._add_text(reminder(record.text))
             case MentionsRead():
@@ -176,6 +176,16 @@ class Context:
     def _add_text(self, text: str) -> None:
         self._user_content().append(raw({"type": "text", "text": text}))
         self.tokens += len(text.encode()) // BYTES_PER_TOKEN
+
+    def _add_prompt(self, prompt: r.Prompted) -> None:
+        if not (blocks := prompt.envelope and prompt.envelope.content):
+            self._add_text(prompt.text)
+        for block in blocks or ():
+            if block["type"] == "text":
+                self._add_text(block["text"])
+            else:
+                self._user_content().append(raw(self._blobs.fetch(block)))
+                self._count([block])
 
     def _add_reply(self, reply: r.Replied) -> None:
         if not self.messages:

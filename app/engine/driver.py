@@ -16,7 +16,14 @@ from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.turn import Turn, deliver_queue
 from roost.app.model.failures import ModelError
-from roost.app.protocol.records import Prompted, Queued, SessionReopened, TurnEnded, TurnResumed
+from roost.app.protocol.records import (
+    Envelope,
+    Prompted,
+    Queued,
+    SessionReopened,
+    TurnEnded,
+    TurnResumed,
+)
 from roost.app.protocol.topics.prompt import ShellEntered
 
 T = TypeVar("T")
@@ -32,7 +39,6 @@ class Driver:
         self._on_idle = on_idle
         self._turns: asyncio.Task[None] | None = None
         self._turn: asyncio.Task[Any] | None = None
-        self._is_ending = False
         session.on_wake, session.chores.on_done = self._wake, on_idle
 
     @property
@@ -54,7 +60,7 @@ class Driver:
             )
         if by_user and not session.history.is_new:
             if state.is_interactive != session.launch.interactive:
-                session.record(Queued(AUDIENCE[session.launch.interactive], "reminder"))
+                session.record(Queued(AUDIENCE[session.launch.can_ask], "reminder"))
             session.record(SessionReopened(session.launch.interactive))
             warn_of_frozen_flags(session)
         if state.turn_began and (session.launch.interactive or not state.is_deferred):
@@ -76,9 +82,11 @@ class Driver:
             session.record(TurnResumed())
             self._start()
 
-    async def submit(self, text: str) -> None:
+    async def submit(self, text: str, envelope: Envelope | None = None) -> None:
+        """With no text, print mode goes on with a turn that was deferred or cut short."""
         session = self.session
-        if session.state.is_deferred and not text:
+        is_cut_short = session.context.awaits_reply and not session.launch.interactive
+        if not (text or self._turns) and (session.state.is_deferred or is_cut_short):
             session.record(TurnResumed())
             self._start()
             return
@@ -88,11 +96,13 @@ class Driver:
             self.end_turn(TurnEnded("interrupted"))
         for feature in session.features:
             await feature.before_prompt(text)
+        for feature in () if envelope and envelope.is_verbatim else session.features:
+            await feature.before_expansion(text)
         if self._turns:
-            session.record(Queued(text))
+            session.record(Queued(text, envelope=envelope))
         else:
             deliver_queue(session)
-            session.record(Prompted(text))
+            session.record(Prompted(text, envelope=envelope))
             self._start()
         session.live.flush()
         await session.history.log.sync()
@@ -108,6 +118,10 @@ class Driver:
         session.record(ShellEntered(f"user_{os.urandom(6).hex()}", command, wants_reply))
         self._start()
         session.live.flush()
+
+    async def wait_until_idle(self) -> None:
+        while self._turns:
+            await asyncio.wait([self._turns])
 
     async def _insist_on_idle(self) -> None:
         # A client hears that a turn has ended a moment before it is wound up.
@@ -141,7 +155,7 @@ class Driver:
         return task.result()
 
     def _wake(self) -> None:
-        if not (self._turns or self._is_ending):
+        if not (self._turns or self.session.is_ending):
             deliver_queue(self.session)
             self._start()
 
@@ -151,7 +165,7 @@ class Driver:
             self._turn.cancel()
 
     async def end(self) -> None:
-        self._is_ending = True
+        self.session.is_ending = True
         self.interrupt()
         if self._turns:
             await self._turns
@@ -213,7 +227,7 @@ class Driver:
         with suppress(LogError):
             await self.session.history.log.sync()
             queue = self.session.state.queue.values()
-            if any(queued.kind in starters for queued in queue) and not self._is_ending:
+            if any(queued.kind in starters for queued in queue) and not self.session.is_ending:
                 deliver_queue(self.session)
                 self._start()
                 return

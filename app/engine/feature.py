@@ -64,6 +64,9 @@ class Feature:
     async def before_prompt(self, text: str) -> None:
         """A user's prompt is about to be logged. A `RoostError` gives it back to them."""
 
+    async def before_expansion(self, text: str) -> None:
+        """The same, next, unless the prompt is to reach the model just as it is."""
+
     async def before_request(self) -> None:
         """The model is about to be asked. A `Reminded` recorded now is part of the request."""
 

@@ -11,6 +11,7 @@ from roost.app.config.env import choice
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
 from roost.app.config.modes import default_mode, objection_to
+from roost.app.engine.caller import Caller
 from roost.app.engine.chores import Chores
 from roost.app.engine.feature import Feature
 from roost.app.engine.gate import Gate
@@ -58,6 +59,10 @@ class Session:
         self.launch = launch
         self.gate = gate
         self.live = Live(self.status)
+        self.caller: Caller = (
+            parent.caller if parent else Caller(self.mask, exists=not launch.interactive)
+        )
+        self.is_ending = False
         self.questions = Questions(self.record)
         self.chores = Chores(self.live.advise)
         self.on_wake: Callable[[], None] = lambda: None
@@ -101,10 +106,15 @@ class Session:
     def tuned(self, prompt: Prompt) -> Prompt:
         """`prompt` at this session's speed, and with or without thinking."""
         state, values = self.main.state, self.world.settings.values
+        flags = self.launch.flags
+        thinks = values.always_thinking_enabled if flags.thinking is None else flags.thinking
         return msgspec.structs.replace(
             prompt,
             fast=values.fast_mode if state.fast is None else state.fast,
-            thinking=values.always_thinking_enabled if state.thinking is None else state.thinking,
+            thinking=thinks if state.thinking is None else state.thinking,
+            thinking_budget=flags.max_thinking_tokens,
+            thinking_display=flags.thinking_display,
+            task_budget=None if self.parent else flags.task_budget,
         )
 
     def record(self, record: R, *, even_if_unsaved: bool = False) -> R:

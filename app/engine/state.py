@@ -78,6 +78,7 @@ class State:
         match record:
             case r.TurnResumed():
                 self.restarts_in_step += 1
+                self.turn_began = self.turn_began or record.time
             case r.SessionStarted():
                 self.started, self.is_interactive = record, record.interactive
             case r.SessionReopened():

@@ -20,8 +20,10 @@ _CONTINUE = (
 
 def deliver_queue(session: Session) -> None:
     for queued in list(session.state.queue.values()):
-        is_users = queued.kind in ("prompt", "comment")
-        session.record((Prompted if is_users else Reminded)(queued.text, queued.id))
+        if queued.kind in ("prompt", "comment"):
+            session.record(Prompted(queued.text, queued.id, queued.envelope))
+        else:
+            session.record(Reminded(queued.text, queued.id))
 
 
 class Turn:

@@ -31,6 +31,7 @@ from roost.app.model.table import Model, ModelTable, built_in
 
 _LARGEST_REQUEST_MB = {"bedrock": 20, "mantle": 20, "vertex": 30}
 _OLD_API_VERSION = "2023-06-01"
+_TASK_BUDGET_BETA = "task-budgets-2026-03-13"
 _FAST_BETA = "fast-mode-2026-02-01"
 
 
@@ -130,6 +131,7 @@ class ModelClient:
                 observer.waiting(
                     f"{str(error).rstrip('.')}. Trying again in {delay:.1f} s ({retries})."
                 )
+                observer.retrying(retries, delay, error)
                 await observer.back_off(delay)
             else:
                 raise self._with_advice(error)
@@ -193,6 +195,7 @@ class ModelClient:
         env = self._settings().env
         headers = {"anthropic-version": _OLD_API_VERSION} if self._old_version else {}
         betas = [*env.get("ANTHROPIC_BETAS", "").split(","), *self._launch.flags.betas]
+        betas += [_TASK_BUDGET_BETA] * bool(self._launch.flags.task_budget)
         betas = [beta.strip() for beta in (*betas, _FAST_BETA if fast else "") if beta.strip()]
         if betas and not switch(env, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"):
             headers["anthropic-beta"] = ",".join(dict.fromkeys(betas))

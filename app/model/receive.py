@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from roost.app.model.failures import Kind, ModelError
+from roost.app.model.retry import Retries
 from roost.app.model.stream import Reply, ReplyReader
 from roost.app.protocol.events import StreamKind
 
@@ -38,6 +39,9 @@ class Observer:
 
     def waiting(self, reason: str) -> None:
         """Why nothing is arriving; empty once something is."""
+
+    def retrying(self, retries: Retries, seconds: float, error: ModelError) -> None:
+        pass
 
     async def back_off(self, seconds: float) -> None:
         await asyncio.sleep(seconds)

@@ -32,6 +32,10 @@ class Prompt(Struct, frozen=True):
     fast: bool = False
     thinking: bool = True
     """Some models think whatever this says."""
+    thinking_budget: int | None = None
+    thinking_display: str = "summarized"
+    task_budget: int | None = None
+    """Tokens that the model is to pace its work by."""
 
     @classmethod
     def aside(cls, system: str, text: str, schema: dict[str, Any] | None = None) -> "Prompt":
@@ -54,6 +58,7 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
     output = {
         "effort": model.nearest_effort(prompt.effort),
         "format": prompt.output_schema and {"type": "json_schema", "schema": prompt.output_schema},
+        "task_budget": prompt.task_budget and {"type": "tokens", "total": prompt.task_budget},
     }
     body = {
         "model": model.id,
@@ -72,15 +77,16 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
 def _thinking(
     prompt: Prompt, model: Model, max_tokens: int, env: Mapping[str, str]
 ) -> dict[str, Any] | None:
-    budget = number(env, "MAX_THINKING_TOKENS", max_tokens // 2)
+    budget = prompt.thinking_budget or number(env, "MAX_THINKING_TOKENS", max_tokens // 2)
     if not (prompt.thinking and budget) and model.can_skip_thinking(prompt.effort):
         return None if model.thinking_off in ("never", "omitted") else {"type": model.thinking_off}
     if model.thinking == "adaptive":
         # Without "summarized", both the thinking and the narration between calls come back empty.
-        return {"type": "adaptive", "display": "summarized"}
+        return {"type": "adaptive", "display": prompt.thinking_display}
     if model.thinking == "budget" and not prompt.is_aside and max_tokens // 2 >= _LEAST_THINKING:
         budget = min(max(budget, _LEAST_THINKING), max_tokens - 1)
-        return {"type": "enabled", "budget_tokens": budget}
+        display = {"display": "omitted"} if prompt.thinking_display == "omitted" else {}
+        return {"type": "enabled", "budget_tokens": budget, **display}
     return None
 
 

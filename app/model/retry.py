@@ -29,5 +29,10 @@ class Retries:
         backoff = min(0.25 * 2.0 ** min(self._waits, 10), _LONGEST_BACKOFF)
         return backoff * random.uniform(0.75, 1)
 
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Which retry is next, and how many there may be."""
+        return self._waits, self._limit
+
     def __str__(self) -> str:
         return f"retry {self._made} of {self._limit}" if self._made else f"retry {self._waits}"

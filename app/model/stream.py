@@ -75,6 +75,7 @@ class ReplyReader:
         self._model = model
         self._on_text = on_text
         self._on_call = on_call
+        self.on_event: Callable[[dict[str, Any]], None] | None = None
         self._rest = b""
         self._blocks: dict[int, _OpenBlock] = {}
         self._usage: dict[str, Any] = {}
@@ -95,6 +96,8 @@ class ReplyReader:
                     ) from None
 
     def _apply(self, event: dict[str, Any]) -> None:
+        if self.on_event and event.get("type", "error") not in ("error", "ping"):
+            self.on_event(event)
         match event.get("type", "error"):
             case "content_block_delta":
                 self._extend(event["index"], event["delta"])

@@ -15,7 +15,7 @@ Block = dict[str, Any]
 """A content block of the Messages API."""
 Level = Literal["info", "warning", "error"]
 CallOutcome = Literal["done", "failed", "denied", "unjudged", "interrupted", "unknown"]
-TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns"]
+TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns", "max_budget"]
 DISPATCHER = "UseTool"
 
 
@@ -78,17 +78,33 @@ class PrefixFixed(Exchange, tag="context.prefix"):
     memory_files: list[str]
 
 
+class Envelope(Struct, frozen=True, omit_defaults=True):
+    """What a program sends along with a prompt's text."""
+
+    uuid: str = ""
+    is_verbatim: bool = False
+    """No `/` command or `@` mention in it is acted on."""
+    content: list[Block] = []
+    """What the model gets in place of the text, if there is more to the prompt than that."""
+
+
 class Queued(Exchange, tag="prompt.queued"):
     """Text that arrived in mid-turn and joins the conversation before the next request."""
 
     text: str
     kind: Literal["prompt", "comment", "reminder", "wake"] = "prompt"
     """A prompt starts a turn of its own if this one ends first. A wake is a reminder that does."""
+    envelope: Envelope | None = None
 
 
 class Prompted(Exchange, tag="prompt.sent"):
     text: str
     queued: int = 0
+    envelope: Envelope | None = None
+
+    @property
+    def is_verbatim(self) -> bool:
+        return bool(self.envelope and self.envelope.is_verbatim)
 
 
 class Reminded(Exchange, tag="context.reminder"):

@@ -26,6 +26,11 @@ from roost.app.engine.features.persona import Persona
 from roost.app.engine.features.plan_mode import PlanMode
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
+from roost.app.engine.features.scripts.approvals import ProgramApprovals
+from roost.app.engine.features.scripts.budget import Budget
+from roost.app.engine.features.scripts.callbacks import Callbacks
+from roost.app.engine.features.scripts.narration import Narration
+from roost.app.engine.features.scripts.structured import StructuredOutput
 from roost.app.engine.features.skills.invoking import Skills
 from roost.app.engine.features.skills.offering import SkillOffer
 from roost.app.engine.features.subagents.feature import Subagents
@@ -41,6 +46,8 @@ FEATURES: tuple[type[Feature], ...] = (
     Catalogue,
     Persona,
     Hooks,
+    Callbacks,
+    Budget,
     # Before the hooks that may call a server, and so closed after them.
     McpServers,
     McpTools,
@@ -59,6 +66,7 @@ FEATURES: tuple[type[Feature], ...] = (
     # After those that settle a call without asking, since PermissionRequest stands in for the user.
     CallHooks,
     AttentionHooks,
+    ProgramApprovals,
     Retries,
     OutputStyle,
     AutoMemory,
@@ -69,6 +77,7 @@ FEATURES: tuple[type[Feature], ...] = (
     AgentOffer,
     StopHooks,
     GoalKeeping,
+    StructuredOutput,
     # Last, to see a file as every other feature leaves it.
     Checkpoints,
     Checklist,
@@ -77,4 +86,5 @@ FEATURES: tuple[type[Feature], ...] = (
     WebPages,
     WebSearches,
     Tallying,
+    Narration,
 )

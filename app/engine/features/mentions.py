@@ -33,7 +33,11 @@ class Unread(Fold):
     def apply(self, record: Record) -> None:
         if isinstance(record, MentionsRead):
             self.prompts.pop(record.prompt, None)
-        elif isinstance(record, Prompted) and any(p.search(record.text) for p in (IMAGE, _MENTION)):
+        elif (
+            isinstance(record, Prompted)
+            and not record.is_verbatim
+            and any(pattern.search(record.text) for pattern in (IMAGE, _MENTION))
+        ):
             self.prompts[record.id] = record.text
 
 

@@ -59,7 +59,7 @@ class EnterPlanMode(Tool, frozen=True):
 
     async def run(self, call: Invocation) -> Result:
         session = call.workspace.feature(PlanMode).session
-        if not session.launch.interactive or session.configured.mode == "dontAsk":
+        if not session.launch.can_ask or session.configured.mode == "dontAsk":
             raise ToolError("Nobody could approve a plan in this session. Go on without one.")
         session.configure(mode="plan")
         return Result("Plan mode is on.", "plan mode on")

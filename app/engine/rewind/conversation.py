@@ -3,16 +3,21 @@
 from roost.app.engine.rewind.trail import Trail
 from roost.app.engine.session import Session
 from roost.app.protocol.events import Attached
-from roost.app.protocol.records import Queued, TurnEnded
+from roost.app.protocol.records import Queued, Record, TurnEnded
 from roost.app.protocol.topics.checkpoints import Rewound
 
 
 async def rewind(session: Session, prompt_id: int) -> str:
     """Gives the text of the prompt, which is no longer part of the conversation."""
+    prompt = session.history.fold(Trail).prompt(prompt_id)
+    await branch_before(session, prompt)
+    return prompt.text
+
+
+async def branch_before(session: Session, first_dropped: Record) -> None:
     history = session.history
-    prompt = history.fold(Trail).prompt(prompt_id)
-    rewound = Rewound(prompt.id, dict(session.state.spend))
-    history.log.append(rewound, after=prompt.parent)
+    rewound = Rewound(first_dropped.id, dict(session.state.spend))
+    history.log.append(rewound, after=first_dropped.parent)
     await history.reload()
     session.live.publish(Attached(history.log.page()))
     for feature in session.features:
@@ -23,4 +28,3 @@ async def rewind(session: Session, prompt_id: int) -> str:
     if history.context.prefix:
         session.record(Queued(f"The shell is now in {session.world.root}.", "reminder"))
     await history.log.sync()
-    return prompt.text

@@ -127,7 +127,7 @@ def distinct(hooks: Iterable[Hook]) -> list[Hook]:
     return list(by_content.values())
 
 
-def _handler(matcher: Any, entry: Any) -> Handler:
+def check_matcher(matcher: Any) -> None:
     if not isinstance(matcher, str):
         raise ValueError("Its matcher must be a string")
     if _ENDLESS.search(matcher):
@@ -137,6 +137,10 @@ def _handler(matcher: Any, entry: Any) -> Handler:
             _pattern(matcher)
         except re.error as error:
             raise ValueError(f"Its matcher {matcher!r} is not a pattern: {error}") from None
+
+
+def _handler(matcher: Any, entry: Any) -> Handler:
+    check_matcher(matcher)
     kind = entry.get("type") if isinstance(entry, dict) else None
     if not isinstance(kind, str) or kind not in HANDLERS:
         raise ValueError(f"Its type is {kind!r}, not one of {', '.join(HANDLERS)}")

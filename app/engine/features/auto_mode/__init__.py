@@ -40,7 +40,7 @@ class AutoMode(Feature):
         if world.policy.mode == "plan" and world.client.endpoint.local:
             return verdict._replace(behavior="ask")
         # With nobody to ask, a pause would never end.
-        if session.launch.interactive and (pause := session.main.history.fold(Ledger).pause):
+        if session.launch.can_ask and (pause := session.main.history.fold(Ledger).pause):
             self._put_to_user = call.id
             return _asking(verdict, f"Auto mode {pause}, so it asks. Yes resumes it.")
         mode = world.policy.mode

@@ -7,22 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import msgspec
-
-from roost.app.config.errors import RoostError
 from roost.app.engine.calls import parse_call
 from roost.app.engine.consent import Approval
+from roost.app.engine.delegated_answers import take_answer
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features.hooks import shapes
 from roost.app.engine.features.hooks.lifecycle import stop_if_told
 from roost.app.engine.features.hooks.runner import Hooks
-from roost.app.engine.permission_updates import apply_update
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.extensions.hooks.outcome import Outcome, PermissionAnswer
 from roost.app.permissions.policy import Ruling, Verdict
 from roost.app.protocol import records as r
-from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.extensions import CallDeferred, CallRewritten, ClassifierTold
 from roost.app.tools.base import Tool
 from roost.app.tools.result import Result
@@ -83,22 +79,12 @@ class CallHooks(Feature):
         )
         stop_if_told(self.session, outcome.stop)
         answers = [specific.decision for specific in outcome.specifics if specific.decision]
+        answers += (PermissionAnswer("deny", message=block) for block in outcome.blocks)
         if denial := next((answer for answer in answers if answer.behavior == "deny"), None):
-            reason = f"A hook denied this call. {denial.message}".strip()
-            return Approval(reason, reason, ends_turn=denial.interrupt)
+            return take_answer(self.session, call, denial, "a hook")
         for answer in answers:
-            self._take(answer, call)
+            take_answer(self.session, call, answer, "a hook")
         return Approval() if answers else verdict
-
-    def _take(self, answer: PermissionAnswer, call: PendingCall) -> None:
-        for update in answer.updated_permissions:
-            try:
-                apply_update(self.session, msgspec.convert(update, PermissionUpdate))
-            except (msgspec.ValidationError, RoostError, OSError) as error:
-                self.session.main.notice("warning", f"Ignored a hook's updatedPermissions: {error}")
-        if answer.updated_input not in (None, call.input):
-            call.ruling = Ruling("allow", "Allowed by a PermissionRequest hook.")
-            self.session.record(CallRewritten(call.id, answer.updated_input or {}))
 
     async def after_call(self, call: PendingCall, tool: Tool, result: Result) -> Result:
         event = "PostToolUseFailure" if result.failed else "PostToolUse"
@@ -146,7 +132,8 @@ class CallHooks(Feature):
             case r.CallStarted():
                 self._began[record.call] = record.time
             case r.CallEnded() if fields := self._batch.get(record.call):
-                if record.outcome == "interrupted" and record.call in self._began:
+                was_cut_short = record.outcome == "interrupted" and record.call in self._began
+                if was_cut_short and not self.session.main.is_ending:
                     failure = {**fields, "error": record.text, "is_interrupt": True}
                     self._hooks.notify("PostToolUseFailure", **failure)
                 fields["tool_response"] = record.text

@@ -187,7 +187,9 @@ class Hooks(Feature):
             env["CLAUDE_ENV_FILE"] = self._env_file()
         project = {"CLAUDE_PROJECT_DIR": session.main.launch.directory}
         judge, values = SessionJudge(session), world.settings.values
-        return Occasion(event, input, world.directory, env, world.umask, values, project, judge)
+        return Occasion(
+            event, input, world.directory, env, world.umask, values, project, judge, session.caller
+        )
 
     def _env_file(self) -> str:
         """The shell reads one such file, so this one starts by reading the user's own."""

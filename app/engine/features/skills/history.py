@@ -35,7 +35,8 @@ class SkillHistory(Fold):
                 self.in_force.append(record)
             case r.Prompted():
                 self.in_force = []
-                self.unexpanded += [record.text] * bool(COMMAND.match(record.text))
+                if COMMAND.match(record.text) and not record.is_verbatim:
+                    self.unexpanded.append(record.text)
             case x.PromptExpanded():
                 del self.unexpanded[:1]
             case x.ModelBorrowed():

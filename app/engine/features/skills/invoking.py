@@ -40,7 +40,13 @@ class Skills(Feature):
             raise ToolError(f"There is no skill {name}.{self._did_you_mean(name)}")
         if not skill.is_for_model(self.session.world.settings.values):
             raise ToolError(f"Only the user can start the skill {name}. Do not imitate it.")
+        if not self.is_enabled(skill):
+            raise ToolError(f"The skill {name} is not enabled in this session.")
         return skill
+
+    def is_enabled(self, skill: Skill) -> bool:
+        chosen = self.session.launch.flags.skills
+        return chosen is None or skill.name in chosen or bool(self.session.parent)
 
     def _typed(self, prompt: str) -> tuple[list[Skill], str]:
         """The skills that a prompt starts with, and their arguments."""
@@ -55,7 +61,7 @@ class Skills(Feature):
             prompt = prompt[match.end() :]
         return skills, prompt.strip()
 
-    async def before_prompt(self, text: str) -> None:
+    async def before_expansion(self, text: str) -> None:
         if self.session.launch.flags.disable_slash_commands or not (match := COMMAND.match(text)):
             return
         skills, arguments = self._typed(text)

@@ -124,6 +124,7 @@ class SkillOffer(Feature):
             skill
             for skill in self._catalogue.shelves.skills.items.values()
             if skill.is_for_model(world.settings.values)
+            and world.feature(Skills).is_enabled(skill)
             and (not skill.fields.paths or skill.name in self._history.matched)
         ]
 

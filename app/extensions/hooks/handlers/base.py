@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 
 from roost.app.config.errors import RoostError
 from roost.app.config.schema import Values
+from roost.app.protocol.records import Event
 
 LONGEST_OUTPUT = 4 << 20
 
@@ -28,6 +29,14 @@ class Judge(Protocol):
     async def ask_agent(self, system: str, text: str, model: str | None) -> str: ...
 
 
+class Caller(Protocol):
+    """The program that runs the session."""
+
+    def tell(self, event: Event) -> None: ...
+
+    async def ask(self, request: dict[str, Any]) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Occasion:
     """One firing of an event."""
@@ -40,6 +49,7 @@ class Occasion:
     settings: Values
     placeholders: Mapping[str, str]
     judge: Judge | None = None
+    caller: Caller | None = None
 
     def as_json(self) -> str:
         return json.dumps(self.input, ensure_ascii=False)
@@ -78,6 +88,10 @@ class Handler(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     @property
     def wakes(self) -> bool:
         """Whether exit code 2, in the background, starts a turn."""
+        return False
+
+    @property
+    def blocks_on_failure(self) -> bool:
         return False
 
     async def run(self, occasion: Occasion) -> Exit:

@@ -1,0 +1,1 @@
+"""What a session does for the script or program that runs it."""
