@@ -1,0 +1,1 @@
+"""Speaking into a prompt, for every front end."""

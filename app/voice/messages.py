@@ -1,0 +1,38 @@
+"""What a client and its recogniser say to each other, as lines of JSON."""
+
+from msgspec import Struct
+
+RATE = 16_000
+"""Samples a second. Audio is mono, 16-bit and little-endian."""
+
+
+class Begin(Struct, frozen=True, tag=True):
+    recording: int
+    language: str
+    directory: str
+    context: str
+    """Text whose code words are likely to be spoken next."""
+
+
+class Audio(Struct, frozen=True, tag=True):
+    recording: int
+    samples: bytes
+
+
+class End(Struct, frozen=True, tag=True):
+    recording: int
+
+
+class Discard(Struct, frozen=True, tag=True):
+    recording: int
+
+
+Order = Begin | Audio | End | Discard
+
+
+class Heard(Struct, frozen=True):
+    recording: int
+    text: str
+    """All of it so far."""
+    quiet_seconds: float
+    is_final: bool
