@@ -14,6 +14,7 @@ from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.search import Search
 from roost.app.protocol.text import counted
 from roost.keymaps.actions import key_for
+from roost.widgets.dictation_line import dictation_line
 from roost.widgets.prompt import Prompt
 from roost.widgets.render.parts import Span, styled
 from roost.widgets.render.rows import style, truncate
@@ -57,6 +58,8 @@ class MenuView(Widget):
     def show(self, composer: Composer) -> None:
         search = composer.search
         lines = tuple(_matches(search) if search else _completions(composer.menu))
+        if listening := dictation_line(composer.dictation, composer.width):
+            lines += (listening,)
         if lines != self._lines:
             if len(lines) != len(self._lines):
                 self.styles.height = len(lines)

@@ -4,6 +4,7 @@ A widget or screen names its tables in `key_contexts`, which may be a property. 
 the focus is inside it, innermost first. The action `chat:cycleMode` runs the first method named
 `action_chat_cycle_mode` from the focus outwards; raising `SkipAction` passes the key on. Keys that
 the focused widget claims in `check_consume_key`, such as letters in a field, are never actions.
+One that has `intercept_key` is offered every key before the tables are.
 
 An action holds up later keys until it returns, so whatever waits belongs in a worker.
 """
@@ -122,9 +123,14 @@ class KeyedApp(App[None], inherit_bindings=False):
         is_in_chord = begun and self.last_key < self._chord_deadline
         if is_in_chord and (await self._follow((*begun, key)) or key == "esc"):
             return True
-        if not BINDINGS.starts_any(key):
+        is_bound = BINDINGS.starts_any(key)
+        if is_bound or (event.character or "").isspace():
+            await self._catch_up()
+        intercept = getattr(self.focused, "intercept_key", None)
+        if intercept and intercept(key, event.character or ""):
+            return True
+        if not is_bound:
             return False
-        await self._catch_up()
         character = event.character if len(key) == 1 or key == "space" else None
         if self.focused and self.focused.check_consume_key(event.key, character):
             return False

@@ -16,6 +16,7 @@ from textual.widget import Widget
 
 from roost.app.client.composing.composer import HANDLERS, Composer
 from roost.app.client.composing.rows import Cell, Row
+from roost.app.client.dictating.talk_key import WIDE_SPACE
 from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
 from roost.themes.custom import parse_colour
@@ -87,6 +88,11 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
     def on_unmount(self) -> None:
         self.composer.close()
 
+    def intercept_key(self, key: str, character: str) -> bool:
+        if is_taken := self.composer.dictation.key.intercept(key, character):
+            self.last_key = time.monotonic()
+        return is_taken
+
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         """On an empty prompt a character may be a key of its own, as `?` is."""
         composer = self.composer
@@ -101,7 +107,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
             # A terminal cannot tell Alt from a key that comes right after Esc.
             vim.escape()
             self.composer.type(held)
-        elif event.is_printable and event.character:
+        elif event.character and (event.is_printable or event.character == WIDE_SPACE):
             self.composer.type(event.character)
         else:
             return

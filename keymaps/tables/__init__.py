@@ -6,6 +6,7 @@ from roost.keymaps.table import Keymap
 
 _AREAS = (
     "chat",
+    "voice",
     "editing",
     "screen",
     "tasks",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
+from roost.app.client.agents.dictation import ListDictation
 from roost.app.client.agents.intent import Names
 from roost.app.client.agents.view import AgentView
 from roost.app.client.composing.completion import Item, Offer
@@ -32,6 +33,7 @@ class ListComposer(Composer):
     def __init__(self, agents: AgentView, on_send: Callable[[str], None]) -> None:
         super().__init__(agents.launch, agents.front_end, "dispatch", "Describe a new task")
         self.use = Use()
+        self.dictation = ListDictation(self)
         self._agents = agents
         self._on_send = on_send
         self._set_aside: dict[Use, str] = {}
@@ -44,6 +46,10 @@ class ListComposer(Composer):
             return super().key_contexts
         menu, peek = bool(self.menu.items), self.use.purpose == "reply"
         return ("Autocomplete",) * menu + ("Peek",) * peek + ("Agents", "Chat", "Editing")
+
+    @property
+    def has_row(self) -> bool:
+        return bool(self._agents.listing.row)
 
     def send(self, text: str) -> None:
         self._on_send(text)
@@ -62,6 +68,11 @@ class ListComposer(Composer):
             self.give_back(text)
         else:
             self._set_aside[use] = "\n".join(filter(None, (text, self._set_aside.get(use))))
+
+    def add_for(self, use: Use, text: str) -> None:
+        """Add to the text of a use other than the current one."""
+        self._set_aside[use] = " ".join(filter(None, (self._set_aside.get(use), text)))
+        self.settle()
 
     def unsent(self) -> list[str]:
         return [*super().unsent() * (self.use.purpose != "rename"), *self._set_aside.values()]

@@ -16,6 +16,7 @@ from roost.app.client.composing.rows import Rows
 from roost.app.client.composing.search import Search
 from roost.app.client.composing.spelling import Speller
 from roost.app.client.composing.view import View
+from roost.app.client.dictating.dictation import Dictation
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
@@ -57,6 +58,7 @@ class Composer:
         self.sources: list[Source] = []
         self.menu = Menu(lambda: self.view.show_draft())
         self.speller = Speller(launch.env, lambda: self.view.show_draft(), self.warn)
+        self.dictation = Dictation(self)
         self.search: Search | None = None
         self.walk: Walk | None = None
         self.stashed: tuple[str, int] | None = None
@@ -91,7 +93,8 @@ class Composer:
         """What an empty prompt shows."""
         if self.search:
             return "Search earlier prompts"
-        return "Run a shell command" if self.draft.is_shell else self.suggestion or self.hint
+        hint = " · ".join(filter(None, (self.hint, self.dictation.hint)))
+        return "Run a shell command" if self.draft.is_shell else self.suggestion or hint
 
     @property
     def rows(self) -> Rows:
@@ -134,6 +137,7 @@ class Composer:
         self.settle(completes=False)
 
     def close(self) -> None:
+        self.dictation.close()
         self.menu.close()
         self.speller.close()
         self.end_search()

@@ -11,6 +11,8 @@ _DOUBLE_PRESS_SECONDS = 0.8
 
 @action("chat:submit")
 def submit(composer: Composer) -> None:
+    if composer.dictation.send_when_done():
+        return
     draft, menu = composer.draft, composer.menu
     item = None if menu.is_waiting else menu.chosen
     if item and item.text.rstrip() != draft.text[menu.start : draft.cursor]:
