@@ -4,7 +4,6 @@ import re
 import shlex
 import sys
 from collections.abc import Callable
-
 from importlib.util import find_spec
 from pathlib import Path
 

@@ -19,7 +19,7 @@ _SPEECH = VadOptions(
 )
 # A shorter phrase is recognised again with what follows it, which gives better words and stops.
 _SHORTEST_PHRASE = 4 * RATE
-_LONGEST_PHRASE = 20 * RATE
+_LONGEST_PHRASE = 13 * RATE
 _SKETCH_EVERY = RATE
 _LEAD_IN = RATE
 # The detector's idea of where speech ended shifts by a frame or two as more audio comes.

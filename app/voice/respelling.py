@@ -9,7 +9,7 @@ _SAID_SIGNS = {"dot": ".", "underscore": ""}
 _MOST_PARTS = 7
 # Two words are as likely to be plain English, as in "it is valid", unless one of these is near.
 _KINDS = {"function", "method", "class", "variable", "field", "constant", "module", "flag", "type"}
-_SMALL_WORDS = set("a an and as at by for in is it not of on or that the this to with".split())  # noqa: SIM905
+_SMALL_WORDS = set("a an and as at by for in is it not of on or that the this to up with".split())  # noqa: SIM905
 
 
 class Respeller:
@@ -46,8 +46,8 @@ def _sound(text: str) -> str:
 
 
 def _is_meant(said: str, name: str, beside: set[str]) -> bool:
-    parts = said.lower().split()
-    if ". " in said or name.isalpha() and name[1:] == name[1:].lower():
+    parts = _JOINT.split(said.lower())
+    if ". " in said or (name.isalpha() and name[1:] == name[1:].lower()):
         return False
     if "." in name or "_" in said or "underscore" in parts or beside & _KINDS:
         return True

@@ -28,6 +28,7 @@ async def voice(session: SessionClient, mode: str = "") -> None:
         overruled = preferences.save("voice.mode", mode) if mode else ""
         overruled += preferences.save("voice.enabled", True)
         _report(session, overruled)
+    session.composer.dictation.show()
 
 
 async def _prepare(session: SessionClient) -> bool:
