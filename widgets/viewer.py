@@ -1,16 +1,14 @@
 """The transcript viewer: everything unfolded, with a pager's keys and a search."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
-from pathlib import Path
 
 from textual import events
 
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Said
-from roost.app.client.transcript_text import TextSearch, as_text
+from roost.app.client.transcript_text import TextSearch, as_text, edit_transcript
 from roost.app.protocol.text import counted
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.pane import Pane
@@ -167,11 +165,4 @@ class Viewer(LineWidget, can_focus=True):
         self._pane.act(print_it())
 
     def action_transcript_edit(self) -> None:
-        async def edit() -> None:
-            await self._session.load_everything()
-            with tempfile.TemporaryDirectory(prefix="roost-") as folder:
-                path = Path(folder, "transcript.md")
-                path.write_text(as_text(self._session.transcript), "utf-8", "replace")
-                await self._session.front_end.edit_file(path)
-
-        self._pane.act(edit())
+        self._pane.act(edit_transcript(self._session))

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
-from roost.app.cli.screen import prepare_screen, show
+from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.background import require_background
 from roost.app.config.errors import RoostError
@@ -26,12 +27,13 @@ def main(arguments: list[str]) -> int:
     parser = Parser("roost agents", description="Watch, answer and start sessions.")
     parser.add_argument("--cwd", metavar="PATH", help="only those started under this folder")
     parser.add_argument("--json", action="store_true", help="print them for a script instead")
+    add_screen_reader(parser)
     passed = parser.add_argument_group("for the sessions that it starts (see `roost --help`)")
     for flag in _WITH_A_VALUE:
         passed.add_argument(flag, dest=flag, action="append", default=[], metavar="VALUE")
     for flag in _SWITCHES:
         passed.add_argument(flag, dest=flag, action="store_true")
-    given = vars(parser.parse_args(arguments))
+    given = vars(options := parser.parse_args(arguments))
     under = Path(given["cwd"]).expanduser().resolve() if given["cwd"] else None
     if under and not under.is_dir():
         raise RoostError(f"--cwd: there is no folder {under}")
@@ -39,6 +41,7 @@ def main(arguments: list[str]) -> int:
     launch = launch_here(flags_of(parse_arguments([*own, *filter(given.get, _SWITCHES)])))
     require_background(SettingsFiles(launch).current())
     with prepare_screen(launch, "`roost agents --json`"):
-        from roost.app.desktop.app import Desktop
-        from roost.app.desktop.opening import TheList
-    return show(Desktop(launch, TheList(under)))
+        from roost.app.client.opening import TheList
+
+        screen = front_end(launch, options, TheList(under))
+    return show(screen, options)

@@ -1,21 +1,27 @@
-"""What the commands that open the desktop have in common."""
+"""What the commands that open a front end have in common."""
 
 import os
 import sys
+from argparse import Namespace
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
+from roost.app.config.line_mode import line_manner
 from roost.app.config.runtime import Runtime
 
 if TYPE_CHECKING:
-    from roost.app.desktop.app import Desktop
+    from roost.app.client.opening import Opening
+
+
+class Screen(Protocol):
+    def run_to_end(self) -> int: ...
 
 
 def prepare_screen(launch: Launch, for_scripts: str) -> AbstractContextManager[object]:
-    """Import the desktop inside this block."""
+    """Load the front end inside this block."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise RoostError(f"The desktop needs a terminal. In a script or a pipe, use {for_scripts}.")
     from roost.app.protocol.service import ensure_service
@@ -27,12 +33,24 @@ def prepare_screen(launch: Launch, for_scripts: str) -> AbstractContextManager[o
     return long_lived_objects()
 
 
-def show(desktop: "Desktop") -> int:
+def front_end(
+    launch: Launch, options: Namespace, opening: "Opening", prompt: str | None = None
+) -> Screen:
+    if manner := line_manner(launch, has_flag=options.ax_screen_reader):
+        from roost.app.line.app import LineMode
+
+        return LineMode(launch, manner, opening, prompt)
+    from roost.app.desktop.app import Desktop
+
+    return Desktop(launch, opening, prompt)
+
+
+def show(screen: Screen, options: Namespace) -> int:
     from roost.app.client.login import TourWanted
 
     try:
-        return desktop.run_to_end()
+        return screen.run_to_end()
     except TourWanted:
         from roost.app.cli import tour
 
-        return tour.main([])
+        return tour.main(["--ax-screen-reader"] * options.ax_screen_reader)

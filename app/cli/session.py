@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.sessions import target_of
-from roost.app.cli.screen import prepare_screen, show
+from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
@@ -42,8 +42,8 @@ def main(arguments: list[str]) -> int:
 
 def _desktop(launch: Launch, options: Namespace) -> int:
     with prepare_screen(launch, "`roost -p`"):
-        from roost.app.desktop.app import Desktop
-    return show(Desktop(launch, target_of(options), options.prompt))
+        screen = front_end(launch, options, target_of(options), options.prompt)
+    return show(screen, options)
 
 
 def _print(launch: Launch, options: Namespace) -> int:

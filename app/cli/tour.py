@@ -8,9 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
-from roost.app.cli.screen import prepare_screen
+from roost.app.cli.screen import Screen, prepare_screen
+from roost.app.cli.shell import launch_here
 from roost.app.config.launch import Flags, Launch
+from roost.app.config.line_mode import Manner, line_manner
 from roost.app.config.runtime import Runtime
 from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.tour.project import make_project
@@ -23,15 +26,27 @@ _KEPT = ("PATH", "TERM", "COLOR", "NO_COLOR", "LANG", "LC_", "TMUX", "DISPLAY", 
 
 def main(arguments: list[str]) -> int:
     description = "Try Roost on a throw-away project, with a scripted model. It needs no key."
-    Parser("roost tour", description=description).parse_args(arguments)
+    add_screen_reader(parser := Parser("roost tour", description=description))
+    # The user's own settings decide this, and the tour's home has none of them.
+    manner = line_manner(launch_here(), has_flag=parser.parse_args(arguments).ax_screen_reader)
     with tempfile.TemporaryDirectory(prefix="roost-tour-") as folder, scripted_model() as url:
         launch = set_stage(Path(folder).resolve(), url)
         try:
             with prepare_screen(launch, "`roost -p`"):
-                from roost.app.tour.guide import TourDesktop
-            return TourDesktop(launch).run_to_end()
+                guide = _guide(launch, manner)
+            return guide.run_to_end()
         finally:
             _strike(launch)
+
+
+def _guide(launch: Launch, manner: Manner | None) -> Screen:
+    if manner:
+        from roost.app.tour.spoken_guide import SpokenTour
+
+        return SpokenTour(launch, manner)
+    from roost.app.tour.guide import TourDesktop
+
+    return TourDesktop(launch)
 
 
 def set_stage(home: Path, url: str) -> Launch:

@@ -26,6 +26,7 @@ class Preferences:
         self.settings = Settings(Trust.NONE, env=launch.env)
         self.palette = PALETTES["dark"]
         self.on_change: Callable[[], None] = lambda: None
+        self.has_screen_reader = False
         self.previewed_theme: str | None = None
         """Shown in place of the saved one."""
         # Until the terminal answers for itself. The last number is its background's ANSI colour.

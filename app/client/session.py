@@ -64,6 +64,15 @@ class SessionClient:
             await connection.request(q.Attach(self.id))
         self._resume(connection)
 
+    async def successor(self, target: q.Target, launch: Launch | None) -> "SessionClient":
+        session = SessionClient(launch or self.launch, self.front_end, self.service)
+        await session.open(target)
+        # What takes the place of a background session is one too.
+        if self.is_background:
+            await session.detach()
+            await session.attach()
+        return session
+
     async def preview(self, row: Row) -> None:
         self.id, self.is_background = row.session, True
         await self._watch()

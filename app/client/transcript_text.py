@@ -1,5 +1,9 @@
 """A transcript as plain text, to save, print or search."""
 
+import tempfile
+from pathlib import Path
+
+from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Call, Entry, Note, Reply, Said, Transcript
 from roost.app.protocol.text import plain_output, printable
 
@@ -7,6 +11,14 @@ from roost.app.protocol.text import plain_output, printable
 def as_text(transcript: Transcript) -> str:
     said = (e for e in transcript if not (isinstance(e, Reply) and e.kind == "thinking"))
     return printable("\n\n".join(filter(None, map(passage, said)))) + "\n"
+
+
+async def edit_transcript(session: SessionClient) -> None:
+    await session.load_everything()
+    with tempfile.TemporaryDirectory(prefix="roost-") as folder:
+        path = Path(folder, "transcript.md")
+        path.write_text(as_text(session.transcript), "utf-8", "replace")
+        await session.front_end.edit_file(path)
 
 
 def passage(entry: Entry) -> str:

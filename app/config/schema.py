@@ -156,6 +156,8 @@ class Values(Struct, frozen=True, rename="camel"):
     language: str | None = None
     disable_agent_view: bool = False
     left_arrow_opens_agents: bool = True
+    ax_screen_reader: bool = False
+    tui: Literal["default", "fullscreen"] = "fullscreen"
     prefers_reduced_motion: bool = False
     theme: str = "dark"
     syntax_highlighting_disabled: bool = False

@@ -1,7 +1,6 @@
 """The Textual application. It is only a client: sessions run in the worker."""
 
 import asyncio
-import signal
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -18,9 +17,16 @@ from roost.app.client.agents.view import AgentView
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
 from roost.app.client.editor import run_editor
+from roost.app.client.opening import (
+    LEAVING_SIGNALS,
+    Opening,
+    TheList,
+    open_target,
+    words_on_leaving,
+)
 from roost.app.client.picker import Picked, Picker
 from roost.app.client.preflight import prepare
-from roost.app.client.resuming import offer_summary, settle_target
+from roost.app.client.resuming import offer_summary
 from roost.app.client.session import SessionClient
 from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
@@ -31,7 +37,6 @@ from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.look import ThemedApp
 from roost.app.desktop.main_screen import MainScreen
-from roost.app.desktop.opening import Opening, TheList, words_on_leaving
 from roost.app.desktop.picker_screen import PickerScreen
 from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.dialogs import Answer, Dialog
@@ -39,8 +44,6 @@ from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
 from roost.widgets.keys import perform
 from roost.widgets.row_pane import RowPane
-
-_LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
 class Desktop(ThemedApp, inherit_bindings=False):
@@ -74,7 +77,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            for number in _LEAVING_SIGNALS:
+            for number in LEAVING_SIGNALS:
                 asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
         self.run_worker(self._start())
 
@@ -128,10 +131,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
         return True
 
     async def _open_session(self, target: Target) -> bool:
-        if not (settled := await settle_target(self.launch, self, self.service, target)):
+        if not (session := await open_target(self.launch, self, self.service, target)):
             return False
-        session = SessionClient(settled[0], self, self.service)
-        await session.open(settled[1])
         pane = await (await self._open_screen(passed_on(self.launch))).show(session)
         with suppress(RoostError):
             await offer_summary(session)
@@ -165,12 +166,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def show(self, target: Target, launch: Launch | None = None) -> SessionClient:
         assert self.main and self.session
-        session = SessionClient(launch or self.session.launch, self, self.service)
-        await session.open(target)
-        # What takes the place of a background session is one too.
-        if self.session.is_background:
-            await session.detach()
-            await session.attach()
+        session = await self.session.successor(target, launch)
         await self.main.switchboard.show(session)
         return session
 

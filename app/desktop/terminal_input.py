@@ -9,7 +9,7 @@ from textual._xterm_parser import XTermParser
 from textual.keys import Keys
 from textual.message import Message
 
-from roost.app.desktop.terminal_text import TextSplitter
+from roost.app.client.terminal_text import TextSplitter
 
 _ESC = "\x1b"
 _REPORT = re.compile(
@@ -41,7 +41,7 @@ class InputParser(XTermParser):
         if not data:
             yield from super().feed(data)
         for part in self._splitter.split(data):
-            yield from self._feed_keys(part) if isinstance(part, str) else [part]
+            yield from self._feed_keys(part) if isinstance(part, str) else [events.Paste(part.text)]
 
     def _feed_keys(self, data: str) -> Iterable[Message]:
         """The terminal's answers are taken out first, or they would be typed into the prompt."""

@@ -37,6 +37,7 @@ KEYMAPS = (
         Action("transcript:previousPrompt", "{", "Previous prompt"),
         Action("transcript:print", "[", "Print it all to the terminal's scrollback", palette=True),
         Action("transcript:edit", "v", "Open it all in your editor", palette=True),
+        Action("transcript:toggleShowAll", "ctrl+e", "In line mode, read all of it in full"),
         Action("app:help", "?", "Help", hint="keys"),
     ),
 )

@@ -2,8 +2,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
-from roost.app.desktop.opening import TheList
 from tests.kit import say
 from tests.kit.service import watching
 from tests.kit.story import Story

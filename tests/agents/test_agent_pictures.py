@@ -2,8 +2,8 @@
 
 import time
 
+from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
-from roost.app.desktop.opening import TheList
 from roost.app.protocol.dialogs import Choice, Code, Dialog
 from roost.app.protocol.events import Question
 from roost.app.protocol.topics.fleet import PullRequest, RosterChanged, Row

@@ -1,5 +1,5 @@
+from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
-from roost.app.desktop.opening import TheList
 from tests.agents.conftest import Lister
 from tests.landing.conftest import rewrite
 

@@ -10,6 +10,7 @@ from roost.app.cli.flags import (
     model,
     permissions,
     printing,
+    screen,
     sessions,
     settings,
     system_prompt,
@@ -26,5 +27,6 @@ AREAS = (
     settings,
     extensions,
     mcp,
+    screen,
     printing,
 )

@@ -5,8 +5,11 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from roost.app.client.agents.deleting import Deleter
 from roost.app.client.agents.dispatching import NEEDS_SESSION, Dispatcher
+from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.peek import numbered_answer, written_answer
 from roost.app.client.agents.presses import SecondPress
@@ -14,9 +17,10 @@ from roost.app.client.agents.roster import Roster
 from roost.app.client.commands import COMMANDS
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
+from roost.app.client.session import SessionClient
 from roost.app.config.background import allows_background
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Launch
+from roost.app.config.launch import Flags, Launch
 from roost.app.protocol.requests import Respond
 from roost.app.protocol.topics.fleet import Pin, Rename, Reply, Respawn, Row, SwapRows
 from roost.keymaps.actions import key_for
@@ -50,6 +54,15 @@ class AgentView:
     def select(self, row: Row) -> None:
         self.roster.update(row)
         self.listing.select(row.id)
+
+    async def watch(self, row: Row) -> SessionClient | JobClient:
+        """It wakes nothing until it is attached."""
+        if row.command:
+            await (job := JobClient(row, self.service)).follow()
+            return job
+        launch = replace(self.launch, directory=row.directory, flags=Flags())
+        await (session := SessionClient(launch, self.front_end, self.service)).preview(row)
+        return session
 
     async def opening(self, row: Row, attach: Callable[[], Awaitable[None]]) -> None:
         """A row whose transcript is lost is started afresh, but only on a second try."""

@@ -1,13 +1,20 @@
-"""What the desktop shows first, and what it prints once it has closed."""
+"""What a front end shows first, and what it prints once it has closed."""
 
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
 from roost.app.client.agents.view import AgentView
+from roost.app.client.connection import Service
+from roost.app.client.front_end import FrontEnd
+from roost.app.client.resuming import settle_target
 from roost.app.client.session import SessionClient
+from roost.app.config.launch import Launch
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
+
+LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
 class TheList(NamedTuple):
@@ -15,6 +22,17 @@ class TheList(NamedTuple):
 
 
 Opening = Target | TheList | Row
+
+
+async def open_target(
+    launch: Launch, front_end: FrontEnd, service: Service, target: Target
+) -> SessionClient | None:
+    """None if the user would rather not."""
+    if not (settled := await settle_target(launch, front_end, service, target)):
+        return None
+    session = SessionClient(settled[0], front_end, service)
+    await session.open(settled[1])
+    return session
 
 
 def words_on_leaving(session: SessionClient | None, view: AgentView) -> str:

@@ -1,14 +1,14 @@
-"""Taking text out of the terminal's input before Textual parses it one character at a time.
+"""Taking text out of the terminal's input before it is parsed one character at a time.
 
-That is slow for a large paste, drops the escape sequences inside one, and types out any sequence
-of over 32 characters, which is how an input method's phrase arrives under Kitty's protocol.
+In Textual that is slow for a large paste, drops the escape sequences inside one, and types out
+any sequence of over 32 characters, which is how an input method's phrase arrives under Kitty's
+protocol.
 """
 
 import re
 import sys
 from collections.abc import Iterator
-
-from textual.events import Paste
+from typing import NamedTuple
 
 _START, _END = "\x1b[200~", "\x1b[201~"
 _UNFINISHED = re.compile(r"\x1b\[[\d;:?]+\Z")
@@ -16,12 +16,16 @@ _PHRASE = re.compile(r"\x1b\[[\d:]*;[\d:]*;(\d{1,7}(?::\d{1,7})+)u")
 _TOO_LONG = re.compile(r"\x1b\[[\d;:?]{30,}[@-~]")
 
 
+class Pasted(NamedTuple):
+    text: str
+
+
 class TextSplitter:
     def __init__(self) -> None:
         self._held = ""
         self._paste: list[str] | None = None
 
-    def split(self, data: str) -> Iterator[str | Paste]:
+    def split(self, data: str) -> Iterator[str | Pasted]:
         """Whole pastes, and the keys between them."""
         data, self._held = self._held + data, ""
         while data:
@@ -35,7 +39,7 @@ class TextSplitter:
                 continue
             text, end, data = data.partition(_END)
             if end:
-                yield Paste("".join([*self._paste, text]).replace("\0", ""))
+                yield Pasted("".join([*self._paste, text]).replace("\0", ""))
                 self._paste = None
             else:
                 # The end may be split between this read and the next.

@@ -1,0 +1,110 @@
+"""Moving between the list and the sessions, and the news of those that the user is not in."""
+
+from roost.app.client.agents.job import JobClient
+from roost.app.client.agents.news import news_in
+from roost.app.client.agents.roster import Change
+from roost.app.client.agents.view import AgentView
+from roost.app.client.session import SessionClient
+from roost.app.line.job_place import JobPlace
+from roost.app.line.list_place import ListPlace
+from roost.app.line.place import Place
+from roost.app.line.session_place import SessionPlace
+from roost.app.line.speech import phrase
+from roost.app.line.stage import Stage
+from roost.app.protocol.topics.fleet import Row
+
+
+class Places:
+    def __init__(self, stage: Stage, view: AgentView) -> None:
+        self.stage, self.view = stage, view
+        self.current: Place | None = None
+        self.list: ListPlace | None = None
+        self._rows: dict[str, Place] = {}
+        """By session. One that the user has been in keeps its draft, and its place in reading."""
+        view.roster.watchers.append(self._roster_changed)
+
+    @property
+    def session(self) -> SessionClient | None:
+        return self.current.session if isinstance(self.current, SessionPlace) else None
+
+    def ring(self) -> None:
+        if self.view.front_end.preferences.has_screen_reader:
+            self.stage.console.signal("\a")
+
+    async def show(self, session: SessionClient) -> None:
+        """Put a session that is already open in place of the current one."""
+        for replaced in (self._current_id, session.id):
+            await self._close(replaced)
+        self.current = None
+        self._rows[session.id] = SessionPlace(self, session)
+        await self._go(self._rows[session.id])
+
+    async def attach(self, row: Row) -> None:
+        if row.session not in self._rows:
+            watched = await self.view.watch(row)
+            self._rows[row.session] = (
+                JobPlace(self, watched)
+                if isinstance(watched, JobClient)
+                else SessionPlace(self, watched)
+            )
+        self.view.listing.select(row.id)
+        await self._go(self._rows[row.session])
+
+    async def open_list(self) -> None:
+        view, row = self.view, self.view.roster.row_of(self._current_id)
+        view.origin = row.id if row else ""
+        if row:
+            view.listing.select(row.id)
+        if (session := self.session) and not session.is_background:
+            view.notice = "Your conversation moved to the background."
+            view.dispatcher.inherit_mode(session.status.mode)
+        self.list = self.list or ListPlace(self)
+        await self._go(self.list)
+
+    async def go_back(self) -> None:
+        """To the session that was left for the list, or else to the shell."""
+        row = self.view.roster.rows.get(self.view.origin)
+        await (self.attach(row) if row else self.view.front_end.quit())
+
+    async def close(self) -> None:
+        self.view.roster.close()
+        for place in filter(None, (self.list, *self._rows.values())):
+            await place.close()
+
+    @property
+    def _current_id(self) -> str:
+        return next((key for key, place in self._rows.items() if place is self.current), "")
+
+    async def _go(self, place: Place) -> None:
+        if self.current and self.current is not place:
+            await self.current.leave()
+        self.current = self.stage.place = place
+        await place.enter()
+        self.stage.note_move()
+
+    async def _close(self, session: str) -> None:
+        if place := self._rows.pop(session, None):
+            await place.close()
+
+    def _roster_changed(self, changes: list[Change]) -> None:
+        for row, headline in news_in(changes):
+            # A foreground session has a terminal of its own to do this.
+            is_unheard = row.is_background and row.session != self._current_id
+            if is_unheard and self.view.listing.covers(row):
+                self.stage.console.mention(phrase(headline, row.summary))
+                self.stage.console.signal("\a")
+        for before, after in changes:
+            place = self._rows.get(before.session) if before and not after else None
+            if (
+                before
+                and place
+                and (not isinstance(place, SessionPlace) or place.session.is_background)
+            ):
+                self.stage.run(self._row_gone(before))
+
+    async def _row_gone(self, row: Row) -> None:
+        was_current = row.session == self._current_id
+        await self._close(row.session)
+        if was_current:
+            self.current, self.view.notice = None, f"{row.label} has gone."
+            await self.open_list()

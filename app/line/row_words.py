@@ -1,0 +1,28 @@
+"""The rows of the list, in words."""
+
+from collections.abc import Iterator
+
+from roost.app.client.agents import words
+from roost.app.client.agents.groups import Entry, Group
+from roost.app.client.agents.peek import Peek
+from roost.app.line.speech import markdown_lines, output_lines, phrase
+from roost.app.protocol.text import counted
+from roost.app.protocol.topics.fleet import Row
+
+
+def entry_line(entry: Entry | None) -> str:
+    if isinstance(entry, Group):
+        return phrase(
+            entry.title, counted(len(entry.rows), "session"), "folded" * entry.is_collapsed
+        )
+    if not isinstance(entry, Row):
+        return "No session is listed."
+    summary = "".join(text for text, _ in words.summary(entry, with_state=True))
+    pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
+    return phrase(entry.label, summary.replace("⚠", "conflicts with"), pulls)
+
+
+def peek_lines(row: Row, peek: Peek) -> Iterator[str]:
+    """Its question, if it has one, is asked after these."""
+    yield phrase(row.label, words.STATES[row.state][0], *(note for note, _ in peek.notes))
+    yield from output_lines(peek.text) if row.command else markdown_lines(peek.text)

@@ -1,0 +1,66 @@
+"""The gestures that the tour teaches, one after another."""
+
+from typing import NamedTuple
+
+from roost.app.client.connection import Service
+from roost.app.config.launch import Launch
+from roost.app.protocol.topics.fleet import Dispatch
+from roost.app.tour.script import SCENES
+from roost.keymaps.actions import key_for
+
+FAREWELL = "The tour's project is gone. Run `roost` in one of your own."
+
+
+class Lesson(NamedTuple):
+    slot: str | None
+    """The pane that must have the keys."""
+    action: str
+    advice: str
+    presses: int = 1
+
+
+LESSONS = (
+    Lesson("list", "agents:next", "moves through the sessions"),
+    Lesson("list", "agents:peek", "peeks at one. If it has a question, a digit answers"),
+    Lesson("list", "agents:open", "opens it"),
+    Lesson("main", "session:leave", "goes back to the list. The session carries on"),
+    Lesson("list", "agents:accept", "starts a session on whatever you type first"),
+    Lesson("list", "agents:stop", "stops a session. Twice deletes it", presses=2),
+    Lesson("list", "agents:restore", "brings it back, with its files"),
+)
+PANE_LESSONS = (
+    Lesson("list", "agents:openBeside", "opens a second session beside the first"),
+    Lesson(None, "pane:jump", "labels the panes, to jump to one or zoom it"),
+)
+_LAST = Lesson(None, "app:interrupt", "twice in the list leaves the tour")
+
+
+class Course:
+    def __init__(self, *lessons: Lesson) -> None:
+        self._lessons = lessons
+        self._done = self._presses = 0
+
+    @property
+    def is_over(self) -> bool:
+        return self._done == len(self._lessons)
+
+    @property
+    def lesson(self) -> Lesson:
+        return _LAST if self.is_over else self._lessons[self._done]
+
+    def step(self, of: str) -> str:
+        return "done" if self.is_over else f"{self._done + 1}{of}{len(self._lessons)}"
+
+    def notice(self, key: str, slot: str) -> bool:
+        """Whether this press completes the lesson."""
+        lesson = self.lesson
+        if self.is_over or key != key_for(lesson.action) or lesson.slot not in (None, slot):
+            return False
+        self._presses = (self._presses + 1) % lesson.presses
+        self._done += not self._presses
+        return not self._presses
+
+
+async def start_scenes(launch: Launch, service: Service) -> None:
+    for scene in SCENES:
+        await service.request(Dispatch(launch, scene.prompt, scene.name))

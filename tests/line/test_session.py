@@ -1,0 +1,120 @@
+import time
+
+from tests.kit import call, eventually, reply, say, text, thinking, use
+from tests.kit.listener import ESCAPE, LEFT, listening
+
+QUESTION = {
+    "question": "Which colours?",
+    "header": "Colours",
+    "multiSelect": True,
+    "options": [{"label": "Red"}, {"label": "Green"}, {"label": "Blue"}],
+}
+
+
+def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
+    repo.write("greet.py", "import os\nprint('helo')\n")
+    model.will(
+        reply(thinking("A typo."), text("I will **look**."), use("Read", file_path="greet.py")),
+        call("Edit", file_path="greet.py", old_string="helo", new_string="hello"),
+        call("Bash", command="touch x; printf '┌──────┐\\n│ oops │\\n'; false"),
+        call("AskUserQuestion", questions=[QUESTION]),
+        say("| File | Lines |\n|---|---|\n| greet.py | 2 |\n\n---\nFixed."),
+    )
+    with listening(roost) as me:
+        me.ask("fix the typo")
+        assert me.terminal.output.startswith(b"[Screen Reader Mode: on via flag]\r\n")
+        me.hear("working", "thinking: A typo.", "roost: I will look.", "tool: Read greet.py")
+        edit = me.answer("Permission Required: Edit greet.py?", "7")
+        assert "greet.py: 1 line added, 1 removed\nremoved: 2: print('helo')\nadded: 2:" in edit
+        me.answer("not one of the choices", "yes")
+        assert "<8 box characters>" in me.answer("Permission Required:", "1")
+        me.hear("tool error: Bash failed", "\noops\n")
+        assert "3. Blue, not ticked" in me.answer("Question: Which colours?", "1,3")
+        me.hear("roost: File: greet.py. Lines: 2.\nFixed.\ndone\n")
+        me.ask("/exit")
+        me.hear("Cost: ", "Resume with: roost -r")
+        assert me.terminal.wait() == 0
+        assert me.terminal.modes == me.terminal.initial_modes
+
+    assert "hello" in repo.read("greet.py")
+    assert "Red, Blue" in model.last.results[-1]["content"]
+    assert [me.text.count(once) for once in ("working", "fix the typo", "I will look")] == [1, 1, 1]
+    output = me.terminal.output
+    assert output.count(b"\a") == 4, "Three questions and the end of the reply."
+    assert output.index(b"]133;A") < output.index(b"]133;C") < output.index(b"]133;D")
+
+
+def test_a_long_turn_is_silent_and_news_waits_for_my_typing(roost, model):
+    model.will(long := say("First line.\nSecond line.\nThird.", hold_at="Third", chunk=25))
+    with listening(roost) as me:
+        me.ask("go")
+        me.hear("working\n", "roost: First line.\nSecond line.\n")
+        before = me.terminal.output
+        # Only time can show that no timer ticks.
+        time.sleep(1.2)
+        assert me.terminal.output == before
+
+        me.type("half a thought")
+        me.hear("you: half a thought")
+        long.release()
+        me.hear("Third.\ndone\n", "you: half a thought")
+        assert me.terminal.screen.rstrip().endswith("Third.\ndone\nyou: half a thought")
+        assert me.text.count("First line.") == 1
+
+
+def test_each_key_writes_only_what_it_changed(roost):
+    with listening(roost) as me:
+
+        def writes(keys, expected):
+            start = len(me.terminal.output)
+            me.type(keys)
+            eventually(
+                lambda: me.terminal.output[start:] == expected, lambda: me.terminal.output[start:]
+            )
+
+        me.at("you:")
+        writes("one two", b"one two")
+        writes("\x7f", b"\b\x1b[K")
+        writes(LEFT, b"\b")
+        writes("x", b"\x1b[1@x")
+        writes("\x7f", b"\b\x1b[1P")
+        writes("\x1b[C", b"\x1b[1C")
+        me.type("\x17")
+        me.hear("deleted: tw\n", "you: one ")
+        me.type("\x1b[Z")
+        me.hear("[accept edits on]\n", "you: one ")
+        me.type(":tada: \x15")
+        me.hear("deleted: one 🎉")
+        assert me.text.count("accept edits") == 1
+
+
+def test_completion_search_and_vim(roost, model, repo):
+    repo.write("alpha.py", "")
+    repo.write("alps.py", "")
+    model.will(say("Seen."), say("Again."))
+    with listening(roost, "--settings", '{"editorMode": "vim"}') as me:
+        me.at("you:")
+        me.type("read @alp\t")
+        listed = me.answer("Completions", "2")
+        name = listed.partition("2. ")[2].split()[0].strip("@,")
+        me.hear(f"you: read @{name}")
+        me.type(f"{ESCAPE}0cwsee{ESCAPE}")
+        me.hear("[normal]", f"you: see @{name}")
+        me.type("\r")
+        me.hear("Seen.", "done")
+        me.type("\x12see")
+        me.hear(f"match in all projects: see @{name}")
+        me.type("\r")
+        me.hear("Again.")
+
+
+def test_words_meant_for_the_prompt_approve_nothing(roost, model, repo):
+    model.will(call("Bash", command="touch x"), say("As you wish."))
+    with listening(roost) as me:
+        me.ask("go")
+        me.answer("Permission Required:", "1 more thing")
+        me.answer("now in your draft", "")
+        me.answer("not one of the choices", "n: use y instead")
+        me.hear("As you wish.", "you: 1 more thing")
+    assert not (repo / "x").exists()
+    assert "use y instead" in str(model.last)
