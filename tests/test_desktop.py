@@ -222,7 +222,7 @@ async def test_a_retry_is_shown_with_its_cause(roost, model):
 
 async def test_quitting_ends_the_turn_and_its_commands(roost, model, repo):
     model.will(call("Bash", command="echo $$ > pid; echo started-$?; sleep 600"))
-    async with roost.open("go", "--allowedTools", "Bash") as me:
+    async with roost.open("go", "--allowedTools", "Bash,Edit") as me:
         await me.see("started-0")
         await me.press("ctrl+d")
         await me.see("Press ctrl+d again to quit.")
