@@ -1,14 +1,14 @@
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.mcp.managing import manage
 from roost.app.engine.features.mcp.servers import McpServers
-from roost.app.protocol.topics.mcp import ListServers, ManageServer, ServerEntry
+from roost.app.protocol.topics.mcp import Listing, ListServers, ManageServer
 
 
 @handles
-async def list_servers(peer: Peer, request: ListServers) -> list[ServerEntry]:
+async def list_servers(peer: Peer, request: ListServers) -> Listing:
     servers = peer.host.driver(request.session).session.world.feature(McpServers)
     await servers.refresh()
-    return [server.entry() for server in servers.all.values()]
+    return Listing([server.entry() for server in servers.all.values()], servers.problems)
 
 
 @handles

@@ -77,6 +77,9 @@ class Definition:
         """Of its tools and prompts. Rules take the second `__` for the end of a server's name."""
         return f"mcp__{re.sub('__+', '_', identifier(self.name)).strip('_') or '-'}__"
 
+    def qualify(self, name: str) -> str:
+        return self.prefix + identifier(name)
+
     @property
     def target(self) -> str:
         written = self.written

@@ -15,7 +15,7 @@ from roost.app.extensions.mcp.host import Host, Json, NeedsSignIn, ServerError
 from roost.app.extensions.mcp.offers import Offers
 from roost.app.extensions.sources import UNTRUSTED
 from roost.app.model.client import load_sdk as load_model_sdk
-from roost.app.protocol.topics.mcp import STATUS_WORDS, ServerEntry, ServerStatus
+from roost.app.protocol.topics.mcp import STATUS_WORDS, PromptEntry, ServerEntry, ServerStatus
 
 if TYPE_CHECKING:
     from roost.app.extensions.mcp.sdk.connection import Connection
@@ -111,8 +111,13 @@ class Server:
             definition.spec.type,
             definition.target,
             {tool.name: tool.description[:200] for tool in offers.tools},
-            [prompt.name for prompt in offers.prompts],
-            len(offers.resources),
+            {
+                each.name: PromptEntry(
+                    f"/{definition.qualify(each.name)}", each.hint, each.description[:200]
+                )
+                for each in offers.prompts
+            },
+            {resource.uri: resource.name[:200] for resource in offers.resources},
         )
 
     def __str__(self) -> str:

@@ -1,9 +1,11 @@
 """MCP servers: how they are doing, and what the user can do about it."""
 
-from typing import Literal
+import re
+from typing import Literal, get_args
 
 from msgspec import Struct
 
+from roost.app.config.errors import RoostError
 from roost.app.protocol.records import Exchange
 from roost.app.protocol.requests import Request
 
@@ -11,6 +13,7 @@ Hold = Literal["disabled", "unapproved", "rejected", "untrusted", "blocked"]
 """Why a server is not started."""
 ServerStatus = Literal["pending", "connected", "failed", "needs-auth", Hold]
 ServerAction = Literal["reconnect", "enable", "disable", "login", "logout"]
+COMMAND = re.compile(r"/(?P<name>mcp(?:__[\w-]+)?)(?P<rest>(?:\s.*)?)\Z", re.DOTALL)
 STATUS_WORDS: dict[ServerStatus, str] = {
     "pending": "connecting",
     "connected": "connected",
@@ -24,6 +27,21 @@ STATUS_WORDS: dict[ServerStatus, str] = {
 }
 
 
+def action_in(words: str) -> tuple[ServerAction, str]:
+    """What follows `/mcp`: an action and its server."""
+    given, _, server = words.strip().partition(" ")
+    for action in get_args(ServerAction):
+        if action == given and (server.strip() or action not in ("login", "logout")):
+            return action, server.strip() or "all"
+    raise RoostError(f"Give one of {', '.join(get_args(ServerAction))}, and a server's name.")
+
+
+class PromptEntry(Struct, frozen=True):
+    command: str
+    argument_hint: str
+    description: str
+
+
 class ServerEntry(Struct, frozen=True):
     name: str
     status: ServerStatus
@@ -35,11 +53,17 @@ class ServerEntry(Struct, frozen=True):
     """Its command or URL as written, so without the values of variables."""
     tools: dict[str, str]
     """Each one's description, by the server's own name for it."""
-    prompts: list[str]
-    resources: int
+    prompts: dict[str, PromptEntry]
+    resources: dict[str, str]
+    """Each one's name, by its URI."""
 
 
-class ListServers(Request[list[ServerEntry]], tag="mcp.list"):
+class Listing(Struct, frozen=True):
+    servers: list[ServerEntry]
+    problems: list[str]
+
+
+class ListServers(Request[Listing], tag="mcp.list"):
     session: str
 
 

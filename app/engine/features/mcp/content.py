@@ -16,6 +16,7 @@ from roost.app.engine.session import Session
 from roost.app.extensions.mcp.host import Json
 from roost.app.protocol.records import Block
 from roost.app.protocol.text import counted
+from roost.app.protocol.topics.prompt import Mention
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
 from roost.app.tools.result import Result
@@ -47,6 +48,12 @@ async def from_blocks(
     text = "\n".join(texts).strip() or "(no content)"
     summary = "" if failed else counted(text.count("\n") + 1, "line")
     return Result(await _fitted(session, name, text, room), summary, failed, images)
+
+
+async def as_mention(session: Session, subject: str, heading: str, blocks: list[Json]) -> Mention:
+    result, store = await from_blocks(session, subject, blocks), session.history.blobs.store
+    images = [await asyncio.to_thread(store, image) for image in result.attachments]
+    return Mention(subject, f"{heading}\n{result.text}", result.summary, False, images)
 
 
 def _link(block: Json) -> str:

@@ -64,9 +64,8 @@ class McpTools(Feature):
             upfront = {tool["name"] for tool in prefix.tools} if prefix else set()
         fresh: dict[str, type[McpCall]] = {}
         for server in self._servers.all.values():
-            start = server.definition.prefix
             for offer in server.offers.tools:
-                name = start + identifier(offer.name)
+                name = server.definition.qualify(offer.name)
                 tool, is_deferred = self._tools.get(name), name not in upfront
                 if not (tool and tool.offer is offer and tool.is_rare == is_deferred):
                     tool = tool_for(name, server.name, offer, is_deferred=is_deferred)

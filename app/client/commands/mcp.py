@@ -1,0 +1,91 @@
+import asyncio
+from contextlib import suppress
+
+from roost.app.client.commands.registry import command
+from roost.app.client.picker import Item, Picker, Tab, Verb
+from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
+from roost.app.protocol.dialogs import Body, Choice, Dialog, Prose, Table
+from roost.app.protocol.text import counted
+from roost.app.protocol.topics import mcp as m
+
+_SECONDS_BETWEEN_LOOKS = 0.3
+_EMPTY = "There are no MCP servers. Add one with `roost mcp add`."
+_LABELS: dict[m.ServerAction, str] = {
+    "login": "Sign in",
+    "reconnect": "Reconnect",
+    "enable": "Enable",
+    "disable": "Disable in this project",
+    "logout": "Sign out",
+}
+
+
+@command("/mcp")
+async def mcp(session: SessionClient, action: str = "") -> None:
+    """List the MCP servers, or reconnect, enable, disable, login or logout one"""
+    if chosen := m.action_in(action) if action.strip() else await _browse(session):
+        session.note("info", await session.request(m.ManageServer(session.id, *chosen)))
+
+
+async def _browse(session: SessionClient) -> tuple[m.ServerAction, str] | None:
+    """The list closes before an action, which may have a question of its own."""
+    listing = await session.request(m.ListServers(session.id))
+    chosen = None
+
+    async def act(item: Item) -> None:
+        nonlocal chosen
+        if action := await _choose_action(session, item.value):
+            chosen = action, item.id
+            picker.close()
+
+    def tabs() -> list[Tab]:
+        verbs = [Verb("select:accept", "manage", act)]
+        servers = Tab([*map(_item, listing.servers)], "Servers", verbs, empty=_EMPTY)
+        problems = [Item(text, text, preview=(Prose(text),)) for text in listing.problems]
+        return [servers, Tab(problems, "Problems")] if problems else [servers._replace(title="")]
+
+    async def follow() -> None:
+        nonlocal listing
+        with suppress(RoostError):
+            while any(server.status == "pending" for server in listing.servers):
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+                fresh = await session.request(m.ListServers(session.id))
+                listing = m.Listing(fresh.servers, listing.problems)
+                picker.refresh()
+
+    picker, follower = Picker("MCP servers", tabs), asyncio.create_task(follow())
+    try:
+        await session.front_end.pick(picker)
+    finally:
+        follower.cancel()
+    return chosen
+
+
+def _item(server: m.ServerEntry) -> Item:
+    offers = (
+        counted(len(server.tools), "tool"),
+        counted(len(server.prompts), "prompt"),
+        counted(len(server.resources), "resource"),
+    )
+    facts = [(server.transport, server.target), ("from", f"{server.origin} ({server.scope})")]
+    facts += [("offers", ", ".join(offers))] * (server.status == "connected")
+    preview: list[Body] = [Prose(server.error)] if server.error else []
+    preview.append(Table("", tuple(facts)))
+    preview += [Table("Tools", tuple(server.tools.items()))] * bool(server.tools)
+    detail = m.STATUS_WORDS[server.status] + f" · {offers[0]}" * bool(server.tools)
+    return Item(server.name, server.name, detail, preview=tuple(preview), value=server)
+
+
+async def _choose_action(session: SessionClient, server: m.ServerEntry) -> m.ServerAction | None:
+    actions: list[m.ServerAction] = ["reconnect", "disable"]
+    if server.status in ("blocked", "untrusted"):
+        raise RoostError(server.error)
+    if server.status in ("disabled", "unapproved", "rejected"):
+        actions = ["enable"]
+    elif server.status == "needs-auth":
+        actions.insert(0, "login")
+    elif server.transport in ("http", "sse"):
+        actions += ("login", "logout")
+    choices = tuple(Choice(action, _LABELS[action]) for action in actions)
+    answer = await session.front_end.ask(Dialog(server.name, (), choices, ""))
+    return next((action for action in actions if action == answer.choice), None)
