@@ -23,6 +23,7 @@ SUBCOMMANDS = {
     "tour": "try Roost on a throw-away project; it needs no key",
     "trust": "trust a folder's settings without the dialog",
     "permissions": "check what would happen to a call, and why",
+    "mcp": "add, check and sign in to MCP servers, or be one",
     "auto-mode": "show, review or reset auto mode's rules",
 }
 _ALIASES = {"kill": "stop"}

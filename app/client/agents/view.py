@@ -91,7 +91,9 @@ class AgentView:
         return outcome
 
     async def reply(self, row: Row, text: str) -> str:
-        if not row.command and any(re.split(r"\s", text)[0] in each.names for each in COMMANDS):
+        first = re.split(r"\s", text)[0]
+        # The engine has a `/mcp` of its own.
+        if not row.command and first != "/mcp" and any(first in each.names for each in COMMANDS):
             raise RoostError(NEEDS_SESSION)
         if row.question and not text.startswith("!"):
             if not (answer := written_answer(row.question.dialog, text)):

@@ -16,7 +16,7 @@ _REASONS = {
     "is not in this version of Roost": """
         advisor auto-mode-setup background bg claude-api dataviz debug deep-research diff doctor
         checkup fewer-permission-prompts focus heapdump ide import insights list-agents peers loop
-        proactive mcp plugin powerup release-notes reload-plugins scroll-speed setup-bedrock
+        proactive plugin powerup release-notes reload-plugins scroll-speed setup-bedrock
         setup-vertex simplify statusline team-onboarding tui workflows
     """,
 }

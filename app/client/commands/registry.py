@@ -64,7 +64,8 @@ async def enter(session: SessionClient, text: str) -> None:
     name, argument = match.groups()
     if not (found := next((entry for entry in COMMANDS if name in entry.names), None)):
         skills = (await session.request(ListExtensions(session.launch, session.id))).skills
-        if not any(f"/{skill.name}" == name for skill in skills):
+        # Only the engine can wait for a server, to learn its prompts.
+        if not (name.startswith("/mcp__") or any(f"/{skill.name}" == name for skill in skills)):
             advice = "/help lists them; start with a space to send it as text."
             raise RoostError(why_absent(name) or f"Unknown command {name}. {advice}")
         await session.request(Submit(session.id, text))

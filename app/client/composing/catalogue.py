@@ -1,4 +1,4 @@
-"""Completing what a session offers by name: commands, skills and subagents."""
+"""Completing what a session offers by name: commands, skills, subagents and resources."""
 
 import re
 import time
@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from roost.app.client.commands.registry import COMMANDS
 from roost.app.client.composing.completion import Item, Offer
+from roost.app.client.composing.resources import RESOURCE, offer_resources
 from roost.app.client.composing.slash import Listed, offer_commands
 from roost.app.client.session import SessionClient
 from roost.app.protocol.topics.extensions import Inventory, ListExtensions
@@ -31,11 +32,17 @@ class Catalogue:
         match = None if text.startswith("!") else _AGENT.search(text)
         return self._once_fresh(lambda: self._agents(match)) if match else None
 
+    def resources(self, text: str) -> Answer:
+        if text.startswith("!") or not (match := RESOURCE.search(text)):
+            return None
+        return self._once_fresh(lambda: offer_resources(match, self._inventory.servers))
+
     def _once_fresh(self, offer: Callable[[], Offer | None]) -> Answer:
         async def refreshed() -> Offer | None:
             session = self._session
             self._inventory = await session.request(ListExtensions(session.launch, session.id))
-            self._stale_at = time.monotonic() + _FRESH_SECONDS
+            is_whole = all(server.status != "pending" for server in self._inventory.servers)
+            self._stale_at = time.monotonic() + (_FRESH_SECONDS if is_whole else 0.5)
             return offer()
 
         # Merely typing should not start a service that the user has stopped.
@@ -54,6 +61,12 @@ class Catalogue:
             if skill.is_for_user and skill.visibility != "off"
         }
         if not match["earlier"]:
+            for prompt in (
+                p for server in self._inventory.servers for p in server.prompts.values()
+            ):
+                name, hint = prompt.command, prompt.argument_hint
+                usage = f"{name} {hint}".rstrip()
+                listed[name] = Listed((name,), usage, prompt.description, hint.startswith("<"))
             listed |= {c.names[0]: Listed(c.names, c.usage, c.description) for c in COMMANDS}
         elif not all(name in listed for name in match["earlier"].split()):
             return None

@@ -25,7 +25,7 @@ class SessionComposer(Composer):
         self._was_busy = session.is_working
         catalogue = Catalogue(session)
         self.sources += (catalogue.commands, mentions(self.launch, session.service))
-        self.sources += (catalogue.agents, shell_paths(self.launch))
+        self.sources += (catalogue.agents, catalogue.resources, shell_paths(self.launch))
 
     @property
     def is_busy(self) -> bool:

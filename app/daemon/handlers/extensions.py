@@ -13,6 +13,7 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.catalogue import Catalogue, scan
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.engine.features.hooks.runner import Hooks
+from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.subagents.assignment import Assignment
 from roost.app.engine.features.subagents.feature import Subagents
 from roost.app.engine.features.subagents.subagent import log_of
@@ -33,7 +34,9 @@ async def list_extensions(peer: Peer, request: x.ListExtensions) -> x.Inventory:
         world.reload_settings()
         await world.feature(Catalogue).refresh()
         shelves, settings = world.feature(Catalogue).shelves, world.settings
+        servers = [server.entry() for server in world.feature(McpServers).all.values()]
     else:
+        servers = []
         settings = SettingsFiles(request.launch).current()
         shelves = await asyncio.to_thread(scan, request.launch, settings)
     values = settings.values
@@ -52,7 +55,7 @@ async def list_extensions(peer: Peer, request: x.ListExtensions) -> x.Inventory:
     ]
     agents = [_entry(agent) for agent in shelves.agents.items.values() if agent.name != FORK]
     styles = {style.name: style.fields.description for style in shelves.styles.items.values()}
-    return x.Inventory(skills, agents, styles, shelves.problems)
+    return x.Inventory(skills, agents, styles, shelves.problems, servers)
 
 
 def _entry(agent: AgentType) -> x.AgentEntry:

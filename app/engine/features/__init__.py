@@ -17,6 +17,7 @@ from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.hooks.tasks import TaskHooks
 from roost.app.engine.features.hooks.watching import WatchHooks
 from roost.app.engine.features.interview import Interview
+from roost.app.engine.features.mcp.commands import McpCommands
 from roost.app.engine.features.mcp.offering import McpTools
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.mentions import Mentions
@@ -71,6 +72,7 @@ FEATURES: tuple[type[Feature], ...] = (
     OutputStyle,
     AutoMemory,
     Mentions,
+    McpCommands,
     Skills,
     SkillOffer,
     Subagents,

@@ -8,6 +8,7 @@ from pathlib import Path
 from roost.app.config.errors import RoostError
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
+from roost.app.engine.features.mcp.mentions import resources_in
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Prompted, Record
@@ -47,7 +48,7 @@ class Mentions(Feature):
     async def before_request(self) -> None:
         session = self.session
         for prompt, text in list(session.history.fold(Unread).prompts.items()):
-            mentions = await self._in(text)
+            mentions = await self._in(text) + await resources_in(session, text)
             session.record(MentionsRead(prompt, mentions))
             for seen in filter(None, (mention.seen for mention in mentions)):
                 await remind_of_folder(session, Path(seen.path))

@@ -27,6 +27,7 @@ def grounds_for(policy: Policy, sandbox: Sandbox) -> Grounds:
         return [path for name in names for path in _expand(paths.expand(name, root))]
 
     grounds = Grounds(paths.home, hidden=[Runtime(paths).folder.resolve(), paths.credentials])
+    grounds.hidden.append(paths.mcp_tokens)
     if files.disabled:
         grounds.own.append(Path("/"))
         grounds.read_only += (paths.roost, paths.claude.resolve())

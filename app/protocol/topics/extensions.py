@@ -11,6 +11,7 @@ from roost.app.protocol.events import Page
 from roost.app.protocol.records import Event, Exchange, Record
 from roost.app.protocol.requests import Request
 from roost.app.protocol.text import excerpt
+from roost.app.protocol.topics.mcp import ServerEntry
 
 AgentOutcome = Literal["done", "failed", "stopped"]
 
@@ -183,6 +184,8 @@ class Inventory(Struct, frozen=True):
     styles: dict[str, str]
     """Each name and its description."""
     problems: list[str]
+    servers: list[ServerEntry] = []
+    """Those of a loaded session."""
 
 
 class ListExtensions(Request[Inventory], tag="extensions.list"):

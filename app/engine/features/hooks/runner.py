@@ -12,6 +12,7 @@ from roost.app.config.files import make_private_folder, replace_file
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.hooks.judge import CHECKER, SessionJudge
+from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.skills.history import SkillHistory
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
@@ -187,9 +188,8 @@ class Hooks(Feature):
             env["CLAUDE_ENV_FILE"] = self._env_file()
         project = {"CLAUDE_PROJECT_DIR": session.main.launch.directory}
         judge, values = SessionJudge(session), world.settings.values
-        return Occasion(
-            event, input, world.directory, env, world.umask, values, project, judge, session.caller
-        )
+        facts = event, input, world.directory, env, world.umask, values, project
+        return Occasion(*facts, judge, session.caller, world.feature(McpServers).call_tool)
 
     def _env_file(self) -> str:
         """The shell reads one such file, so this one starts by reading the user's own."""

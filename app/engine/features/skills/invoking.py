@@ -20,6 +20,7 @@ from roost.app.permissions.assembly import rules_of, with_places, with_rules
 from roost.app.permissions.policy import Policy
 from roost.app.protocol import records as r
 from roost.app.protocol.topics import extensions as x
+from roost.app.protocol.topics import mcp
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
@@ -66,7 +67,7 @@ class Skills(Feature):
             return
         skills, arguments = self._typed(text)
         # "/tmp is full" is a prompt.
-        if not skills and not os.path.lexists(f"/{match[1]}"):
+        if not (skills or mcp.COMMAND.match(text) or os.path.lexists(f"/{match[1]}")):
             raise RoostError(self._why_not(match[1]))
         for skill in skills:
             outcome = await self.session.hooks.fire(

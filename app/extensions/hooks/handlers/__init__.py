@@ -3,11 +3,13 @@
 from roost.app.extensions.hooks.handlers.base import Handler
 from roost.app.extensions.hooks.handlers.command import Command
 from roost.app.extensions.hooks.handlers.http import Http
+from roost.app.extensions.hooks.handlers.mcp_tool import McpTool
 from roost.app.extensions.hooks.handlers.model import AgentCheck, PromptCheck
 
 HANDLERS: dict[str, type[Handler]] = {
     "command": Command,
     "http": Http,
+    "mcp_tool": McpTool,
     "prompt": PromptCheck,
     "agent": AgentCheck,
 }

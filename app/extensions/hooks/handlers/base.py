@@ -1,7 +1,7 @@
 """What all types of hook share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol
@@ -50,6 +50,8 @@ class Occasion:
     placeholders: Mapping[str, str]
     judge: Judge | None = None
     caller: Caller | None = None
+    call_tool: Callable[[str, str, dict[str, Any]], Awaitable[dict[str, Any]]] | None = None
+    """Takes an MCP server, one of its tools, and the input."""
 
     def as_json(self) -> str:
         return json.dumps(self.input, ensure_ascii=False)
