@@ -121,6 +121,9 @@ class SettingsFiles:
         """Whether the user may go on without this file. Managed policy is not theirs to skip."""
         return path in self._files
 
+    def reads(self, path: Path) -> bool:
+        return path in self._files or path in self._managed
+
     def editing(self, scope: Scope) -> AbstractContextManager[dict[str, Any]]:
         """The content of Roost's own file for a scope, to change."""
         if scope != "user":

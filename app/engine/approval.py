@@ -1,12 +1,17 @@
 """Deciding whether a call runs: by policy, then by features such as auto mode, then by the user."""
 
+from dataclasses import replace
+
+from roost.app.config.settings import RuleText
 from roost.app.engine.consent import Approval, declined
 from roost.app.engine.offers import choice_for, take_up
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.effects import Runs
 from roost.app.permissions.policy import Ruling, Verdict
+from roost.app.permissions.rules import parse_rules
 from roost.app.protocol.dialogs import Choice, Dialog
+from roost.app.protocol.records import Grant
 from roost.app.tools.base import Tool
 
 
@@ -53,6 +58,18 @@ class _Hearing:
                 return approval
         return await self._ask(verdict)
 
+    @property
+    def rules_offered(self) -> tuple[str, ...]:
+        return offer.rules if isinstance(offer := self._verdict.offer, Grant) else ()
+
+    def would_be_allowed_by(self, rules: tuple[str, ...]) -> bool:
+        call, policy = self._call, self._world.policy
+        if not policy.is_trusted:
+            return False
+        added, _ = parse_rules(RuleText("allow", rule, "") for rule in rules)
+        policy = replace(policy, rules=policy.rules.plus(added))
+        return policy.decide(call.tool, self._effect, call.input, self._ruling).behavior == "allow"
+
     def _judge(self) -> Verdict:
         call = self._call
         return self._world.policy.decide(call.tool, self._effect, call.input, self._ruling)
@@ -64,6 +81,7 @@ class _Hearing:
         return is_same and self._judge().need <= self._verdict.need
 
     def _is_moot(self) -> bool:
+        self._world.reload_settings()
         behavior = self._judge().behavior
         if behavior == "classify":
             # Shift+Tab passes through plan mode, which must not run what the user was asked about.
@@ -80,7 +98,11 @@ class _Hearing:
         )
         is_command = isinstance(self._effect, Runs)
         dialog = Dialog(title, body, choices, "no", verdict.reason, explainable=is_command)
-        answer = await session.questions.ask(dialog, self._call.id, self._is_moot)
+        session.main.questions.stakes[self._call.id] = self
+        try:
+            answer = await session.questions.ask(dialog, self._call.id, self._is_moot)
+        finally:
+            session.main.questions.stakes.pop(self._call.id, None)
         if answer and answer.choice == "no":
             return declined(answer)
         if not (answer and self._still_holds()):

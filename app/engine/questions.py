@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Protocol
 
 from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Answer, Dialog
@@ -9,9 +10,20 @@ from roost.app.protocol.events import Question
 from roost.app.protocol.records import Answered, Asked, Record
 
 
+class Stakes(Protocol):
+    """What a permission question is about."""
+
+    @property
+    def rules_offered(self) -> tuple[str, ...]: ...
+
+    def would_be_allowed_by(self, rules: tuple[str, ...]) -> bool: ...
+
+
 class Questions:
     def __init__(self, record: Callable[[Record], Record]) -> None:
         self.current: Question | None = None
+        self.stakes: dict[str, Stakes] = {}
+        """By call, while it waits for permission."""
         self._record = record
         self._one_at_a_time = asyncio.Lock()
         self._answer: asyncio.Future[Answer | None] | None = None

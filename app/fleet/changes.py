@@ -18,6 +18,7 @@ from roost.app.repo.checkout import Checkout
 class Span(NamedTuple):
     checkout: Checkout
     base: str
+    tree: str
     snapshot: str
     left_out: tuple[str, ...]
 
@@ -39,4 +40,4 @@ async def span_of(row: Row, launch: Launch) -> Span:
         tip = (branch and await bases.tip_of(checkout, branch)) or worktree.base
         base = (tip and await checkout.ask("merge-base", taken.head, tip)) or base
     left_out = tuple(map(readable_name, (*taken.too_large, *taken.repositories)))
-    return Span(checkout, base, taken.commit, left_out)
+    return Span(checkout, base, taken.tree, taken.commit, left_out)

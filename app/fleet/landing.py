@@ -7,6 +7,7 @@ from roost.app.config.errors import RoostError
 from roost.app.engine.commands import run_to_end
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
+from roost.app.fleet.checking import keep_result, require_trusted_check
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.radar import Radar
 from roost.app.fleet.roster import Roster
@@ -96,9 +97,7 @@ class Lander(Feature):
         branch = await bases.base_branch_of(worktree, repository)
         if not branch or branch == await checkout.branch():
             raise RoostError("It has no base branch to land on, other than the one that it is on.")
-        session.world.reload_settings()
-        if any(held.key in ("land", "worktree") for held in session.world.settings.withheld):
-            raise RoostError("Its check waits for trust. Run `roost trust` in the repository.")
+        require_trusted_check(session)
         try:
             tip = await landing.commit_everything(checkout, self._commit_message())
             done = await self._put_on(branch, tip, worktree, repository)
@@ -143,8 +142,15 @@ class Lander(Feature):
             result = await landing.rebase(scratch, base, branch)
             if values.land.check and result != base:
                 await self._run("worktree.setup", values.worktree.setup, scratch.path)
-                await self._run("land.check", values.land.check, scratch.path)
+                await self._check(values.land.check, tip, scratch)
         return result
+
+    async def _check(self, command: str, tip: str, scratch: Checkout) -> None:
+        tree = await scratch.git("rev-parse", f"{tip}^{{tree}}")
+        failure = await run_to_end(self.session, "land.check", command, scratch.path)
+        keep_result(self._roster, self.session.id, command, tree, failure)
+        if failure:
+            raise NeedsFixing(failure)
 
     async def _run(self, setting: str, command: str | None, directory: Path) -> None:
         if command and (failure := await run_to_end(self.session, setting, command, directory)):
@@ -152,5 +158,7 @@ class Lander(Feature):
 
     def _commit_message(self) -> str:
         digest = self.session.history.fold(Digest)
-        text = digest.named.name if digest.named else digest.first_prompt
+        # An attempt's name is only a few words and its number.
+        is_attempt = self._roster.require(self.session.id).contest
+        text = digest.named.name if digest.named and not is_attempt else digest.first_prompt
         return text.strip().partition("\n")[0][:72] or "Land a session's work"

@@ -89,8 +89,16 @@ class Radar:
             if files := projection.conflicts[:_MOST_FILES]:
                 found[row.id].append(Conflict(branch, branch, files, is_with_base=True))
         for one, other in combinations(echoes, 2):
-            if one.branch == other.branch and (
-                files := (await comparer.between(one.projection, other.projection))[:_MOST_FILES]
+            # Of several attempts at one task, only one will land.
+            are_rivals = one.row.contest and one.row.contest == other.row.contest
+            if (
+                not are_rivals
+                and one.branch == other.branch
+                and (
+                    files := (await comparer.between(one.projection, other.projection))[
+                        :_MOST_FILES
+                    ]
+                )
             ):
                 found[one.row.id].append(Conflict(other.row.id, other.row.label, files))
                 found[other.row.id].append(Conflict(one.row.id, one.row.label, files))

@@ -36,6 +36,9 @@ class Rulebook:
             if rule.specifier and (rule.names("Bash") or rule.tool == "Monitor"):
                 self._add_command_rule(rule.specifier, rule)
 
+    def plus(self, rules: Iterable[Rule]) -> "Rulebook":
+        return Rulebook([*self.rules, *rules], self._root, self._home)
+
     def _add_command_rule(self, pattern: str, rule: Rule) -> None:
         if "'" not in pattern and '"' not in pattern and "\\" not in pattern:
             pattern = " ".join(pattern.split())

@@ -15,13 +15,13 @@ from roost.app.repo.repository import Repository
 
 @handles
 async def read_changes(peer: Peer, request: q.ReadChanges) -> q.Changes:
-    checkout, base, snapshot, left_out = await _span(peer, request)
+    checkout, base, _, snapshot, left_out = await _span(peer, request)
     return q.Changes(base, snapshot, await diffs.file_diffs(checkout, base, snapshot), left_out)
 
 
 @handles
 async def read_patch(peer: Peer, request: q.ReadPatch) -> tuple[bytes, tuple[str, ...]]:
-    checkout, base, snapshot, left_out = await _span(peer, request)
+    checkout, base, _, snapshot, left_out = await _span(peer, request)
     return await diffs.patch(checkout, base, snapshot), left_out
 
 

@@ -31,7 +31,7 @@ async def dispatch(peer: Peer, request: f.Dispatch) -> f.Row:
     launch = request.launch
     require_background(SettingsFiles(launch).current())
     flags = replace(launch.flags, isolates_lazily=True, name=request.name or launch.flags.name)
-    return await _start(peer.host, replace(launch, flags=flags), request.target, request.prompt)
+    return await start_row(peer.host, replace(launch, flags=flags), request.target, request.prompt)
 
 
 @handles
@@ -40,16 +40,16 @@ async def fork(peer: Peer, request: f.Fork) -> f.Forked:
     require_background(source.world.settings)
     log, place = await copy_for_fork(source, request.prompt)
     target = Target(resume=str(log), reconnect=True)
-    return f.Forked(await _start(peer.host, fork_launch(source), target, request.prompt), place)
+    return f.Forked(await start_row(peer.host, fork_launch(source), target, request.prompt), place)
 
 
 @handles
 async def revive(peer: Peer, request: f.Revive) -> f.Row:
     require_background(SettingsFiles(request.launch).current())
-    return await _start(peer.host, request.launch, Target(resume=request.resume), "")
+    return await start_row(peer.host, request.launch, Target(resume=request.resume), "")
 
 
-async def _start(host: Host, launch: Launch, target: Target, prompt: str) -> f.Row:
+async def start_row(host: Host, launch: Launch, target: Target, prompt: str) -> f.Row:
     """A start that fails leaves no row."""
     driver = await host.open(launch, target)
     session = driver.session

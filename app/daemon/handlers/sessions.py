@@ -6,8 +6,10 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.explain import explain_question
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.fleet.archive import read_page
+from roost.app.fleet.inbox import reconsider_after
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Page
+from roost.app.protocol.topics.inbox import ALWAYS
 
 
 @handles
@@ -44,7 +46,11 @@ async def interrupt(peer: Peer, request: q.Interrupt) -> None:
 
 @handles
 async def respond(peer: Peer, request: q.Respond) -> None:
-    peer.host.driver(request.session).session.questions.answer(request.question, request.answer)
+    session = peer.host.driver(request.session).session
+    session.questions.answer(request.question, request.answer)
+    if request.answer.choice == ALWAYS:
+        await asyncio.sleep(0)  # The call that asked saves the rule as it wakes.
+        reconsider_after(session, [driver.session for driver in peer.host.drivers.values()])
 
 
 @handles

@@ -12,6 +12,7 @@ from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.events import Question
 from roost.app.protocol.records import Event, Record
 from roost.app.protocol.requests import Request, Target
+from roost.app.protocol.topics.review import Check, Comment, Look
 
 RowState = Literal["working", "blocked", "idle", "done", "failed", "stopped"]
 Colour = Literal["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"]
@@ -89,6 +90,14 @@ class Row(Struct, frozen=True, omit_defaults=True):
     conflicts: tuple[Conflict, ...] = ()
     landing: Literal["", "queued", "landed", "refused"] = ""
     """How the latest attempt to land its work stands, until its next turn."""
+    check: Check | None = None
+    is_checking: bool = False
+    seen: Look | None = None
+    """Its files when the user last reviewed them."""
+    comments: tuple[Comment, ...] = ()
+    """On its changes, and not yet sent."""
+    contest: str = ""
+    """Attempts at one task share this."""
     not_deleted: str = ""
     """Why the last delete was refused."""
 
