@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from roost.app.client.composing.composer import HANDLERS, Composer
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.terminal_text import Pasted
+from roost.app.line.dictation_words import DictationWords
 from roost.app.line.input_line import Line
 from roost.app.line.keyboard import Key
 from roost.app.line.stage import Focus, Stage
@@ -25,6 +26,7 @@ class Editor(Focus):
         self.errands = 0
         """How much work that the composer started is still going on."""
         self._entering: Line | None = None
+        self._dictation_words = DictationWords(composer.dictation)
         self._said = {"vim": composer.vim_mode, "match": "", "suggestion": ""}
 
     @property
@@ -49,6 +51,9 @@ class Editor(Focus):
         field = self.composer.field
         before, after = map(self._shown, (field.text[: field.cursor], field.text[field.cursor :]))
         return Line("search: " if self.composer.search else self.label, before, after)
+
+    def intercept(self, key: Key) -> bool:
+        return self.composer.dictation.key.intercept(key.name, key.character)
 
     def claims(self, key: Key) -> bool:
         """On an empty line a character may be a key of its own, as `?` is."""
@@ -79,6 +84,8 @@ class Editor(Focus):
 
     def show_draft(self) -> None:
         composer = self.composer
+        if news := self._dictation_words.news():
+            self.console.say(*news)
         if not self.has_focus:
             return
         if self._is_news("vim", mode := composer.vim_mode) and not self._entering:

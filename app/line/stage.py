@@ -36,6 +36,10 @@ class Focus:
     def line(self) -> Line:
         return Line()
 
+    def intercept(self, key: Key) -> bool:
+        """Offered every key first. True if it has used it."""
+        return False
+
     def claims(self, key: Key) -> bool:
         """Whether to `take` it before the tables are asked."""
         return False
@@ -157,6 +161,8 @@ class Stage:
         begun, self._chord = self._chord, ()
         is_in_chord = begun and time.monotonic() < self._chord_deadline
         if is_in_chord and (await self._follow((*begun, key.name), focus) or key.name == "esc"):
+            return True
+        if focus.intercept(key):
             return True
         return not focus.claims(key) and await self._follow((key.name,), focus)
 

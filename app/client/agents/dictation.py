@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class ListDictation(Dictation):
     composer: "ListComposer"
+    is_offered = True
 
     @property
     def is_on(self) -> bool:
@@ -33,3 +34,5 @@ class ListDictation(Dictation):
 
     def set_aside(self, place: "Use", text: str) -> None:
         self.composer.add_for(place, text)
+        where = "in that row's reply" if place.row else "as the new task"
+        self.composer.view.flash(f"Your words are waiting {where}.")

@@ -19,6 +19,7 @@ class SessionComposer(Composer):
         name = f"session-{session.id}"
         super().__init__(session.launch, session.front_end, name, "Describe a task", session.id)
         self.session, session.composer = session, self
+        self.dictation.is_offered = True
         self.held: list[str] = []
         """Commands that wait for the turn to end. Prompts wait in the worker."""
         self._is_running_held = False

@@ -23,6 +23,9 @@ _CONTEXT_CHARACTERS = 4_000
 
 
 class Dictation:
+    is_offered = False
+    """Only where prompts are written: words sent to a shell or a dialog would act unread."""
+
     def __init__(self, composer: "Composer") -> None:
         self.composer = composer
         self.key = TalkKey(self)
@@ -36,7 +39,8 @@ class Dictation:
     @property
     def is_on(self) -> bool:
         composer = self.composer
-        return is_enabled(composer.front_end.preferences.settings) and not composer.search
+        is_writing = self.is_offered and not composer.search
+        return is_writing and is_enabled(composer.front_end.preferences.settings)
 
     @property
     def place(self) -> Any:
