@@ -69,7 +69,7 @@ async def test_escape_keeps_the_text_that_had_arrived(roost, model):
 
 async def test_a_running_command_shows_its_output_and_escape_ends_it(roost, model, repo):
     model.will(call("Bash", command="echo $$ > pid; echo step-$((1+1)); sleep 600"), say("OK."))
-    async with roost.open("go", "--allowedTools", "Bash") as me:
+    async with roost.open("go", "--allowedTools", "Bash,Edit") as me:
         await me.see("│ step-2", "running…")
         await me.press("escape")
         await me.see("Interrupted")
@@ -189,13 +189,13 @@ async def test_markup_and_escape_sequences_stay_text(roost, model, repo):
     odd = "list[int] [/b] [bold]x"
     escape = "\x1b]52;c;" + base64.b64encode(b"stolen").decode() + "\a\x1b[2J"
     model.will(
-        call("Bash", command=f"echo '{odd}'", description=odd),
+        call("Bash", command=f"env echo '{odd}'", description=odd),
         call("Read", file_path="[red]a[/].txt"),
         reply(text(f"{odd} {escape} &#27;[2J"), use("Glob", pattern="*")),
         fail(400, message=f"bad {odd} {escape}"),
     )
     async with roost.open(f"mine {odd}") as me:
-        await me.see(f"echo '{odd}'", f"The agent says: {odd}", "Bash(echo *)")
+        await me.see(f"echo '{odd}'", f"The agent says: {odd}", f"Bash(env echo '{odd}')")
         await me.answer("Run this command?", "y")
         await me.see(f"> mine {odd}", f"✓ {odd}", "Read [red]a[/].txt", f"bad {odd}", "␛]52;c;")
         assert "\x1b" not in me.screen

@@ -76,14 +76,14 @@ async def test_after_a_crash_a_started_call_is_unknown_and_an_unstarted_one_runs
 ):
     crash_during_the_first_command(roost, repo, interactive=True)
     model.will(say("Carried on."))
-    async with roost.open("-c", "--allowedTools", "Bash") as me:
+    async with roost.open("-c", "--allowedTools", "Bash,Edit") as me:
         await me.see("outcome unknown", "Carried on.")
     assert (repo.read("first"), repo.read("second")) == ("x\n", "x\n")
 
 
 def test_a_killed_scripts_turn_is_closed_rather_than_resumed(roost, repo):
     crash_during_the_first_command(roost, repo, interactive=False)
-    results = roost.perform(flags=("-c", "--allowedTools", "Bash"))
+    results = roost.perform(flags=("-c", "--allowedTools", "Bash,Edit"))
     assert [result["is_error"] for result in results] == [True, True]
     assert repo.read("first") == "x\n" and not (repo / "second").exists()
 
@@ -100,7 +100,7 @@ def test_a_full_disk_is_named_and_no_call_runs_unrecorded(roost, model, repo, mo
 
     monkeypatch.setattr(os, "write", write_until_full)
     model.will(call("Bash", command="touch ran"))
-    assert "No space left on device" in roost.run("-p", "go", "--allowedTools", "Bash").stderr
+    assert "No space left on device" in roost.run("-p", "go", "--allowedTools", "Bash,Edit").stderr
     assert not (repo / "ran").exists()
     assert roost.perform(flags=("-c",))[0]["is_error"]
 

@@ -24,7 +24,8 @@ TOUCH = use("Bash", command="echo ran >> count")
 def test_the_first_request_is_small_and_offers_every_tool(roost, model):
     roost.perform()
     assert len(model.last.data) < 16_000
-    assert model.last.tools == ["Bash", "Edit", "Glob", "Grep", "Read", "Write"]
+    assert model.last.tools[:6] == ["Bash", "Edit", "Glob", "Grep", "Read", "Write"]
+    assert "- WebFetch: " in model.last.body["tools"][-1]["description"]
     assert model.last.body["thinking"] == {"type": "adaptive", "display": "summarized"}
     assert (model.last.headers["x-api-key"], model.last.headers["authorization"]) == (
         KEY,
@@ -268,14 +269,14 @@ def test_a_cut_stream_keeps_its_finished_calls_and_runs_them_once(roost, model, 
     model.will(
         reply(TOUCH, use("Bash", command="touch second"), cut_at="second", chunk=100), say("OK.")
     )
-    done = roost.run("-p", "go", "--allowedTools", "Bash")
+    done = roost.run("-p", "go", "--allowedTools", "Bash,Edit")
     assert "The reply is incomplete. The connection" in done.stderr
     assert repo.read("count") == "ran\n" and not (repo / "second").exists()
 
 
 def test_a_reply_that_runs_out_of_room_is_continued_without_its_last_call(roost, model, repo):
     model.will(reply(text("First half, "), TOUCH, stop="max_tokens"), say("second half."))
-    assert roost.result("--allowedTools", "Bash")["result"] == "First half, second half."
+    assert roost.result("--allowedTools", "Bash,Edit")["result"] == "First half, second half."
     assert not (repo / "count").exists()
 
 
@@ -302,7 +303,7 @@ def test_a_bad_stop_ends_the_turn_and_leaves_a_history_that_works(
     roost, model, repo, replies, message
 ):
     model.will(*replies)
-    result = roost.result("--allowedTools", "Bash")
+    result = roost.result("--allowedTools", "Bash,Edit")
     assert result["is_error"] and message in result["result"]
     roost.perform(flags=("-c",))
     assert not (repo / "count").exists() and b'"Sure"' not in model.last.data

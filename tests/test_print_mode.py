@@ -75,7 +75,7 @@ async def test_the_desktop_does_not_continue_a_scripts_conversation(roost, model
         (["-p"], "needs a prompt"),
         (["hello"], "needs a terminal"),
         (["-p", "x", "--nonsense"], "--nonsense"),
-        (["-p", "x", "--permission-mode", "plan"], "invalid choice"),
+        (["-p", "x", "--permission-mode", "reckless"], "invalid choice"),
         (["-p", "x", "--tools", "Nope"], "no tool 'Nope'"),
         (["-p", "x", "--session-id", "../x"], "takes a UUID"),
         (["-p", "x", "--max-turns", "0"], "above 0"),
@@ -107,7 +107,7 @@ def test_with_no_worker_it_runs_alone_and_starts_none(machine, repo):
 def test_a_signal_ends_the_turn_and_its_commands(request, where, model, repo, number, status):
     roost = request.getfixturevalue(where)
     model.will(call("Bash", command="echo $$ > p; mv p pid; sleep 600"))
-    with roost.start("-p", "go", "--allowedTools", "Bash") as process:
+    with roost.start("-p", "go", "--allowedTools", "Bash,Edit") as process:
         eventually((repo / "pid").exists)
         process.send_signal(number)
         assert process.wait() == status
@@ -119,7 +119,7 @@ def test_a_signal_ends_the_turn_and_its_commands(request, where, model, repo, nu
 
 async def test_a_script_cannot_borrow_an_open_sessions_permissions(roost, model):
     model.will(say("Ready."))
-    async with roost.open("go", "--allowedTools", "Bash") as me:
+    async with roost.open("go", "--allowedTools", "Bash,Edit") as me:
         await me.see("Ready.")
         assert "is open in a terminal" in roost.run("-p", "-c", "more").stderr
     assert len(model.requests) == 1

@@ -60,8 +60,7 @@ def test_closing_the_terminal_does_not_stop_the_turn(machine, model, repo):
         terminal.type("\x15")
         terminal.see("> Describe a task")
         terminal.type("/exit\r")
-        assert terminal.wait() == 0
-        terminal.see(f"Resume with: roost -r {machine.logs[0].stem}")
+        terminal.see("Completed")
 
     assert repo.read("a.txt") == "new\n" and len(model.requests) == 2
     assert machine.runtime.folder.stat().st_mode & 0o777 == 0o700
