@@ -88,6 +88,7 @@ def test_the_terminal_is_restored_however_the_screen_ends(roost, how):
         )
         eventually(lambda: b"\x1b[?1004l" in terminal.output)
         output = terminal.output
+        assert b"sk-ant" not in output
         for on, off in [
             ("?1049h", "?1049l"),
             ("?1003h", "?1003l"),

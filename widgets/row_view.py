@@ -15,7 +15,7 @@ from textual.widget import Widget
 from roost.themes.palettes import PALETTES
 from roost.widgets.render.rows import style
 from roost.widgets.selection import LINE, WORD, Point, Selection, painted
-from roost.widgets.theming import palette_of, preferences_of
+from roost.widgets.theming import PAINTS_BLANKS_ITSELF, palette_of, preferences_of
 from roost.widgets.viewport import Document, Drawn, Place, Viewport
 from roost.widgets.wheel import Wheel
 
@@ -240,7 +240,7 @@ class RowView(Widget):
 class Scroller(Widget):
     """A row view with its scroll mark beside it."""
 
-    BLANK = True
+    BLANK = PAINTS_BLANKS_ITSELF
 
     def __init__(self, document: Document, inset: int = 0) -> None:
         super().__init__()

@@ -66,6 +66,7 @@ class SessionPane(Scrolling, TaskKeys):
 
     def on_mount(self) -> None:
         self.session.on_change = self._schedule_frame
+        self.call_next(self._sync)
         self.set_title(Path(self.session.status.directory).name)
 
     def on_unmount(self) -> None:
@@ -128,7 +129,7 @@ class SessionPane(Scrolling, TaskKeys):
 
     def _sync(self) -> None:
         self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
-        if not self.display:
+        if not (self.display and self._activity.is_mounted):
             return
         session, status = self.session, self.session.status
         self.transcript.sync()

@@ -1,5 +1,6 @@
 """Palettes in the form that Textual wants."""
 
+import os
 from typing import Protocol, cast
 
 from textual.dom import DOMNode
@@ -11,6 +12,10 @@ from roost.themes.palettes import COLOURS, Palette
 
 class _HasPreferences(Protocol):
     preferences: Preferences
+
+
+# A `BLANK` widget is quick because it skips Textual's filters, one of which applies NO_COLOR.
+PAINTS_BLANKS_ITSELF = "NO_COLOR" not in os.environ
 
 
 def preferences_of(node: DOMNode) -> Preferences:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import traceback
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -222,6 +223,14 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if farewell is not None:
             self._farewell = farewell
             self.exit()
+
+    def _print_error_renderables(self) -> None:
+        """Textual's report of a crash lists local variables, which may hold credentials."""
+        if self._exception:
+            report = traceback.format_exception(getattr(self._exception, "error", self._exception))
+            print(printable("".join(report)), file=sys.stderr)
+        else:
+            super()._print_error_renderables()
 
     def run_to_end(self) -> int:
         self.run(mouse=self.allows("MOUSE"))

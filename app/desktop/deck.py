@@ -9,10 +9,11 @@ from textual.containers import Horizontal
 
 from roost.app.desktop.layout import SLOTS, THREE_PANES, Layout, Slot
 from roost.widgets.pane import Pane
+from roost.widgets.theming import PAINTS_BLANKS_ITSELF
 
 
 class Deck(Horizontal):
-    BLANK = True
+    BLANK = PAINTS_BLANKS_ITSELF
 
     def __init__(self, file: Path) -> None:
         super().__init__()

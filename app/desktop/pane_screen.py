@@ -22,6 +22,7 @@ from roost.widgets.pane import JUMP_KEYS, Pane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_pane import SessionPane
 from roost.widgets.status_bar import FLASH_SECONDS, StatusBar
+from roost.widgets.theming import PAINTS_BLANKS_ITSELF
 from roost.widgets.transcript import TranscriptView
 
 _DETACH_SECONDS = 0.8
@@ -29,7 +30,7 @@ _DETACH_SECONDS = 0.8
 
 class PaneScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
-    BLANK = True
+    BLANK = PAINTS_BLANKS_ITSELF
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (TWO_PANES, "-wide")]  # noqa: RUF012
 
     def __init__(self, view: AgentView, bursts: Bursts) -> None:
