@@ -104,6 +104,14 @@ class Launch(Struct, frozen=True, dict=True):
     interactive: bool = True
     trusted_once: str | None = None
     skipped_settings: tuple[str, ...] = ()
+    host: str = ""
+    """The other machine that the session runs on. `directory` is on this one all the same."""
+    host_directory: str = ""
+    """Where on that machine, if not in its usual place."""
+    remote_control: str | None = None
+    """Serve the session to browsers once it opens, under this name if there is one."""
+    in_browser: bool = False
+    """The user is not at this machine's terminal."""
 
     @classmethod
     def of(

@@ -7,6 +7,8 @@ from roost.app.config.launch import Launch, Mode
 from roost.app.config.schema import Values
 
 BYPASS_CONSENT = "skipDangerousModePermissionPrompt"
+UNSUPERVISED: tuple[Mode, ...] = ("auto", "bypassPermissions")
+NOT_FROM_A_BROWSER = "Auto and bypass modes can be chosen only in a terminal."
 _CYCLE: tuple[Mode, ...] = ("default", "acceptEdits", "plan", "bypassPermissions", "auto")
 
 
@@ -21,6 +23,8 @@ def next_mode(mode: Mode, launch: Launch, values: Values) -> Mode:
 
 
 def objection_to(mode: Mode, launch: Launch, values: Values) -> str | None:
+    if launch.in_browser and mode in UNSUPERVISED:
+        return NOT_FROM_A_BROWSER
     if mode == "auto" and (values.disable_auto_mode or values.permissions.disable_auto_mode):
         return "Auto mode is turned off by the disableAutoMode setting."
     if mode != "bypassPermissions":

@@ -7,7 +7,7 @@ _MANAGED_ONLY = {
     *("strictKnownMarketplaces", "blockedMarketplaces", "strictPluginOnlyCustomization"),
     *("disableSideloadFlags", "sandbox.network.allowManagedDomainsOnly"),
 }
-_PERSONAL = ("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled")
+_PERSONAL = ("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled", "hosts", "remoteControl")
 FAIL_CLOSED: dict[str, Any] = {
     "allowManagedPermissionRulesOnly": True,
     "allowManagedHooksOnly": True,

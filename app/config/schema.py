@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from roost.app.config.hosts import HostEntry, RemoteControl
 from roost.app.config.launch import Effort, Mode
 from roost.app.config.sandbox import Sandbox
 from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
@@ -178,6 +179,8 @@ class Values(Struct, frozen=True, rename="camel"):
     spellcheck: Spellcheck = Spellcheck()
     voice: Voice = Voice()
     voice_enabled: bool = False
+    hosts: dict[str, HostEntry] = {}
+    remote_control: RemoteControl = RemoteControl()
     copy_on_select: bool = True
     wheel_scroll_acceleration_enabled: bool = True
 

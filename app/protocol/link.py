@@ -24,8 +24,7 @@ class Link:
         self._buffer = bytearray()
         self._pushes: deque[Push] = deque()
         self._calls = 0
-        self._write(line(Hello(PROTOCOL, this_build(), intent)))
-        self.welcome = msgspec.json.decode(self._read_line(_HANDSHAKE_SECONDS), type=Welcome)
+        self.welcome = self._greet(intent)
 
     @classmethod
     def dial(cls, runtime: Runtime, intent: Intent = "use") -> "Link | None":
@@ -68,6 +67,10 @@ class Link:
 
     def close(self) -> None:
         self.socket.close()
+
+    def _greet(self, intent: Intent) -> Welcome:
+        self._write(line(Hello(PROTOCOL, this_build(), intent)))
+        return msgspec.json.decode(self._read_line(_HANDSHAKE_SECONDS), type=Welcome)
 
     def _write(self, data: bytes) -> None:
         self.socket.settimeout(None)

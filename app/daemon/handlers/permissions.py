@@ -2,6 +2,8 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from roost.app.config.launch import Mode
 from roost.app.config.modes import next_mode
 from roost.app.daemon.peer import Peer, handles
@@ -29,7 +31,8 @@ async def update_permissions(peer: Peer, request: p.UpdatePermissions) -> None:
 async def cycle_mode(peer: Peer, request: p.CycleMode) -> Mode:
     session = peer.host.driver(request.session).session
     session.world.reload_settings()
-    mode = next_mode(session.configured.mode, session.launch, session.world.settings.values)
+    launch = replace(session.launch, in_browser=request.in_browser)
+    mode = next_mode(session.configured.mode, launch, session.world.settings.values)
     session.configure(mode=mode)
     return mode
 

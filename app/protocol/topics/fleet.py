@@ -7,6 +7,7 @@ the environment if the row has to be woken and the worker no longer holds the on
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.events import Question
@@ -100,6 +101,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """Attempts at one task share this."""
     not_deleted: str = ""
     """Why the last delete was refused."""
+    host: str = ""
+    """The client's name for the other machine that it is on. Its paths mean nothing here."""
+    is_offline: bool = False
+    """The link to that machine is down, so this is how it was last seen."""
 
     @property
     def label(self) -> str:
@@ -108,6 +113,12 @@ class Row(Struct, frozen=True, omit_defaults=True):
     @property
     def is_active(self) -> bool:
         return self.state in ("working", "blocked")
+
+    def placed(self, launch: Launch) -> Launch:
+        """`launch`, moved to where this row was started."""
+        if self.host:
+            return replace(launch, host=self.host, host_directory=self.directory)
+        return replace(launch, directory=self.directory, host="", host_directory="")
 
 
 class Named(Record, tag="session.named"):

@@ -81,6 +81,7 @@ class UpdatePermissions(Request[None], tag="permissions.update"):
 
 class CycleMode(Request[Mode], tag="permissions.cycle_mode"):
     session: str
+    in_browser: bool = False
 
 
 class ApproveBlocked(Request[None], tag="permissions.approve_blocked"):
