@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from roost.app.cli import attempts
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.shell import service
 from roost.app.config.errors import RoostError
@@ -15,6 +16,8 @@ def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
         raise RoostError(
             f"{launch.directory} is not trusted. Run `roost` there once, or `roost trust`."
         )
+    if options.attempts is not None:
+        return attempts.start(launch, options, prompt)
     row = service().request(
         Dispatch(launch, prompt, target=target_of(options))
         if options.exec is None

@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> int:
     launch = launch_here(flags_of(options), interactive=not (options.print or options.init_only))
     if options.init_only:
         return _init_only(launch, options)
-    if options.bg:
+    if options.bg or options.attempts is not None:
         from roost.app.cli.dispatch import dispatch
 
         is_piped = options.prompt is None and options.exec is None

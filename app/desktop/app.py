@@ -43,6 +43,7 @@ from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
+from roost.app.protocol.topics.fleet import Row
 from roost.widgets.keys import perform
 from roost.widgets.row_pane import RowPane
 
@@ -196,6 +197,14 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def pick(self, picker: Picker) -> Picked:
         return await self.push_screen_wait(PickerScreen(picker))
+
+    async def show_changes(self, row: Row, *, only_new: bool = False) -> None:
+        assert self.main
+        await self.main.show_changes(row, only_new=only_new)
+
+    async def compare_attempts(self, row: Row | None) -> None:
+        assert self.main
+        await self.main.compare_attempts(row)
 
     async def edit_file(self, path: Path) -> None:
         # Textual takes the terminal back only if the block ends without an exception.

@@ -10,13 +10,13 @@ from roost.app.client.attention import Attention
 from roost.app.client.commands.help import help_picker, palette_picker
 from roost.app.client.picker import Picker
 from roost.app.desktop.bursts import Bursts
-from roost.app.desktop.pane_screen import PaneScreen
+from roost.app.desktop.review_screen import ReviewScreen
 from roost.widgets.keys import KeyedApp, handlers, live_contexts, perform
 from roost.widgets.row_view import RowView
 from roost.widgets.status_line import StatusLineView
 
 
-class MainScreen(PaneScreen, inherit_bindings=False):
+class MainScreen(ReviewScreen, inherit_bindings=False):
     key_contexts = ("Global",)
 
     def __init__(self, view: AgentView, bursts: Bursts) -> None:

@@ -6,8 +6,12 @@ from typing import Protocol
 
 from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.view import AgentView
+from roost.app.client.attempts.opening import compare
+from roost.app.client.changes.opening import open_review
+from roost.app.client.changes.review import Review
 from roost.app.client.commands.help import help_picker, palette_picker
 from roost.app.client.composing.composer import HANDLERS, Composer
+from roost.app.client.inbox.picker import Inbox
 from roost.app.client.picker import Picker
 from roost.app.line.editor import Editor
 from roost.app.line.stage import Stage
@@ -41,6 +45,11 @@ class Place(Editor):
                 help_picker(self._tables, has_commands=self.can("command:help"))
             ),
             "app:palette": lambda: self._offer(palette_picker(self._tables, self.can)),
+            "app:inbox": lambda: Inbox(self.view.service, self.view.front_end).open(),
+            "app:changes": self._review,
+            "app:attempts": lambda: compare(
+                self.row, self.view.launch, self.view.service, self.view.front_end
+            ),
             "app:interrupt": lambda: self.cancel() or self._leave_on_second_press("app:interrupt"),
             "app:exit": lambda: not self.has_text and self._leave_on_second_press("app:exit"),
         }
@@ -50,6 +59,11 @@ class Place(Editor):
     @property
     def is_current(self) -> bool:
         return self.stage.place is self
+
+    @property
+    def row(self) -> Row | None:
+        """The one that the user is in, or has selected."""
+        return self.view.listing.row
 
     @property
     def way_out(self) -> str:
@@ -92,6 +106,10 @@ class Place(Editor):
 
     def _leave_on_second_press(self, action: str) -> Awaitable[None] | None:
         return self.go_out() if self.is_confirmed(action, self.way_out) else None
+
+    async def _review(self) -> None:
+        if row := self.row:
+            await open_review(Review(row, self.view.launch, self.view.service, self.view.front_end))
 
     async def _offer(self, actions: Picker) -> None:
         if item := (await self.view.front_end.pick(actions)).item:

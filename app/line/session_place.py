@@ -22,6 +22,7 @@ from roost.app.line.speech import output_lines, phrase, worded
 from roost.app.protocol.requests import Interrupt
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.extensions import StopAgents
+from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.topics.tasks import MoveToBackground
 from roost.keymaps.actions import key_for
 
@@ -50,6 +51,10 @@ class SessionPlace(Place):
         }
         session.on_change = self._changed
         self.composer.open()
+
+    @property
+    def row(self) -> Row | None:
+        return self.view.roster.row_of(self.session.id)
 
     @property
     def contexts(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ _AREAS = (
     "tasks",
     "reading",
     "agents",
+    "review",
     "dialogs",
     "pickers",
     "permissions",

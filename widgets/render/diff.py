@@ -27,27 +27,34 @@ class DiffPart(NamedTuple):
         show = revealed if self.is_for_approval else clean
         signs = "".join(line[0] for line in self.hunk.lines)
         texts = [show(line[1:]) for line in self.hunk.lines]
-        lines = split_lines(highlight("\n".join(texts), palette, path=self.path))
-        changed = dict(_changed_spans(signs, texts))
-        looks = {
-            "+": (palette.success, palette.added, palette.added_word),
-            "-": (palette.error, palette.removed, palette.removed_word),
-            " ": (palette.muted, palette.background, palette.background),
-        }
         rows = [Row([Segment("⋮".rjust(self.digits + 1), style(palette.muted))])] * self.follows_gap
         old, new = self.hunk.old_start, self.hunk.new_start
-        for index, (sign, line) in enumerate(zip(signs, lines, strict=True)):
-            colour, wash, strong = looks[sign]
-            if index in changed:
-                before, middle, after = divide(line, (*changed[index], len(texts[index])))
-                line = [*before, *Segment.apply_style(middle, post_style=style(on=strong)), *after]
-            gutter = Segment(
-                f" {old if sign == '-' else new:>{self.digits}} {sign} ", style(colour)
-            )
-            wrapped = wrap(line, width - gutter.cell_length, at_words=False)
-            rows += tint(indent(wrapped, gutter), wash)
+        for sign, line in zip(signs, marked_lines(self.path, signs, texts, palette), strict=True):
+            number = f"{old if sign == '-' else new:>{self.digits}}"
+            rows += line_rows(line, sign, number, width, palette)
             old, new = old + (sign != "+"), new + (sign != "-")
         return rows
+
+
+def marked_lines(path: str, signs: str, texts: list[str], palette: Palette) -> list[list[Segment]]:
+    lines = split_lines(highlight("\n".join(texts), palette, path=path))
+    for index, span in _changed_spans(signs, texts):
+        strong = style(on=palette.added_word if signs[index] == "+" else palette.removed_word)
+        before, middle, after = divide(lines[index], (*span, len(texts[index])))
+        lines[index] = [*before, *Segment.apply_style(middle, post_style=strong), *after]
+    return lines
+
+
+def line_rows(
+    line: list[Segment], sign: str, number: str, width: int, palette: Palette
+) -> list[Row]:
+    colour, wash = {
+        "+": (palette.success, palette.added),
+        "-": (palette.error, palette.removed),
+        " ": (palette.muted, palette.background),
+    }[sign]
+    gutter = Segment(f" {number} {sign} ", style(colour))
+    return tint(indent(wrap(line, width - gutter.cell_length, at_words=False), gutter), wash)
 
 
 def diff_parts(diff: Diff, *, is_for_approval: bool = False) -> Iterator[DiffPart]:
@@ -66,14 +73,14 @@ def diff_parts(diff: Diff, *, is_for_approval: bool = False) -> Iterator[DiffPar
 
 
 def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
-    """For lines that replace each other one for one, the characters that differ."""
+    """For lines that replace each other, the characters that differ."""
     for run in re.finditer(r"(-+)(\++)", signs):
-        if len(run[1]) != len(run[2]):
-            continue
-        for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=True):
+        for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=False):
             words = [_TOKEN.findall(texts[index]) for index in pair]
             start, end = _common_ends(*words)
-            for index, line in zip(pair, words, strict=True) if start or end else ():
+            # Where the counts differ, two lines in the same place need not be related.
+            least = 1 if len(run[1]) == len(run[2]) else max(map(len, words)) * 2 // 3 + 1
+            for index, line in zip(pair, words, strict=True) if start + end >= least else ():
                 yield index, (len("".join(line[:start])), len("".join(line[: len(line) - end])))
 
 

@@ -17,6 +17,8 @@ _MENTION = re.compile(r"(?<!\S)@(\S*)$")
 _COMMAND = re.compile(r"/[\w:-]*")
 _COMMANDS = (
     Listed(("/model",), "/model <name>", "The model for new sessions, until you quit", True),
+    Listed(("/attempts",), "/attempts [count task]", "Try a task several times, or compare them"),
+    Listed(("/inbox",), "/inbox", "Answer every waiting question"),
     Listed(("/resume", "/continue"), "/resume", "Bring back a past session"),
     Listed(("/login",), "/login", "Save an API key or a local server"),
     Listed(("/logout",), "/logout", "Forget it"),

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, intent_of
+from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, attempts_in, intent_of
 from roost.app.client.agents.places import places_around
 from roost.app.client.agents.roster import Roster
+from roost.app.client.attempts.opening import compare
 from roost.app.client.commands import COMMANDS
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
+from roost.app.client.inbox.picker import Inbox
 from roost.app.client.labels import duration_label
 from roost.app.client.login import log_in, log_out
 from roost.app.client.picker import Item, Picker, Tab
@@ -20,6 +22,7 @@ from roost.app.client.preflight import prepare
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch, Mode
 from roost.app.config.modes import next_mode
+from roost.app.protocol.topics.attempts import StartAttempts
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
 from roost.app.protocol.topics.stored import ListStored
@@ -42,6 +45,8 @@ class Dispatcher:
         self._roster = roster
         self.commands: dict[str, Callable[[str], Awaitable[Outcome]]] = {
             "/model": self._choose_model,
+            "/inbox": self._open_inbox,
+            "/attempts": self._compare,
             "/resume": self._resume,
             "/continue": self._resume,
             "/login": self._log_in,
@@ -80,6 +85,7 @@ class Dispatcher:
     async def enter(self, text: str, directory: str | None = None) -> Outcome:
         built_ins = {*self.commands, *(name for entry in COMMANDS for name in entry.names)}
         names = self.names if text.strip() in built_ins else await self.learn_names()
+        models, text = attempts_in(text)
         match intent_of(text, names, built_ins):
             case BuiltIn(name, argument):
                 return await self.commands.get(name, _needs_session)(argument)
@@ -93,8 +99,21 @@ class Dispatcher:
                     model=self.model or launch.flags.model,
                     worktree=None,
                 )
-                row = await self._service.request(Dispatch(replace(launch, flags=flags), prompt))
+                row = await self._start(replace(launch, flags=flags), prompt, models)
         return row
+
+    async def _start(self, launch: Launch, prompt: str, models: tuple[str, ...]) -> Row:
+        if not models:
+            return await self._service.request(Dispatch(launch, prompt))
+        return (await self._service.request(StartAttempts(launch, prompt, models)))[0]
+
+    async def _open_inbox(self, _: str) -> str:
+        await Inbox(self._service, self._front_end).open()
+        return ""
+
+    async def _compare(self, _: str) -> str:
+        await compare(None, self.launch, self._service, self._front_end)
+        return ""
 
     async def _launch_in(self, directory: str | None) -> Launch:
         if not directory or directory == self.launch.directory:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from roost.app.client.agents.places import Place
 from roost.app.config.errors import RoostError
+from roost.app.protocol.topics.attempts import models_in
 
 _SHORTEST_TASK = 4
 _MENTION = re.compile(r"(?<!\S)@(\S+)(?: |$)", re.MULTILINE)
 _COMMAND = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+_ATTEMPTS = re.compile(r"(?:/|--)attempts[ =]+(\S+)\s*(.*)", re.DOTALL)
 
 
 class Names(NamedTuple):
@@ -33,6 +35,15 @@ class ShellJob(NamedTuple):
 class BuiltIn(NamedTuple):
     name: str
     argument: str
+
+
+def attempts_in(text: str) -> tuple[tuple[str, ...], str]:
+    """A model for each attempt that the text asks for, and the rest of it."""
+    if not (asked := _ATTEMPTS.fullmatch(text)):
+        return (), text
+    if asked[2].startswith("!"):
+        raise RoostError("Attempts are for a task, not a shell command.")
+    return models_in(asked[1]), asked[2]
 
 
 def intent_of(text: str, names: Names, built_ins: Collection[str]) -> Task | ShellJob | BuiltIn:

@@ -54,8 +54,8 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
     elif with_state or row.state in ("failed", "stopped", "idle"):
         lead = STATES[row.state]
-    if not row.not_deleted and (standing := _standing(row)):
-        lead, text = standing, " · ".join(filter(None, (lead and lead[0], text)))
+    if not row.not_deleted and (stage := standing(row)):
+        lead, text = stage, " · ".join(filter(None, (lead and lead[0], text)))
     rest = (text, "text" if row.state == "blocked" else "muted")
     if not lead:
         return (rest,)
@@ -68,7 +68,7 @@ def conflict_notes(row: Row) -> list[Phrase]:
     ]
 
 
-def _standing(row: Row) -> Phrase | None:
+def standing(row: Row) -> Phrase | None:
     """Where its work is on the way to the base branch."""
     if row.landing:
         return _LANDING[row.landing]

@@ -1,0 +1,1 @@
+"""Best of N: comparing attempts at one task, and landing one."""

@@ -1,0 +1,1 @@
+"""Reviewing what a session has changed."""

@@ -1,0 +1,69 @@
+"""How changes, checks and comments are put into words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from roost.app.client.agents.words import Phrase
+from roost.app.client.labels import duration_label
+from roost.app.protocol.text import counted
+from roost.app.protocol.topics.fleet import Row
+from roost.app.protocol.topics.landing import FileDiff, FileKind
+from roost.app.protocol.topics.review import Comment, Sheet
+
+KINDS: dict[FileKind, Phrase] = {
+    "added": ("A", "success"),
+    "changed": ("M", "warning"),
+    "deleted": ("D", "error"),
+    "renamed": ("R", "merged"),
+}
+_LONGEST_QUOTE = 200
+# In a prompt these attach files, and a quoted line is not the user's own words.
+_ATTACHING = re.compile(r"(@|\[Image).*", re.DOTALL)
+
+
+def name_of(file: FileDiff) -> str:
+    return f"{file.old_path} → {file.path}" if file.old_path else file.path
+
+
+def tally(files: Sequence[FileDiff]) -> tuple[Phrase, ...]:
+    added, removed = (sum(file.count(sign) for file in files) for sign in "+-")
+    return ((f" +{added:,}", "success"),) * bool(added) + ((f" −{removed:,}", "error"),) * bool(
+        removed
+    )
+
+
+def totals(files: Sequence[FileDiff]) -> tuple[Phrase, ...]:
+    return ((counted(len(files), "file"), "text"), *tally(files))
+
+
+def plain(phrases: Iterable[Phrase]) -> str:
+    return "".join(text for text, _ in phrases).strip()
+
+
+def check_words(row: Row, sheet: Sheet | None, now: float) -> tuple[Phrase, ...]:
+    if row.is_checking:
+        return (("checking…", "accent"),)
+    if not (check := row.check):
+        return (("not checked", "muted"),)
+    result = ("✗ check failed", "error") if check.failure else ("✓ check passed", "success")
+    if sheet and sheet.look.tree != check.tree:
+        return (result[0], "muted"), (" · files changed since", "warning")
+    return result, (f" {duration_label(now - check.time)} ago", "muted")
+
+
+def left_out_words(sheet: Sheet) -> str:
+    names = ", ".join(sheet.left_out)
+    return f"Left out, as a repository or over 10 MB: {names}" if names else ""
+
+
+def place_of(comment: Comment) -> str:
+    return f"{comment.path}:{comment.number}" if comment.number else comment.path
+
+
+def message_of(comments: Iterable[Comment]) -> str:
+    parts = ["I have reviewed your changes. Address each of these comments."]
+    for comment in sorted(comments, key=lambda comment: (comment.path, comment.number)):
+        place = f"`{place_of(comment)}`" + " (a removed line)" * comment.line.startswith("-")
+        quote = _ATTACHING.sub("…", comment.line[1:].strip()[:_LONGEST_QUOTE])
+        parts.append("\n".join(filter(None, (place, quote and f"> {quote}", comment.text))))
+    return "\n\n".join(parts)

@@ -1,0 +1,1 @@
+"""One place for every question that a session is waiting on."""

@@ -1,0 +1,1 @@
+"""The changes pane, and attempts side by side."""
