@@ -18,6 +18,7 @@ class ActivityLine(LineWidget):
     """What the session is doing. It animates only while that is work."""
 
     _status: Status | None = None
+    is_still = False
     _unseen: int | None = None
 
     def on_mount(self) -> None:
@@ -40,7 +41,7 @@ class ActivityLine(LineWidget):
         if status and status.working_since and not status.question:
             self._ticker.resume()
             elapsed = time.time() - status.working_since
-            frame = _FRAMES[int(elapsed / _FRAME_SECONDS) % len(_FRAMES)]
+            frame = _FRAMES[0 if self.is_still else int(elapsed / _FRAME_SECONDS) % len(_FRAMES)]
             hint = f"  {duration_label(elapsed)} · {key_for('chat:cancel')} to interrupt"
             if status.can_background and (key := key_for("task:background")):
                 hint += f" · {key} to background"

@@ -8,6 +8,7 @@ from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.content import Content
+from textual.geometry import Offset
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Label, Static
@@ -130,6 +131,10 @@ class DialogView(Widget, can_focus=True):
     @property
     def is_explained(self) -> bool:
         return self._explanation.display
+
+    @property
+    def highlighted(self) -> Offset:
+        return self._rows[self._selected].region.offset
 
     def on_resize(self) -> None:
         self.fit()

@@ -4,6 +4,7 @@ import re
 
 from rich.segment import Segment
 from textual import events
+from textual.geometry import Offset
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -39,6 +40,10 @@ class PickerList(Widget, can_focus=True):
         label = truncate(styled(left, palette), width - width_of(detail) - 2 * bool(right))
         row = [*label, Segment(" " * (width - width_of(label) - width_of(detail))), *detail]
         return Strip(Segment.apply_style(row, style(palette.text, palette.background)))
+
+    @property
+    def highlighted(self) -> Offset:
+        return self.content_region.offset + Offset(0, self._picker.index - self._first)
 
     def _spans(self, index: int) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         picker = self._picker

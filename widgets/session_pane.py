@@ -208,6 +208,7 @@ class SessionPane(Scrolling, TaskKeys):
             view.explain(explanation)
 
     def on_row_view_scrolled(self) -> None:
+        self._activity.is_still = self.composer.settings.prefers_reduced_motion
         self._activity.sync(self.session.status, unseen=self.transcript.count_unseen())
         if self.transcript.needs_older and not self.session.outage:
             self.act(self.session.load_older())

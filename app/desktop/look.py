@@ -16,6 +16,7 @@ from roost.app.desktop.driver import (
     STOP_REPORTING,
     Driver,
 )
+from roost.app.desktop.magnifier import cursor_sequence
 from roost.app.desktop.terminal_input import BackgroundReported
 from roost.themes.palettes import Palette
 from roost.widgets.keys import KeyedApp
@@ -61,6 +62,10 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
         is_click = isinstance(event, (events.MouseDown, events.MouseUp))
         if not is_click or self.allows("MOUSE_CLICKS"):
             await super().on_event(event)
+
+    def post_display_hook(self) -> None:
+        if switch(self.preferences.settings.env, "CLAUDE_CODE_ACCESSIBILITY") and self.screen_stack:
+            self._write(cursor_sequence(self.screen))
 
     def on_app_focus(self) -> None:
         # For terminals that do not report a change by themselves.

@@ -3,13 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.view import AgentView
-from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Flags
 from roost.app.desktop.deck import Deck
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.job_pane import JobPane
@@ -64,10 +60,5 @@ class RowPanes:
             await self.close(pane)
 
     async def _watch(self, row: Row) -> RowPane:
-        view = self._view
-        if row.command:
-            await (job := JobClient(row, view.service)).follow()
-            return JobPane(job)
-        launch = replace(view.launch, directory=row.directory, flags=Flags())
-        await (session := SessionClient(launch, view.front_end, view.service)).preview(row)
-        return SessionRow(session)
+        watched = await self._view.watch(row)
+        return JobPane(watched) if isinstance(watched, JobClient) else SessionRow(watched)

@@ -52,7 +52,7 @@ class LineMode:
         self, launch: Launch, manner: Manner, opening: Opening, prompt: str | None = None
     ) -> None:
         self.launch = launch
-        self.console = Console(manner.park_seconds)
+        self.console = Console(manner)
         self.stage = Stage(self.console, self._end)
         self.preferences = Preferences(launch)
         self.preferences.has_screen_reader = bool(manner.source)

@@ -2,11 +2,15 @@
 
 import asyncio
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from rich.cells import cell_len
+
+from roost.app.config.line_mode import Manner
 from roost.app.line import input_line
 from roost.app.line.input_line import Drawn, Line
 from roost.app.protocol.text import printable
@@ -15,12 +19,11 @@ _TYPING_PAUSE_SECONDS = 1.5
 
 
 class Console:
-    def __init__(self, park_seconds: float) -> None:
-        """Before a new line the cursor rests in column 0, which some readers take as their cue."""
+    def __init__(self, manner: Manner) -> None:
         self.line: Callable[[], Line] = Line
         self.last_key = 0.0
         """By the monotonic clock."""
-        self._park_seconds = park_seconds
+        self._manner = manner
         self._drawn, self._prompt = Drawn(), ""
         self._unwritten: list[str] = []
         self._parked: asyncio.TimerHandle | None = None
@@ -36,13 +39,13 @@ class Console:
     def say(self, *lines: str) -> None:
         """For what the user is waiting to hear."""
         if lines:
-            self._unwritten += (printable(line) + "\n" for line in lines)
+            self._unwritten += map(self._finished, lines)
             self._park()
 
     def mention(self, *lines: str) -> None:
         """For what comes unasked. It waits for a pause in the typing."""
         for line in lines:
-            self.signal(printable(line) + "\n")
+            self.signal(self._finished(line))
 
     def signal(self, sequence: str) -> None:
         """A bell or a mark, in its place among the lines."""
@@ -85,6 +88,12 @@ class Console:
         self._park()
         self._flush(Line())
 
+    def _finished(self, text: str) -> str:
+        text = printable(text)
+        if self._manner.source:
+            text = "\n".join(_with_whole_words(line, self.size[0]) for line in text.split("\n"))
+        return text + "\n"
+
     def _park_after_typing(self) -> None:
         line, rest = self.line(), self.last_key + _TYPING_PAUSE_SECONDS - time.monotonic()
         if rest > 0 and (line.before or line.after):
@@ -93,6 +102,7 @@ class Console:
             self._park()
 
     def _park(self) -> None:
+        """Before a new line the cursor rests in column 0, which some readers take as their cue."""
         if self._waiting:
             self._waiting.cancel()
         self._waiting = None
@@ -100,7 +110,7 @@ class Console:
             self.write(input_line.erased(self._drawn))
             self._drawn, self._prompt = Drawn(), ""
             self._parked = asyncio.get_running_loop().call_later(
-                self._park_seconds, lambda: self._flush(self.line())
+                self._manner.park_seconds, lambda: self._flush(self.line())
             )
 
     def _flush(self, line: Line) -> None:
@@ -109,3 +119,19 @@ class Console:
         self._drawn, self._prompt = input_line.lay_out(line, *self.size), line.prompt
         text, self._unwritten, self._parked = "".join(self._unwritten), [], None
         self.write(text + input_line.written(self._drawn))
+
+
+def _with_whole_words(line: str, columns: int) -> str:
+    """Readers speak a word that the terminal has wrapped as two, so it is pushed to the next row.
+
+    Spaces do that, because a newline in a command would change what the user is approving.
+    """
+    if cell_len(spaced := line.expandtabs()) <= columns:
+        return line
+    parts, column = [], 0
+    for word in re.findall(r"\S+|\s", spaced):
+        size = cell_len(word)
+        gap = columns - column if column + size > columns >= size else 0
+        parts.append(" " * gap + word)
+        column = (column + gap + size) % columns
+    return "".join(parts)

@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable
 
+from rich.cells import cell_len
+
 from roost.app.client.composing.composer import HANDLERS, Composer
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.terminal_text import Pasted
@@ -25,6 +27,7 @@ class Editor(Focus):
         self.composer, composer.view = composer, self
         self.errands = 0
         """How much work that the composer started is still going on."""
+        self._pointed_at = ""
         self._entering: Line | None = None
         self._dictation_words = DictationWords(composer.dictation)
         self._said = {"vim": composer.vim_mode, "match": "", "suggestion": ""}
@@ -50,9 +53,21 @@ class Editor(Focus):
     def line(self) -> Line:
         field = self.composer.field
         before, after = map(self._shown, (field.text[: field.cursor], field.text[field.cursor :]))
+        if self._pointed_at and not field.text:
+            return Line(self._pointed_at)
         return Line("search: " if self.composer.search else self.label, before, after)
 
+    def point_at(self, row: str, name: str) -> None:
+        """After Up or Down a screen reader drops all else to read the cursor's line.
+
+        So the row goes there until the next key, or only its `name` if it would wrap.
+        """
+        fits = cell_len(row := printable(row)) < self.console.size[0] - 1 and not self.has_text
+        self._pointed_at = row if fits else printable(name)
+        self.console.say(*[row] * (not fits))
+
     def intercept(self, key: Key) -> bool:
+        self._pointed_at = ""
         return self.composer.dictation.key.intercept(key.name, key.character)
 
     def claims(self, key: Key) -> bool:

@@ -11,6 +11,7 @@ from roost.app.line.speech import (
     prose_lines,
     worded,
 )
+from roost.app.protocol.dialogs import Diff
 from roost.app.protocol.text import counted
 from roost.keymaps.actions import key_for
 
@@ -62,6 +63,10 @@ def result_lines(call: Call, *, in_full: bool = False) -> list[str]:
     lines = [line for line in output_lines(ended.text) if line.lower() != ended.summary]
     hidden = 0 if in_full else max(len(lines) - (_USERS_LINES if is_users else _FAILURE_LINES), 0)
     return [verdict, *_left_out(hidden, "earlier line"), *lines[hidden:]]
+
+
+def edit_line(diff: Diff) -> str:
+    return f"tool: {next(diff_lines(diff))}"
 
 
 def _name(call: Call) -> str:

@@ -98,7 +98,7 @@ class ListPlace(Place):
         counts = phrase(*(text for text, _ in words.counts(listing.rows)))
         self.flash(f"Agents: {counts or 'no sessions yet'}")
         for entry in listing.entries if listing.rows else ():
-            self.flash(self._line_for(entry) + ", selected" * (entry is listing.selected))
+            self.flash(self._line_for(entry, is_marked=entry is listing.selected))
 
     @property
     def _peeked(self) -> Row | None:
@@ -111,15 +111,17 @@ class ListPlace(Place):
         self.listing.refresh()
         return self.has_text and not self.listing.filter
 
-    def _line_for(self, entry: Entry | None) -> str:
+    def _line_for(self, entry: Entry | None, *, is_marked: bool = False) -> str:
         if isinstance(entry, Row) and entry.id not in self._numbered:
             self._numbered.append(entry.id)
         number = f"{self._numbered.index(entry.id) + 1}. " if isinstance(entry, Row) else ""
-        return number + entry_line(entry)
+        return number + entry_line(entry, "selected" * is_marked)
 
     def _read_selection(self) -> None:
         self.listing.refresh()
-        self.flash(self._line_for(self.listing.selected))
+        line, row = self._line_for(self.listing.selected), self.listing.row
+        name = phrase(row.label, words.STATES[row.state][0]) if row else ""
+        self.point_at(line, f"{line.partition(' ')[0]} {name}" if row else line)
 
     def _with_row(self, act: Callable[[Row], object], needs_empty_line: bool) -> object:
         is_writing, row = self._is_writing, self.listing.row

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from roost.app.client.transcript import Call, Entry, Note, Reply, Said, Transcript
-from roost.app.line.entries import REPLY_LABELS, call_line, entry_lines, result_lines
+from roost.app.line.entries import REPLY_LABELS, call_line, edit_line, entry_lines, result_lines
 from roost.app.line.markdown import MarkdownReader
 from roost.app.line.speech import labelled, prose_lines
+from roost.app.protocol.dialogs import Body, Diff
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.prompt import without_image_paths
 from roost.keymaps.actions import key_for
@@ -27,6 +28,8 @@ class Narrator:
     def __init__(self) -> None:
         self.has_ended_long_call = False
         """In the last reading."""
+        self.approved: tuple[Body, ...] = ()
+        """The body of the latest question. A diff in it is not read a second time."""
         self._transcript: Transcript | None = None
         self._met: set[Entry] = set()
         self._unfinished: dict[Entry, _Progress] = {}
@@ -104,6 +107,9 @@ class Narrator:
             progress.running_since = progress.running_since or (now if call.is_running else None)
             return lines
         self.has_ended_long_call |= now - (progress.running_since or now) > _LONG_CALL_SECONDS
+        diff = call.ended.diff
+        if diff and any(isinstance(b, Diff) and b.hunks == diff.hunks for b in self.approved):
+            return [*lines, edit_line(diff)]
         return lines + result_lines(call)
 
 

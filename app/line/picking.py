@@ -99,7 +99,7 @@ class Picking:
         elif action in _STEPS and picker.items:
             picker.select(picker.index + _STEPS[action])
             self._listed, self._has_moved = picker.items, True
-            self._stage.tell(self._row(picker.index))
+            self._line.point_at(self._row(picker.index), self._row(picker.index, in_full=False))
         elif action == "show" and picker.item:
             self._stage.console.say(*await _preview(picker.item) or ["There is no more to it."])
         elif action in (*_TABS, *_PAGES, "list"):
@@ -146,10 +146,10 @@ class Picking:
             place = f"{picker.tab_index + 1} of {len(picker.tabs)}"
             yield worded(f"Tab {place}: {picker.tab.title}. Type a name for another: {others}.")
 
-    def _row(self, index: int) -> str:
+    def _row(self, index: int, *, in_full: bool = True) -> str:
         item = self._listed[index]
         label = item.label.replace(" (current)", ", selected")
-        return f"{index + 1}. {phrase(item.mark, item.term, label, item.detail)}"
+        return f"{index + 1}. {phrase(item.mark, item.term, label, item.detail * in_full)}"
 
     def _hints(self) -> Iterator[str]:
         picker = self._picker

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from roost.app.client.editing_plans import edit_subject
 from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
 from roost.app.line.asking import Asking
 from roost.app.line.stage import Handler, Stage
 from roost.app.protocol.dialogs import Dialog
@@ -24,7 +25,7 @@ class Questions:
         self._stage, self._session = stage, session
         self._leave, self._ring = leave, ring
         self._question: Question | None = None
-        self._asking: asyncio.Task[None] | None = None
+        self._asking: asyncio.Future[object] | None = None
 
     def follow(self, question: Question | None) -> None:
         if question != self._question:
@@ -47,13 +48,19 @@ class Questions:
             **line.actions,
         }
         self._ring()
-        answer = await asking.answer(label_for(dialog))
+        try:
+            answer = await asking.answer(label_for(dialog))
+        except asyncio.CancelledError:
+            if session.is_attached and session.status.question != question:
+                self._stage.tell("That question is no longer being asked.")
+            raise
         # An answer that does not arrive, or that is refused, leaves the question to be asked again.
         self._asking = None
         try:
             await session.request(Respond(session.id, question.id, answer))
-        except BaseException:
+        except RoostError:
             self._question = None
+            session.on_change()
             raise
 
     async def _explain(self) -> None:

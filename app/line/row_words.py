@@ -10,7 +10,7 @@ from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
 
 
-def entry_line(entry: Entry | None) -> str:
+def entry_line(entry: Entry | None, mark: str) -> str:
     if isinstance(entry, Group):
         return phrase(
             entry.title, counted(len(entry.rows), "session"), "folded" * entry.is_collapsed
@@ -19,7 +19,7 @@ def entry_line(entry: Entry | None) -> str:
         return "No session is listed."
     summary = "".join(text for text, _ in words.summary(entry, with_state=True))
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
-    return phrase(entry.label, summary.replace("⚠", "conflicts with"), pulls)
+    return phrase(entry.label, mark, summary.replace("⚠", "conflicts with"), pulls)
 
 
 def peek_lines(row: Row, peek: Peek) -> Iterator[str]:

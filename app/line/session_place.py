@@ -162,6 +162,8 @@ class SessionPlace(Place):
             console.mention("done")
             self.navigator.ring()
             self._mark("D", "A")
+        if status.question:
+            self._narrator.approved = status.question.dialog.body
         self._questions.follow(None if session.outage else status.question)
         if not session.front_end.preferences.has_screen_reader:
             self._attention.follow(session)

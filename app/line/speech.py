@@ -65,6 +65,8 @@ def diff_lines(diff: Diff) -> Iterator[str]:
 def body_lines(body: Iterable[Body]) -> Iterator[str]:
     for section in body:
         match section:
+            case Prose(is_picture=True):
+                pass
             case Prose(is_markdown=True):
                 yield from markdown_lines(section.text)
             case Prose() | Code():

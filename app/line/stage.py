@@ -61,7 +61,7 @@ class Stage:
         """The one being acted on."""
         self._on_crash = on_crash
         self._dialogs: list[tuple[Focus, str]] = []
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Future[object]] = set()
         self._moved = asyncio.Event()
         self._chord: Chord = ()
         self._chord_deadline = 0.0
@@ -104,17 +104,18 @@ class Stage:
             else:
                 return
 
-    def run(self, work: Awaitable[object]) -> asyncio.Task[None]:
-        async def report_failure() -> None:
-            try:
-                with self.reporting():
-                    await work
-            except Exception as error:
-                self._on_crash(error)
-
-        self._tasks.add(task := asyncio.create_task(report_failure()))
-        task.add_done_callback(self._tasks.discard)
+    def run(self, work: Awaitable[object]) -> asyncio.Future[object]:
+        self._tasks.add(task := asyncio.ensure_future(work))
+        task.add_done_callback(self._report_failure)
         return task
+
+    def _report_failure(self, task: asyncio.Future[object]) -> None:
+        self._tasks.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, (RoostError, OSError)):
+            self.console.say(*note_lines("error", str(error)))
+        elif error:
+            self._on_crash(error)
 
     def close(self) -> None:
         self.place = None

@@ -7,6 +7,8 @@ class Prose(Struct, frozen=True, tag="prose"):
     text: str
     is_markdown: bool = False
     """Rendering can hide things, so this is not for text that is to be approved."""
+    is_picture: bool = False
+    """It shows only what the rest of the body says, so it is not read out."""
 
 
 class Code(Struct, frozen=True, tag="code"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.cells import cell_len
 from textual import events
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.timer import Timer
@@ -100,6 +100,11 @@ class AgentList(Widget):
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
         if seconds := self._next_change():
             self._timer = self.set_timer(seconds, self._tick)
+
+    @property
+    def highlighted(self) -> Offset | None:
+        rows = (y for y, (_, line) in enumerate(self._lines) if line.bar)
+        return next((self.content_region.offset + Offset(0, y) for y in rows), None)
 
     def _tick(self) -> None:
         self.redraw()

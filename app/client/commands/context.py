@@ -59,7 +59,7 @@ async def context(session: SessionClient, all: str = "") -> None:
     rows.append((f"{_FREE} Free", amount(max(limit - used, 0))))
     rows += [(f"{_RESERVED} Held back", amount(usage.window - limit))] * (limit < usage.window)
     heading = f"{tokens_label(used)} of {tokens_label(usage.window)} tokens; parts are estimates"
-    body: list[Body] = [Prose(_grid(usage)), Table(heading, tuple(rows))]
+    body: list[Body] = [Prose(_grid(usage), is_picture=True), Table(heading, tuple(rows))]
     body += (
         Table(share.name, tuple((name, amount(tokens)) for name, tokens in share.items))
         for share in usage.shares
