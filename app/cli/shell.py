@@ -23,7 +23,12 @@ def launch_here(flags: Flags | None = None, *, interactive: bool = True) -> Laun
         raise RoostError(
             "The current folder has been deleted, or its name is not valid UTF-8."
         ) from None
-    return Launch.of(directory, os.environ, flags or Flags(), interactive=interactive)
+    launch = Launch.of(directory, os.environ, flags or Flags(), interactive=interactive)
+    if launch.flags.plugin_urls or any(map(os.path.isfile, launch.flags.plugin_dirs)):
+        from roost.app.extensions.plugins.sideloading import with_folders_only
+
+        return with_folders_only(launch)
+    return launch
 
 
 @cache

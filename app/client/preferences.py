@@ -79,8 +79,11 @@ class Preferences:
             self.on_change()
 
     def custom_themes(self) -> dict[str, Path]:
+        from roost.app.config.plugins.finding import plugin_themes
+
         files = (path for folder in self._own("themes") for path in sorted(folder.glob("*.json")))
-        return {f"custom:{path.stem}": path for path in files}
+        own = {f"custom:{path.stem}": path for path in files}
+        return plugin_themes(self.launch, self.settings) | own
 
     def take_warnings(self) -> list[str]:
         """What was wrong with the files read since the last call."""

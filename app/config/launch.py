@@ -82,6 +82,9 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     mcp_config: dict[str, Any] | None = None
     """The entries of servers, by name."""
     strict_mcp_config: bool = False
+    plugin_dirs: tuple[str, ...] = ()
+    plugin_urls: tuple[str, ...] = ()
+    """The command fetches these, and passes them on as folders."""
     bare: bool = False
     safe_mode: bool = False
     disable_slash_commands: bool = False

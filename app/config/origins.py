@@ -5,15 +5,23 @@ from typing import Any
 _MANAGED_ONLY = {
     *("allowManagedPermissionRulesOnly", "allowManagedHooksOnly", "allowManagedMcpServersOnly"),
     *("strictKnownMarketplaces", "blockedMarketplaces", "strictPluginOnlyCustomization"),
-    *("disableSideloadFlags", "sandbox.network.allowManagedDomainsOnly"),
+    *("disableSideloadFlags", "disableCommandPluginSources"),
+    "sandbox.network.allowManagedDomainsOnly",
 }
-_PERSONAL = ("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled", "hosts", "remoteControl")
+_PERSONAL = (
+    *("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled"),
+    *("hosts", "remoteControl", "pluginConfigs"),
+)
 FAIL_CLOSED: dict[str, Any] = {
     "allowManagedPermissionRulesOnly": True,
     "allowManagedHooksOnly": True,
     "allowManagedMcpServersOnly": True,
     "sandbox.network.allowManagedDomainsOnly": True,
     "allowedMcpServers": [],
+    "strictKnownMarketplaces": [],
+    "strictPluginOnlyCustomization": True,
+    "disableSideloadFlags": True,
+    "disableCommandPluginSources": True,
     "availableModels": [],
     "disableAutoMode": "disable",
     "permissions.disableAutoMode": "disable",

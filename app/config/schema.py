@@ -9,6 +9,9 @@ from roost.app.config.launch import Effort, Mode
 from roost.app.config.sandbox import Sandbox
 from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
 
+NAME = r"^\w[\w.-]{0,99}\Z"
+Name = Annotated[str, Meta(pattern=NAME)]
+"""A plugin's or a marketplace's. It becomes a folder, and a part of `plugin@marketplace`."""
 Tokens = Annotated[int, Meta(ge=1)]
 Behavior = Literal["allow", "ask", "deny"]
 Visibility = Literal["on", "name-only", "user-invocable-only", "off"]
@@ -61,6 +64,14 @@ class Worktrees(Struct, frozen=True, rename="camel"):
     symlink_directories: list[str] = []
     sparse_paths: list[str] = []
     setup: str | None = None
+
+
+class DeclaredMarketplace(Struct, frozen=True):
+    source: dict[str, Any]
+
+
+class PluginConfig(Struct, frozen=True):
+    options: dict[str, Any] = {}
 
 
 class Land(Struct, frozen=True):
@@ -151,6 +162,14 @@ class Values(Struct, frozen=True, rename="camel"):
     allowed_mcp_servers: list[ServerRule] | None = None
     denied_mcp_servers: list[ServerRule] = []
     allow_managed_mcp_servers_only: bool = False
+    enabled_plugins: dict[str, bool | list[str]] = {}
+    extra_known_marketplaces: dict[Name, DeclaredMarketplace] = {}
+    plugin_configs: dict[str, PluginConfig] = {}
+    strict_known_marketplaces: list[dict[str, Any]] | None = None
+    blocked_marketplaces: list[dict[str, Any]] = []
+    strict_plugin_only_customization: bool | list[str] = []
+    disable_sideload_flags: bool = False
+    disable_command_plugin_sources: bool | None = None
     worktree: Worktrees = Worktrees()
     land: Land = Land()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None

@@ -1,13 +1,15 @@
 """The places that skills, agents, styles and hooks come from. A plugin is one more of them."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import checkout_of, main_checkout_of
@@ -31,13 +33,26 @@ class Source:
     """Where a part such as `skills` is, if not in the folder of that name."""
     untrusted_root: Path | None = None
     """If set, it may only give text, and only from files inside this folder."""
+    barred: tuple[str, ...] = ()
+    """The parts that are not taken from it."""
+    secrets: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """Placeholders for its hooks and servers alone, which the model never reads."""
+    inline: tuple[tuple[str, str, str], ...] = ()
+    """Hooks and servers that a manifest spells out: the part, the file and their JSON."""
+    main_agent: str = ""
+    """What a session runs as, unless the user says otherwise."""
 
     @property
     def is_trusted(self) -> bool:
         return self.untrusted_root is None
 
     def places_of(self, part: str) -> list[Path]:
+        if part in self.barred:
+            return []
         return [place for name, place in self.places if name == part] or [self.folder / part]
+
+    def inline_of(self, part: str) -> list[tuple[str, Any]]:
+        return [(origin, json.loads(text)) for name, origin, text in self.inline if name == part]
 
     def qualify(self, name: str) -> str:
         return f"{self.namespace}:{name}" if self.namespace else name
@@ -74,6 +89,12 @@ def nested_sources(launch: Launch, folders: Iterable[Path]) -> list[Source]:
 
 def discovers(launch: Launch, scope: Literal["user", "project", "local"]) -> bool:
     return scope in launch.flags.setting_sources and not (launch.is_bare or launch.is_safe_mode)
+
+
+def refuse_options_in(command: str, subject: str) -> None:
+    if "${user_config." in command:
+        cause = "a shell would run whatever the option holds"
+        raise RoostError(f"{subject} cannot have ${{user_config.…}} in its command: {cause}.")
 
 
 def ranked(sources: Iterable[Source], order: tuple[Kind, ...]) -> list[Source]:

@@ -25,6 +25,7 @@ from roost.app.engine.features.modes import Modes
 from roost.app.engine.features.output_style import OutputStyle
 from roost.app.engine.features.persona import Persona
 from roost.app.engine.features.plan_mode import PlanMode
+from roost.app.engine.features.plugins import Plugins
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
 from roost.app.engine.features.scripts.approvals import ProgramApprovals
@@ -45,6 +46,7 @@ from roost.app.engine.features.worktrees.setting_up import SettingUp
 
 FEATURES: tuple[type[Feature], ...] = (
     Catalogue,
+    Plugins,
     Persona,
     Hooks,
     Callbacks,

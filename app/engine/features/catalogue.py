@@ -4,11 +4,12 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from roost.app.config.env import switch
 from roost.app.config.launch import Launch
+from roost.app.config.plugins.locks import is_plugin_only
 from roost.app.config.settings import Settings
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
@@ -16,6 +17,7 @@ from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.agents import AgentType, find_agents
 from roost.app.extensions.documents import Found
+from roost.app.extensions.plugins.loading import plugin_sources
 from roost.app.extensions.skills.discovery import Skill, find_skills
 from roost.app.extensions.sources import PROJECT_FOLDERS, Source, nested_sources, sources_of
 from roost.app.extensions.styles import Style, find_styles
@@ -25,8 +27,15 @@ from roost.app.protocol.topics.extensions import FolderTouched
 from roost.app.repo.git import GitError, git
 from roost.app.tools.errors import ToolError
 
-SOURCE_FINDERS: list[Callable[[Launch, Settings], Iterable[Source]]] = []
-"""Each gives more sources, such as the enabled plugins."""
+SOURCE_FINDERS: list[Callable[[Launch, Settings], Iterable[Source]]] = [plugin_sources]
+"""Each gives more sources."""
+_LOCKABLE = {
+    "skills": "skills",
+    "commands": "skills",
+    "agents": "agents",
+    "hooks": "hooks",
+    "mcp": "mcp",
+}
 
 
 @dataclass
@@ -43,7 +52,14 @@ class Shelves:
 
 def all_sources(launch: Launch, settings: Settings, added: Iterable[Path] = ()) -> list[Source]:
     more = (source for find in SOURCE_FINDERS for source in find(launch, settings))
-    return [*sources_of(launch, added), *more]
+    return [*_within_policy(sources_of(launch, added), settings), *more]
+
+
+def _within_policy(sources: list[Source], settings: Settings) -> list[Source]:
+    barred = tuple(
+        part for part, lock in _LOCKABLE.items() if is_plugin_only(settings.values, lock)
+    )
+    return [s if s.kind in ("managed", "bundled") else replace(s, barred=barred) for s in sources]
 
 
 def agents_in(launch: Launch, sources: Iterable[Source]) -> Found[AgentType]:
@@ -63,7 +79,7 @@ def scan(
             unwanted.add("bundled")
         shelves.skills = find_skills(
             (source for source in sources if source.kind not in unwanted),
-            nested_sources(launch, touched),
+            _within_policy(nested_sources(launch, touched), settings),
             Path(launch.directory),
         )
     return shelves

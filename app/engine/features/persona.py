@@ -8,6 +8,7 @@ from roost.app.engine.features.catalogue import Catalogue, agents_in
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.agents import AgentType, agents_from_flag
+from roost.app.extensions.plugins.loading import plugin_sources
 from roost.app.permissions.assembly import rules_of, with_rules
 from roost.app.permissions.policy import Policy
 from roost.app.protocol.records import Queued, Record
@@ -33,7 +34,7 @@ class Persona(Feature):
         session, launch = self.session, self.session.launch
         earlier = session.history.fold(Choice).name
         by_setting = not (session.state.has_prompt or launch.is_safe_mode)
-        name = launch.flags.agent or earlier or (by_setting and session.world.settings.values.agent)
+        name = launch.flags.agent or earlier or (by_setting and self._configured())
         if not name:
             return None
         found = agents_in(launch, session.world.feature(Catalogue).sources())
@@ -48,6 +49,13 @@ class Persona(Feature):
             model = None if agent.fields.model == "inherit" else agent.fields.model
             session.configure(model, agent.fields.effort, mode_asked_by(agent, session))
         return agent
+
+    def _configured(self) -> str | None:
+        world = self.session.world
+        if chosen := world.settings.values.agent:
+            return chosen
+        plugins = plugin_sources(world.launch, world.settings)
+        return next((source.main_agent for source in plugins if source.main_agent), None)
 
     def opened(self, *, by_user: bool) -> None:
         session, agent = self.session, self.session.agent

@@ -11,6 +11,7 @@ import msgspec
 
 from roost.app.config.files import BrokenFile, read_object
 from roost.app.config.launch import Launch
+from roost.app.config.plugins.locks import is_plugin_only
 from roost.app.config.settings import Settings
 from roost.app.extensions.hooks.events import EVENTS
 from roost.app.extensions.hooks.handlers import HANDLERS
@@ -64,7 +65,9 @@ class HookList:
         may_run_once: bool = False,
     ) -> None:
         """One bad entry costs only itself."""
-        placeholders = source.placeholders if source else ()
+        if source and source.kind != "plugin" and "hooks" in source.barred:
+            return
+        placeholders = (*source.placeholders, *source.secrets) if source else ()
         is_managed |= bool(source and source.kind == "managed")
         for event, matcher, entry in self._entries(events, origin):
             try:
@@ -77,6 +80,16 @@ class HookList:
                 self.hooks.append(
                     Hook(event, matcher, handler, origin, placeholders, is_managed, once)
                 )
+
+    def add_plugin(self, source: Source) -> None:
+        for place in source.places_of("hooks"):
+            path = place / "hooks.json" if place.is_dir() else place
+            try:
+                self.add(read_object(path).get("hooks"), str(path), source)
+            except BrokenFile as error:
+                self.problems.append(f"Skipped {error}")
+        for origin, events in source.inline_of("hooks"):
+            self.add(events, origin, source)
 
     def _entries(self, events: Any, origin: str) -> Iterator[tuple[str, Any, Any]]:
         for event, groups in events.items() if isinstance(events, dict) else ():
@@ -98,15 +111,11 @@ def configured_hooks(launch: Launch, settings: Settings, sources: Iterable[Sourc
     for entry in settings.entries:
         is_named = entry.source == "--settings" and not launch.is_safe_mode
         is_wanted = entry.is_managed or is_named or not (launch.is_bare or launch.is_safe_mode)
-        if entry.key == "hooks" and is_wanted:
+        is_allowed = entry.is_managed or not is_plugin_only(settings.values, "hooks")
+        if entry.key == "hooks" and is_wanted and is_allowed:
             found.add(entry.value, entry.source, is_managed=entry.is_managed)
     for source in (source for source in sources if source.kind == "plugin"):
-        for place in source.places_of("hooks"):
-            path = place / "hooks.json" if place.is_dir() else place
-            try:
-                found.add(read_object(path).get("hooks"), str(path), source)
-            except BrokenFile as error:
-                found.problems.append(f"Skipped {error}")
+        found.add_plugin(source)
     return found
 
 
@@ -144,6 +153,8 @@ def _handler(matcher: Any, entry: Any) -> Handler:
     kind = entry.get("type") if isinstance(entry, dict) else None
     if not isinstance(kind, str) or kind not in HANDLERS:
         raise ValueError(f"Its type is {kind!r}, not one of {', '.join(HANDLERS)}")
+    if "${user_config." in str(entry.get("command")) and entry.get("args") is None:
+        raise ValueError("A shell cannot be given ${user_config.…}: use args, or the environment")
     return msgspec.convert(entry, HANDLERS[kind], strict=False)
 
 

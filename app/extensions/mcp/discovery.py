@@ -13,6 +13,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
 from roost.app.config.paths import MANAGED
+from roost.app.config.plugins.locks import is_plugin_only
 from roost.app.config.settings import Settings
 from roost.app.config.trust import Trust
 from roost.app.extensions.agents import AgentType
@@ -60,12 +61,20 @@ class Finder:
             yield _Place("managed", str(MANAGED_FILE), partial(files.entries_in, MANAGED_FILE))
 
     def _places(self, sources: Iterable[Source]) -> Iterator[_Place]:
-        launch, name = self._launch, self._launch.paths.shorten
+        launch = self._launch
         if launch.is_safe_mode:
             return
         yield _Place("flag", "--mcp-config", lambda: launch.flags.mcp_config or {})
         if launch.flags.strict_mcp_config:
             return
+        if not is_plugin_only(self._settings.values, "mcp"):
+            yield from self._configured()
+        for source in (source for source in sources if source.kind == "plugin"):
+            for place in plugin_places(source):
+                yield place._replace(origin=launch.paths.shorten(Path(place.origin)))
+
+    def _configured(self) -> Iterator[_Place]:
+        launch, name = self._launch, self._launch.paths.shorten
         for path, state in self._states.items() if discovers(launch, "local") else ():
             yield _Place("local", name(path), state.project(launch).mcp_servers.copy)
         for path in files.project_files(launch) if discovers(launch, "project") else ():
@@ -73,10 +82,6 @@ class Finder:
             yield _Place("project", origin, partial(files.entries_in, path))
         for path, state in self._states.items() if discovers(launch, "user") else ():
             yield _Place("user", name(path), state.mcp_servers.copy)
-        for source in sources:
-            for path in source.places_of(files.PROJECT_FILE) if source.kind == "plugin" else ():
-                read = partial(files.entries_in, path, may_be_bare=True)
-                yield _Place("plugin", name(path), read, source)
 
     def _gather(self, places: Iterable[_Place]) -> Found[Definition]:
         servers = [server for place in places for server in self._read(place)]
@@ -109,7 +114,7 @@ class Finder:
 
     def _define(self, place: _Place, name: str, entry: Any) -> Definition:
         written, plugin = read_spec(entry), place.plugin
-        variables = dict(plugin.placeholders) if plugin else {}
+        variables = dict((*plugin.placeholders, *plugin.secrets)) if plugin else {}
         env = {**self._settings.env, "CLAUDE_PROJECT_DIR": self._launch.directory, **variables}
         unset: set[str] = set()
         spec = written.with_text(lambda text: expand(text, env, unset))
@@ -155,9 +160,17 @@ class Finder:
         return None if is_approved or not self._launch.interactive else "unapproved"
 
 
+def plugin_places(source: Source) -> Iterator[_Place]:
+    for origin, entries in source.inline_of(files.PROJECT_FILE):
+        if isinstance(entries, dict):
+            yield _Place("plugin", origin, entries.copy, source)
+    for path in source.places_of(files.PROJECT_FILE):
+        yield _Place("plugin", str(path), partial(files.entries_in, path, may_be_bare=True), source)
+
+
 def _inline(agent: AgentType | None) -> Iterator[_Place]:
     """An entry that is only a name stands for one of the session's servers."""
-    if agent:
+    if agent and "mcp" not in agent.source.barred:
         listed = agent.fields.mcp_servers
         for entries in listed if isinstance(listed, list) else [listed]:
             if isinstance(entries, dict):

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from roost.app.extensions.fields import items_of
 from roost.app.extensions.skills.discovery import Skill
+from roost.app.extensions.sources import refuse_options_in
 
 _COMMAND = re.compile(
     r"^[ \t]*```![ \t]*\n(?P<block>.*?)\n[ \t]*```|(?<!\S)!`(?P<line>[^`\n]+)`",
@@ -66,7 +67,8 @@ async def render(
     placeholders, pieces, position = Placeholders(skill, arguments, variables), [], 0
     for match in _COMMAND.finditer(skill.body):
         pieces.append(placeholders.fill(skill.body[position : match.start()]))
-        pieces.append(await run(placeholders.fill(match["line"] or match["block"])))
+        refuse_options_in(command := match["line"] or match["block"], f"The skill {skill.name}")
+        pieces.append(await run(placeholders.fill(command)))
         position = match.end()
     pieces.append(placeholders.fill(skill.body[position:]))
     if arguments and not placeholders.took_arguments:
