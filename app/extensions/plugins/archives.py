@@ -81,7 +81,7 @@ def _tarred(archive: Path) -> Iterator[_Member]:
 
 
 def copy_folder(folder: Path, into: Path, within: Path) -> list[str]:
-    """A link to elsewhere `within` becomes a copy. Gives those that lead further, and are skipped."""
+    """A link to elsewhere `within` becomes a copy. Gives those that it skipped."""
     root, within, budget, skipped = folder.resolve(), within.resolve(), _Budget(), []
 
     def copy(source: Path, target: Path, above: tuple[Path, ...]) -> None:
