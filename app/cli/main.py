@@ -27,9 +27,11 @@ SUBCOMMANDS = {
     "trust": "trust a folder's settings without the dialog",
     "permissions": "check what would happen to a call, and why",
     "mcp": "add, check and sign in to MCP servers, or be one",
+    "plugin": "install, manage and write plugins (also `plugins`)",
+    "import": "copy Codex's or Gemini CLI's configuration",
     "auto-mode": "show, review or reset auto mode's rules",
 }
-_ALIASES = {"kill": "stop"}
+_ALIASES = {"kill": "stop", "plugins": "plugin"}
 
 
 def main() -> None:

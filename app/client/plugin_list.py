@@ -60,12 +60,17 @@ class PluginList:
             Verb("plugins:updateMarketplace", "update", self._update),
             Verb("plugins:removeMarketplace", "remove", self._remove),
         ]
-        offers, install = [*map(_offer, found.offers)], Verb("select:accept", "install", self._install)
+        offers, install = (
+            [*map(_offer, found.offers)],
+            Verb("select:accept", "install", self._install),
+        )
         nothing_new = "All of them are installed." if found.marketplaces else _NO_MARKETPLACE
         tabs = [
             Tab([*map(_plugin, found.plugins)], "Installed", installed, empty="None is installed."),
             Tab(offers, "Discover", [install], empty=nothing_new),
-            Tab([*map(_market, found.marketplaces)], "Marketplaces", markets, empty=_NO_MARKETPLACE),
+            Tab(
+                [*map(_market, found.marketplaces)], "Marketplaces", markets, empty=_NO_MARKETPLACE
+            ),
             Tab([Item(text, text, preview=(Prose(text),)) for text in found.problems], "Problems"),
         ]
         return [tab._replace(intro=self._progress) for tab in tabs]
@@ -103,7 +108,9 @@ class PluginList:
 
     async def _install(self, item: Item) -> None:
         choices = tuple(Choice(scope, label) for scope, label in _SCOPES.items())
-        dialog = Dialog(f"Install {item.id}?", (*_offered(item.value), Prose(_WARNING)), choices, "")
+        dialog = Dialog(
+            f"Install {item.id}?", (*_offered(item.value), Prose(_WARNING)), choices, ""
+        )
         answer = await self._session.front_end.ask(dialog)
         if scope := next((scope for scope in _SCOPES if scope == answer.choice), None):
             await self._change(p.Change("install", item.id, scope))

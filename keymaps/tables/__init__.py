@@ -17,6 +17,7 @@ _AREAS = (
     "pickers",
     "permissions",
     "extensions",
+    "plugins",
     "conversations",
 )
 

@@ -15,7 +15,9 @@ def add(action: Action) -> None:
     init.add_argument("name")
     init.add_argument("--description", default="", metavar="TEXT")
     init.add_argument("--with", dest="parts", nargs="+", default=[], choices=STARTERS)
-    init.set_defaults(run=lambda shop, given: scaffold(shop, given.name, given.description, given.parts))
+    init.set_defaults(
+        run=lambda shop, given: scaffold(shop, given.name, given.description, given.parts)
+    )
     validate = action("validate", help="check a plugin or a marketplace")
     validate.add_argument("path", nargs="?", default=".", type=Path)
     validate.add_argument("--strict", action="store_true", help="fail on warnings too")

@@ -15,8 +15,8 @@ _REASONS = {
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
     "is not in this version of Roost": """
         advisor auto-mode-setup background bg claude-api dataviz debug deep-research doctor
-        checkup fewer-permission-prompts focus heapdump ide import insights list-agents peers loop
-        proactive plugin powerup release-notes reload-plugins scroll-speed setup-bedrock
+        checkup fewer-permission-prompts focus heapdump ide insights list-agents peers loop
+        proactive powerup release-notes scroll-speed setup-bedrock
         setup-vertex simplify statusline team-onboarding tui workflows
     """,
 }

@@ -63,7 +63,9 @@ async def import_(session: SessionClient, agent: str = "") -> None:
         return
     chosen = list(ready)
     if "--yes" not in words:
-        boxes = (Choice(key, label[0].upper() + label[1:], ticked=True) for key, label in ready.items())
+        boxes = (
+            Choice(key, label[0].upper() + label[1:], ticked=True) for key, label in ready.items()
+        )
         choices = (*boxes, Choice("import", "Import those that are ticked"))
         body = (Prose("\n".join(skipped)),) if skipped else ()
         answer = await session.front_end.ask(Dialog("Import", body, choices, ""))

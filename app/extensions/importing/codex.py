@@ -39,7 +39,9 @@ def offers(site: Site) -> Iterator[Offer]:
     folder = Path(site.launch.directory, moved) if moved else site.root / ".codex"
     if not site.is_project:
         override = folder / "AGENTS.override.md"
-        yield from site.instructions(override if override.exists() else folder / "AGENTS.md", "codex")
+        yield from site.instructions(
+            override if override.exists() else folder / "AGENTS.md", "codex"
+        )
     yield from site.servers(folder / "config.toml", _servers, _server)
     yield from site.texts("command", folder / "prompts", "*.md", _prompt)
     yield from site.texts("agent", folder / "agents", "*.toml", _agent)

@@ -91,7 +91,9 @@ def _braced(text: str) -> str:
 
 def _command(path: Path) -> Text:
     command = shaped(read_toml(path), _Command, path)
-    body = re.sub(r"\$(?=\d+\b|ARGUMENTS)", r"\\$", command.prompt).replace("{{args}}", "$ARGUMENTS")
+    body = re.sub(r"\$(?=\d+\b|ARGUMENTS)", r"\\$", command.prompt).replace(
+        "{{args}}", "$ARGUMENTS"
+    )
     body, shells = _SHELL.subn(_shell, re.sub(r"@\{([^{}]+)\}", r"@\1", body))
     fields = {"description": command.description, "disable-model-invocation": True}
     return Text(body, fields, "its shell commands run only if a rule allows them" * bool(shells))
@@ -113,7 +115,9 @@ def _agent(path: Path) -> Text:
     fields: Json = {"name": agent.name, "description": agent.description}
     fields["maxTurns"] = agent.max_turns
     if agent.tools is not None:
-        fields["tools"] = list(dict.fromkeys(_TOOLS[tool] for tool in agent.tools if tool in _TOOLS))
+        fields["tools"] = list(
+            dict.fromkeys(_TOOLS[tool] for tool in agent.tools if tool in _TOOLS)
+        )
         if unknown := [tool for tool in agent.tools if tool not in _TOOLS]:
             caveat = f"without {', '.join(unknown)}"
     return Text(document.body, fields, caveat)

@@ -83,7 +83,9 @@ class Site:
 
         if os.path.isfile(path) and path.stat().st_size:
             convert = partial(_RELATIVE_IMPORT.sub, moved)
-            yield self._text("the instructions", path, target, lambda p: Text(convert(read_text(p)), {}))
+            yield self._text(
+                "the instructions", path, target, lambda p: Text(convert(read_text(p)), {})
+            )
 
     def texts(
         self, kind: str, folder: Path, pattern: str, convert: Callable[[Path], Text]
@@ -101,7 +103,10 @@ class Site:
             yield self._offer(f"the skill {skill.name}", skill, target, bring)
 
     def servers(
-        self, path: Path, read: Callable[[Path], Mapping[str, Any]], convert: Callable[[Any], Server]
+        self,
+        path: Path,
+        read: Callable[[Path], Mapping[str, Any]],
+        convert: Callable[[Any], Server],
     ) -> Iterator[Offer]:
         """A project's go in the local scope, since they may hold tokens."""
         scope: files.OwnScope = "local" if self.is_project else "user"
@@ -143,7 +148,9 @@ class Site:
 
     def _write(self, target: Path, text: Text) -> None:
         dump = partial(json.dumps, ensure_ascii=False)
-        fields = "".join(f"{key}: {dump(v)}\n" for key, v in text.fields.items() if v not in ("", None))
+        fields = "".join(
+            f"{key}: {dump(v)}\n" for key, v in text.fields.items() if v not in ("", None)
+        )
         self._make_folder_of(target)
         with target.open("x", encoding="utf-8") as file:
             file.write(f"---\n{fields}---\n" * bool(fields) + f"{text.body.strip()}\n")

@@ -64,7 +64,8 @@ def release_tag(shop: Shop, root: Path, version: str, *, is_forced: bool) -> str
     manifest = read_manifest(root, {})
     claims = {version, manifest.version, _listed_version(root, manifest.name)} - {""}
     if len(claims) > 1:
-        raise RoostError(f"Its manifest, its marketplace and its tag must agree on the version, but they give {' and '.join(sorted(claims))}.")
+        given = " and ".join(sorted(claims))
+        raise RoostError(f"Its manifest, marketplace and tag must agree, but they give {given}.")
     if not (agreed := newest(claims, [])):
         raise RoostError('Its manifest needs a "version" such as 1.2.0.')
     if not is_forced and git(root, shop.settings.env, "status", "--porcelain", "--", "."):

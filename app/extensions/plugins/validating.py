@@ -7,7 +7,14 @@ from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.config.plugins.manifest import MANIFEST, PARTS, Json, read_cached, read_manifest, shaped
+from roost.app.config.plugins.manifest import (
+    MANIFEST,
+    PARTS,
+    Json,
+    read_cached,
+    read_manifest,
+    shaped,
+)
 from roost.app.config.plugins.plugin import INLINE, Plugin
 from roost.app.config.plugins.stores import LISTING, Marketplace
 from roost.app.config.schema import Name
