@@ -17,9 +17,9 @@ from roost.app.config.line_mode import Manner, line_manner
 from roost.app.config.runtime import Runtime
 from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.tour.project import make_project
+from roost.app.tour.script import ATTEMPTS, MODEL
 from roost.app.tour.server import scripted_model
 
-_MODEL = "scripted-tour"
 # Nothing else of the user's environment reaches the tour: no key, no proxy, no provider.
 _KEPT = ("PATH", "TERM", "COLOR", "NO_COLOR", "LANG", "LC_", "TMUX", "DISPLAY", "WAYLAND", "TZ")
 
@@ -55,7 +55,9 @@ def set_stage(home: Path, url: str) -> Launch:
     env |= {"HOME": str(home), "SHELL": shutil.which("bash") or "/bin/sh"}
     env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "tour"}
     free = {"price": {"input": 0, "output": 0, "cacheRead": 0}}
-    flags = Flags(model=_MODEL, permission_mode="acceptEdits", settings={"models": {_MODEL: free}})
+    models = dict.fromkeys((MODEL, *(attempt.model for attempt in ATTEMPTS)), free)
+    settings = {"models": models, "land": {"check": "git diff --check main"}}
+    flags = Flags(model=MODEL, permission_mode="acceptEdits", settings=settings)
     launch = Launch.of(project := home / "shop", env, flags, interactive=True)
     asyncio.run(make_project(project, env))
     record_decision(launch.paths, project, TRUSTED, True)

@@ -37,7 +37,7 @@ class TourDesktop(Desktop):
         await super().on_event(event)
 
     def _notice(self, key: str) -> None:
-        if self.main and self._course.notice(key, self.main.deck.slot):
+        if self.main and self.screen is self.main and self._course.notice(key, self.main.deck.slot):
             self._draw_guide()
 
     def _draw_guide(self) -> None:

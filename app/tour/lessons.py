@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from roost.app.client.connection import Service
 from roost.app.config.launch import Launch
+from roost.app.protocol.topics.attempts import StartAttempts
 from roost.app.protocol.topics.fleet import Dispatch
-from roost.app.tour.script import SCENES
+from roost.app.tour.script import ATTEMPTS, SCENES
 from roost.keymaps.actions import key_for
 
 FAREWELL = "The tour's project is gone. Run `roost` in one of your own."
@@ -27,8 +30,14 @@ LESSONS = (
     Lesson("list", "agents:accept", "starts a session on whatever you type first"),
     Lesson("list", "agents:stop", "stops a session. Twice deletes it", presses=2),
     Lesson("list", "agents:restore", "brings it back, with its files"),
+    Lesson(None, "app:inbox", "opens the inbox, where one key answers a question"),
+    Lesson(None, "app:attempts", "compares two attempts at one task"),
+    Lesson("list", "app:changes", "shows what the selected session has changed"),
 )
 PANE_LESSONS = (
+    Lesson("side", "diff:comment", "comments on a line, for the agent to address"),
+    Lesson("side", "diff:land", "checks the work and puts it on main"),
+    Lesson("side", "diff:dismiss", "closes the changes"),
     Lesson("list", "agents:openBeside", "opens a second session beside the first"),
     Lesson(None, "pane:jump", "labels the panes, to jump to one or zoom it"),
 )
@@ -62,5 +71,8 @@ class Course:
 
 
 async def start_scenes(launch: Launch, service: Service) -> None:
+    named = replace(launch, flags=replace(launch.flags, name=ATTEMPTS[0].name))
+    models = tuple(attempt.model for attempt in ATTEMPTS)
+    await service.request(StartAttempts(named, ATTEMPTS[0].prompt, models))
     for scene in SCENES:
         await service.request(Dispatch(launch, scene.prompt, scene.name))

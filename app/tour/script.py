@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+MODEL = "scripted-tour"
+
 
 class Step(NamedTuple):
     text: str
@@ -14,6 +16,7 @@ class Scene(NamedTuple):
     name: str
     prompt: str
     steps: tuple[Step, ...]
+    model: str = MODEL
 
 
 def _read(text: str, path: str) -> Step:
@@ -122,6 +125,26 @@ SCENES = (
         ),
     ),
 )
+_TOTAL = "add up what the orders are worth"
+_LOOP = """from orders import ORDERS
+
+total = 0
+for order in ORDERS:
+    total += order["cents"] / 100
+print(total)
+"""
+_SUM = """from orders import ORDERS
+
+dollars, cents = divmod(sum(order["cents"] for order in ORDERS), 100)
+print(f"${dollars}.{cents:02}")
+"""
+ATTEMPTS = tuple(
+    Scene("total", _TOTAL, (_write("One short script.", "total.py", code), Step(report)), model)
+    for model, code, report in (
+        ("scripted-quick", _LOOP, "Added `total.py`, which adds up floats."),
+        ("scripted-careful", _SUM, "Added `total.py`, which counts in whole cents."),
+    )
+)
 _ANYTHING_ELSE = Step(
     "The tour's model follows a script, so it cannot take on new work. Everything else here is "
     "real. With an API key or a local model, `roost` would get on with it."
@@ -136,7 +159,8 @@ def step_for(request: dict[str, Any]) -> Step:
     last = messages[-1]["content"]
     if isinstance(last, list) and any(block.get("is_error") for block in last):
         return _REFUSED
-    scene = next((scene for scene in SCENES if scene.prompt in str(messages[0])), None)
+    scenes = (scene for scene in (*SCENES, *ATTEMPTS) if scene.model == request["model"])
+    scene = next((scene for scene in scenes if scene.prompt in str(messages[0])), None)
     # Counted by calls, so that a reply that was cut short is played again.
     blocks = (b for m in messages if isinstance(m["content"], list) for b in m["content"])
     done = sum(block["type"] == "tool_use" for block in blocks)

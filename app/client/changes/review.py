@@ -78,7 +78,7 @@ class Review:
         await self._keep(q.KeepComments(self.row.id, remove=comments))
         if fate == "saved":
             return "They could not be delivered, so they are saved for when the session starts."
-        return f"Sent {counted(len(comments), 'comment')} to {self.row.label}."
+        return f"Sent {counted(len(comments), 'comment')}."
 
     async def revert(self, sheet: q.Sheet, file: int, hunk: int) -> str:
         """`sheet` is the one that the user was looking at."""

@@ -56,4 +56,4 @@ def _essence(row: Row, dialog: Dialog) -> Hashable:
     is_command = dialog.explainable
     body = tuple(part for part in dialog.body if not (is_command and isinstance(part, Prose)))
     place = row.repository or row.directory
-    return place, dialog.title, body, dialog.choices, dialog.reason, dialog.file
+    return row.host, place, dialog.title, body, dialog.choices, dialog.reason, dialog.file

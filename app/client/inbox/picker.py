@@ -10,7 +10,6 @@ from roost.app.client.connection import Service
 from roost.app.client.following import following_rows
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.inbox.items import Waiting, waiting_in
-from roost.app.client.labels import duration_label
 from roost.app.client.picker import Item, Picker, Preview, Tab, Verb
 from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Answer, Body, Prose, Table
@@ -49,11 +48,11 @@ class Inbox:
             self._arrived = picker.item.id, time.monotonic()
 
     def _item(self, waiting: Waiting) -> Item:
-        waited = duration_label(time.time() - (waiting.first.blocked_since or time.time()))
+        since = time.strftime("%H:%M", time.localtime(waiting.first.blocked_since))
         return Item(
             waiting.ticket.partition("+")[0],
             waiting.headline,
-            f"{waiting.names} · {waited}",
+            f"{waiting.names} · since {since}",
             f"×{len(waiting.askers)}" * (len(waiting.askers) > 1),
             partial(self._preview, waiting),
             value=waiting,
@@ -61,11 +60,13 @@ class Inbox:
 
     def _tabs(self) -> list[Tab]:
         verbs = [
-            Verb("inbox:yes", "yes", partial(self._answer_with, "yes")),
-            Verb("inbox:no", "no", partial(self._answer_with, "no")),
-            Verb("inbox:always", "always", partial(self._answer_with, ALWAYS)),
+            Verb("select:accept", "open", self._answer_in_full),
+            *(
+                Verb(f"inbox:{id}", id, partial(self._answer_with, id))
+                for id in ("yes", ALWAYS, "no")
+                if any(waiting.choice(id) for waiting in self._waiting)
+            ),
             *(Verb(f"inbox:choice{n}", "", partial(self._choose, n)) for n in range(1, 5)),
-            Verb("select:accept", "answer in words", self._answer_in_full),
         ]
         sessions = sum(len(waiting.askers) for waiting in self._waiting)
         intro = f"{counted(sessions, 'session')} waiting, oldest first" * bool(sessions)

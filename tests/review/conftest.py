@@ -1,0 +1,22 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from roost.app.client.inbox import picker
+from roost.app.client.opening import TheList
+from roost.app.desktop.app import Desktop
+from tests.agents.conftest import Lister
+from tests.landing.conftest import me, repo, task  # noqa: F401
+
+
+@pytest.fixture
+def desk(me, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(picker, "_SECONDS_TO_SEE", 0)
+
+    @asynccontextmanager
+    async def open_list(*arguments, size=(90, 30)):
+        async with Desktop(me.launch(*arguments), TheList()).run_test(size=size) as pilot:
+            await (user := Lister(pilot)).in_list()
+            yield user
+
+    return open_list

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from tests.kit import call, say
+from tests.kit.listener import listening
+
+OPTIONS = [{"label": "Tabs"}, {"label": "Spaces"}]
+
+
+@pytest.fixture
+def asking(me, model):
+    def start(name, step):
+        model.will(step)
+        return me.sees(me.dispatch(f"the task of {name}", "-n", name), state="blocked")
+
+    return start
+
+
+def run(command, description="Build"):
+    return call("Bash", command=command, description=description)
+
+
+async def test_i_clear_the_inbox_with_three_keys(desk, asking, model, repo):
+    asking("first", run("npm test"))
+    asking("second", run("touch b"))
+    asking("twin", run("npm test", "In other words"))
+    asking("cousin", run("npm test -- auth"))
+    question = {"question": "Which?", "header": "Style", "options": OPTIONS}
+    asking("curious", call("AskUserQuestion", questions=[question]))
+    model.will(*(say("Done.") for _ in range(4)))
+    async with desk(size=(100, 40)) as me:
+        await me.press("alt+i")
+        await me.see("5 sessions waiting", "[×2] $ npm test", "first, twin", "Bash(npm test")
+        await me.see("always, also clears:", "$ npm test -- auth (cousin)")
+        await me.press("a")
+        await me.see("2 sessions waiting", "second: Run this command?")
+        await me.row_is("cousin", state="done")
+        await me.row_is("twin", state="done")
+        await me.row_is("first", state="done")
+        await me.press("n")
+        await me.see("2. Spaces")
+        await me.press("2")
+        await me.see("Nothing is waiting for you.")
+        await me.row_is("curious", state="done")
+    assert "→ Spaces" in str(model.last.body)
+    assert not (repo.path / "b").exists()
+
+
+def test_from_the_shell_and_with_a_screen_reader(roost, me, asking, model):
+    one, other = asking("one", run("make a")), asking("other", run("make b"))
+    first, _ = json.loads(roost.run("inbox", "--json").stdout)
+    assert (first["sessions"], first["body"][0]["text"]) == ([one.id], "make a")
+    model.will(say("As you wish."), say("Built."))
+    assert roost.run("answer", first["ticket"], "use ninja").returncode == 0
+    me.sees(one, state="done")
+    assert "use ninja" in str(model.last.body)
+    assert roost.run("answer", first["ticket"], "1").returncode == 1
+
+    with listening(roost) as user:
+        user.ask("/inbox")
+        user.answer("make b", "1")
+        user.answer("other: Run this command?", "1")
+        user.hear("Nothing is waiting for you.")
+    me.sees(other, state="done")
