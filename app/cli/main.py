@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 
+from roost.app.cli.unsupported import COMMANDS, refusal
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 
@@ -30,18 +31,41 @@ SUBCOMMANDS = {
     "plugin": "install, manage and write plugins (also `plugins`)",
     "import": "copy Codex's or Gemini CLI's configuration",
     "auto-mode": "show, review or reset auto mode's rules",
+    "doctor": "check the set-up, and say how to fix it",
+    "auth": "show or forget the credentials",
+    "update": "print the command that updates Roost (also `install`)",
+    "completion": "print tab completion for bash, zsh or fish",
 }
-_ALIASES = {"kill": "stop", "plugins": "plugin"}
+_ALIASES = {"install": "update", "kill": "stop", "plugins": "plugin"}
+
+
+def module_of(command: str | None) -> str:
+    return f"{__package__}.{command or 'session'}".replace("-", "_")
+
+
+def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
+    first, rest = "".join(arguments[:1]), arguments[1:]
+    # People keep these in an alias, which must not turn `daemon stop` into a prompt.
+    is_skip = first.endswith("dangerously-skip-permissions") and rest[:1] == ["daemon"]
+    if is_skip or [first, *rest[:1]] == ["project", "purge"]:
+        return _split(rest)
+    if (name := _ALIASES.get(first, first)) in SUBCOMMANDS:
+        return name, rest
+    if first in COMMANDS:
+        raise RoostError(refusal(first, COMMANDS[first]))
+    if first.isalpha() and first.islower():
+        from roost.app.cli.parser import nearest
+
+        if meant := nearest(first, SUBCOMMANDS):
+            raise RoostError(f"Did you mean roost {meant}? For a prompt, use: roost -- {first}")
+    return None, arguments
 
 
 def main() -> None:
-    arguments = [_ALIASES.get(first, first) for first in sys.argv[1:2]] + sys.argv[2:]
-    if arguments[:2] == ["project", "purge"]:
-        del arguments[0]
-    module = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "session"
     try:
+        name, arguments = _split(sys.argv[1:])
         with long_lived_objects():
-            command = importlib.import_module(f"{__package__}.{module}".replace("-", "_"))
+            command = importlib.import_module(module_of(name))
         status = command.main(arguments)
     except KeyboardInterrupt:
         status = 130

@@ -1,11 +1,20 @@
 import argparse
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from roost.app.config.errors import RoostError
 
 
+class Described(Exception):
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self.parser = parser
+
+
 class Parser(argparse.ArgumentParser):
     """Bad arguments exit with 1, as Claude Code's do, and flags are never abbreviated."""
+
+    _is_describing = False
 
     def __init__(self, prog: str, **options: Any) -> None:
         super().__init__(
@@ -15,5 +24,34 @@ class Parser(argparse.ArgumentParser):
             **options,
         )
 
+    @classmethod
+    @contextmanager
+    def describing(cls) -> Iterator[None]:
+        """Within this, asking for help raises `Described` instead."""
+        cls._is_describing = True
+        try:
+            yield
+        finally:
+            cls._is_describing = False
+
+    def print_help(self, file: Any = None) -> None:
+        if self._is_describing:
+            raise Described(self)
+        super().print_help(file)
+
+    @staticmethod
+    def flags_of(parser: argparse.ArgumentParser) -> list[str]:
+        shown = (action for action in parser._actions if action.help != argparse.SUPPRESS)
+        return [flag for action in shown for flag in action.option_strings]
+
     def error(self, message: str) -> NoReturn:
-        raise RoostError(f"{message}\nSee `{self.prog} --help`.")
+        stray = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
+        meant = nearest(stray.partition("=")[0], self.flags_of(self))
+        hint = f"Did you mean {meant}?" if meant else f"See `{self.prog} --help`."
+        raise RoostError(f"{message}\n{hint}")
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word, known, 1, 0.8)), None)

@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.credentials import ANTHROPIC_URL, Login, chosen_url, save_login
 from roost.app.config.errors import RoostError
-from roost.app.config.files import editing_object
 from roost.app.config.launch import Launch
 from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
@@ -63,13 +62,6 @@ async def log_in(
             problem = str(error)
         else:
             return True
-
-
-def log_out(launch: Launch) -> str:
-    """Forget the saved key or server, and say so."""
-    with editing_object(launch.paths.credentials) as content:
-        was_saved = content.pop("login", None)
-    return "Forgot the saved login." if was_saved else "No login is saved."
 
 
 def _key(url: str, values: dict[str, str]) -> Login:

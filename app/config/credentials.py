@@ -43,6 +43,11 @@ class Endpoint(NamedTuple):
     local: Login | None = None
     cloud: Cloud | None = None
 
+    @property
+    def description(self) -> str:
+        server = self.url.split("/")[2:3] or [self.url]
+        return f"{self.source}, for {server[0].rpartition('@')[2]}"
+
 
 def chosen_url(settings: Settings) -> str:
     return (settings.env.get("ANTHROPIC_BASE_URL") or ANTHROPIC_URL).strip().rstrip("/")
@@ -70,6 +75,13 @@ def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
 def save_login(paths: Paths, login: Login) -> None:
     with editing_object(paths.credentials) as content:
         content["login"] = msgspec.to_builtins(login)
+
+
+def forget_login(paths: Paths) -> str:
+    """Forget the saved key or server, and say so."""
+    with editing_object(paths.credentials) as content:
+        was_saved = content.pop("login", None)
+    return "Forgot the saved login." if was_saved else "No login is saved."
 
 
 def _saved_login(paths: Paths) -> Login | None:

@@ -122,6 +122,8 @@ class ServerRule(Struct, frozen=True, rename="camel"):
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
+    available_models: list[str] | None = None
+    enforce_available_models: bool = False
     effort_level: Effort | None = None
     fast_mode: bool = False
     always_thinking_enabled: bool = True
@@ -179,6 +181,8 @@ class Values(Struct, frozen=True, rename="camel"):
     ax_screen_reader: bool = False
     tui: Literal["default", "fullscreen"] = "fullscreen"
     prefers_reduced_motion: bool = False
+    verbose: bool = False
+    view_mode: Literal["default", "verbose"] | None = None
     theme: str = "dark"
     syntax_highlighting_disabled: bool = False
     status_line: StatusCommand | None = None
@@ -209,4 +213,4 @@ HARMLESS = {"model", "effortLevel", "theme", "permissions.ask", "permissions.den
 HARMLESS |= {"permissions.disableBypassPermissionsMode", "permissions.disableAutoMode"}
 HARMLESS |= {"disableAutoMode", "disabledMcpjsonServers", "deniedMcpServers"}
 # Lists that replace a lower scope's rather than adding to it.
-REPLACING = {"fallbackModel"}
+REPLACING = {"availableModels", "fallbackModel"}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from roost.app.config.env import switch
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import Trust
 from roost.app.engine.instructions import start_up_instructions
@@ -107,7 +108,9 @@ async def _surroundings(session: Session) -> str:
         facts.append(AUDIENCE[False])
     if not checkout_of(world.root):
         facts.append("This is not a git repository.")
-    elif world.settings.trust > Trust.NONE:
+    elif world.settings.trust > Trust.NONE and not switch(
+        world.settings.env, "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS"
+    ):
         with suppress(GitError):
             status = await git(
                 world.root, world.env, "status", "--short", "--branch", timeout=_GIT_SECONDS

@@ -114,6 +114,9 @@ class World:
 
     def model_id(self, name: str) -> str:
         """What to log for a model, so that an alias does not drift in mid-session."""
+        if name != self.client.default_model() and not self.client.is_available(name):
+            allowed = ", ".join(self.settings.values.available_models or ()) or "none"
+            raise RoostError(f"{name} is not among the availableModels: {allowed}.")
         return _OPUS_PLAN if name.lower() == _OPUS_PLAN else self.client.resolve(name).id
 
     @property

@@ -32,6 +32,7 @@ from roost.app.model.table import Model, ModelTable, built_in
 _LARGEST_REQUEST_MB = {"bedrock": 20, "mantle": 20, "vertex": 30}
 _OLD_API_VERSION = "2023-06-01"
 _TASK_BUDGET_BETA = "task-budgets-2026-03-13"
+_DISCOVERY = "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY"
 _FAST_BETA = "fast-mode-2026-02-01"
 
 
@@ -88,7 +89,27 @@ class ModelClient:
     def default_model(self) -> str:
         settings, local = self._settings(), self.endpoint.local
         named = settings.env.get("ANTHROPIC_MODEL") or (local and local.model)
-        return named or settings.values.model or "opus"
+        named = named or settings.values.model
+        is_bound = named or settings.values.enforce_available_models
+        if is_bound and not self.is_available(named or "opus"):
+            return next(iter(settings.values.available_models or ()), "opus")
+        return named or "opus"
+
+    def is_available(self, name: str) -> bool:
+        """An alias in `availableModels` stands for its whole line."""
+        listed, model = self._settings().values.available_models, self.resolve(name)
+        return listed is None or any(
+            entry == model.line or self.resolve(entry).id == model.id for entry in listed
+        )
+
+    def extra_models(self) -> list[str]:
+        """To offer besides the aliases."""
+        settings = self._settings()
+        names = [*settings.values.models, settings.env.get("ANTHROPIC_CUSTOM_MODEL_OPTION", "")]
+        if switch(settings.env, _DISCOVERY):
+            found = (model.id for model in self._catalogue.models())
+            names += (name for name in found if "claude" in name or "anthropic" in name)
+        return list(filter(None, names))
 
     def small_model(self, otherwise: Model) -> Model:
         """For side requests. Only Anthropic's own API is sure to have Haiku."""
@@ -96,7 +117,7 @@ class ModelClient:
         return self.resolve("haiku") if pinned or self.endpoint.url == ANTHROPIC_URL else otherwise
 
     async def update_catalogue(self) -> None:
-        discover = switch(self._settings().env, "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY")
+        discover = switch(self._settings().env, _DISCOVERY)
         has_list = self.endpoint.url == ANTHROPIC_URL or (discover and not self.endpoint.cloud)
         if has_list and self._catalogue.is_stale:
             # The built-in table serves meanwhile, and a real request reports any real fault.
@@ -111,6 +132,7 @@ class ModelClient:
         retries, mended = Retries(settings.env), set[Kind]()
         named = self._launch.flags.fallback_model or settings.values.fallback_model
         fallbacks = [named] if isinstance(named, str) else list(named)
+        fallbacks = list(filter(self.is_available, fallbacks))
         while True:
             reader = ReplyReader(model, observer.streamed, observer.calling)
             observer.began(reader)

@@ -32,7 +32,9 @@ class Pass(msgspec.Struct, frozen=True):
 def require_library(provider: Provider) -> None:
     extra, module = ("vertex", "google") if provider == "vertex" else ("bedrock", "boto3")
     if not find_spec(module) or (extra == "vertex" and not find_spec("google.auth")):
-        raise ModelError(Kind.FATAL, f"This provider needs Roost's `{extra}` extra. Install it.")
+        from roost.app.config.installation import extra_command
+
+        raise ModelError(Kind.FATAL, f"This needs the {extra} extra. Run: {extra_command(extra)}")
 
 
 async def sign_in(provider: Provider, directory: str, env: Mapping[str, str]) -> Pass:

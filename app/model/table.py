@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from roost.app.config.env import switch
 from roost.app.config.launch import MODEL_LINES, Effort
 from roost.app.config.schema import ModelFacts, Price
 
@@ -101,6 +102,8 @@ class ModelTable:
             pinned = self._env.get(f"ANTHROPIC_DEFAULT_{line.upper()}_MODEL")
             name = (pinned or newest).removesuffix("[1m]")
         model = self._models.get(name) or built_in(name) or _unknown(name)
+        if switch(self._env, "CLAUDE_CODE_DISABLE_1M_CONTEXT"):
+            model = replace(model, context_window=min(model.context_window, 200_000))
         facts = asdict(self._overrides.get(name, ModelFacts()))
         return replace(model, id=name, **{key: value for key, value in facts.items() if value})
 

@@ -1,13 +1,12 @@
 """Where the speech model is kept, and getting it there."""
 
 import re
-import shlex
-import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
+from roost.app.config.installation import extra_command
 from roost.app.config.launch import Launch
 from roost.app.voice.children import child, module
 
@@ -17,17 +16,9 @@ _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def require_extra() -> None:
-    if find_spec("faster_whisper"):
-        return
-    from importlib.metadata import requires
-
-    # By their own names, which works wherever Roost itself was installed from.
-    needed = (line.partition(";") for line in requires("roost") or ())
-    packages = [package.strip() for package, _, marker in needed if "voice" in marker]
-    by_pip, by_uv = (sys.executable, "-m", "pip", "install"), ("uv", "pip", "install", "--python")
-    installer = by_pip if find_spec("pip") else (*by_uv, sys.executable)
-    command = shlex.join([*installer, *packages])
-    raise RoostError(f"Dictation needs Roost's voice extra. Install it with: {command}")
+    if not find_spec("faster_whisper"):
+        command = extra_command("voice")
+        raise RoostError(f"Dictation needs Roost's voice extra. Install it with: {command}")
 
 
 class Model:

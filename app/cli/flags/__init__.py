@@ -11,6 +11,7 @@ from roost.app.cli.flags import (
     permissions,
     plugins,
     printing,
+    refused,
     screen,
     sessions,
     settings,
@@ -31,4 +32,5 @@ AREAS = (
     mcp,
     screen,
     printing,
+    refused,
 )

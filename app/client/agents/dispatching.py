@@ -16,9 +16,10 @@ from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.inbox.picker import Inbox
 from roost.app.client.labels import duration_label
-from roost.app.client.login import log_in, log_out
+from roost.app.client.login import log_in
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.preflight import prepare
+from roost.app.config.credentials import forget_login
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch, Mode
 from roost.app.config.modes import next_mode
@@ -152,7 +153,7 @@ class Dispatcher:
         return "Logged in." if await log_in(self.launch, self._front_end, "Log in") else ""
 
     async def _log_out(self, _: str) -> str:
-        return log_out(self.launch)
+        return forget_login(self.launch.paths)
 
     async def _quit(self, _: str) -> str:
         await self._front_end.quit()

@@ -14,8 +14,8 @@ _REASONS = {
     "sends a report to Anthropic, who do not make Roost": "bug share feedback",
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
     "is not in this version of Roost": """
-        advisor auto-mode-setup background bg claude-api dataviz debug deep-research doctor
-        checkup fewer-permission-prompts focus heapdump ide insights list-agents peers loop
+        advisor auto-mode-setup claude-api dataviz debug deep-research
+        fewer-permission-prompts focus heapdump ide insights list-agents peers loop
         proactive powerup release-notes scroll-speed setup-bedrock
         setup-vertex simplify statusline team-onboarding tui workflows
     """,

@@ -1,9 +1,9 @@
 """Commands for the credential that Roost keeps."""
 
 from roost.app.client.commands.registry import command
-from roost.app.client.login import log_in, log_out
+from roost.app.client.login import log_in
 from roost.app.client.session import SessionClient
-from roost.app.config.credentials import NoCredentials, find_endpoint
+from roost.app.config.credentials import NoCredentials, find_endpoint, forget_login
 from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.requests import Configure
 
@@ -28,7 +28,7 @@ async def login(session: SessionClient) -> None:
 async def logout(session: SessionClient) -> None:
     """Forget the saved API key or local server"""
     launch = session.launch
-    done = log_out(launch)
+    done = forget_login(launch.paths)
     try:
         now = f"uses {find_endpoint(SettingsFiles(launch).current(), launch.paths).source}"
     except NoCredentials:

@@ -5,6 +5,7 @@ from pathlib import Path
 from roost.app.client.commands.registry import command
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.session import SessionClient
+from roost.app.config.env import switch
 from roost.app.config.files import make_folders, stamp
 from roost.app.config.project import checkout_of
 from roost.app.protocol.requests import Submit
@@ -20,12 +21,17 @@ test and run a single test; the architecture that takes several files to see; co
 differ from the language's defaults; and traps. State nothing that you have not checked, list no \
 files for their own sake, and keep it under 100 lines. If CLAUDE.md or AGENTS.md exists, improve \
 that file rather than replacing or repeating it."""
+_INTERVIEW = (
+    " Before you write, ask me with AskUserQuestion about what the code cannot tell you, and "
+    "whether I also want skills or hooks. Show me your proposal first."
+)
 
 
 @command("/init", waits=True)
 async def init(session: SessionClient, guidance: str = "") -> None:
     """Have the agent write this project's CLAUDE.md"""
-    await session.request(Submit(session.id, f"{_INIT}\n\n{guidance}".strip()))
+    interview = _INTERVIEW * switch(session.launch.env, "CLAUDE_CODE_NEW_INIT")
+    await session.request(Submit(session.id, f"{_INIT}{interview}\n\n{guidance}".strip()))
 
 
 @command("/memory")

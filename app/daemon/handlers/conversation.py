@@ -79,12 +79,8 @@ async def models(peer: Peer, request: q.ListModels) -> list[q.ModelChoice]:
     world.client.refresh()
     lines = () if world.client.endpoint.local else MODEL_LINES
     choices: dict[str, q.ModelChoice] = {}
-    for name in (
-        *lines,
-        world.client.default_model(),
-        world.model.id,
-        *world.settings.values.models,
-    ):
+    offered = filter(world.client.is_available, (*lines, *world.client.extra_models()))
+    for name in (*offered, world.client.default_model(), world.model.id):
         model = world.client.resolve(name)
         price = (model.price.input, model.price.output) if model.price else None
         is_current = model.id == world.model.id
