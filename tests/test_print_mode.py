@@ -81,7 +81,7 @@ async def test_the_desktop_does_not_continue_a_scripts_conversation(roost, model
         (["-p", "x", "--max-turns", "0"], "above 0"),
         (["-p", "x", "--settings", "nope.json"], "no file nope.json"),
         (["-p", "x", "-r", "nope"], "No conversation found with session ID: nope"),
-        (["--output-format", "json"], "need -p"),
+        (["--output-format", "json"], "needs -p"),
     ],
 )
 def test_bad_arguments_exit_with_one_and_store_nothing(roost, arguments, message):

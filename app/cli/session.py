@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.printing import options_of
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
@@ -49,27 +50,39 @@ def _desktop(launch: Launch, options: Namespace) -> int:
 def _print(launch: Launch, options: Namespace) -> int:
     from roost.app.config.credentials import find_endpoint
     from roost.app.config.settings import SettingsFiles
-    from roost.app.headless.run import run_print
+    from roost.app.headless.printer import Printer
+    from roost.app.headless.run import Run
 
     # Fail before reading stdin or loading the engine.
     find_endpoint(SettingsFiles(launch).current(), launch.paths)
+    printer, schema = Printer(options_of(options)), None
+    if launch.flags.json_schema:
+        from roost.app.headless.schema import Schema
+
+        schema = Schema(launch.flags.json_schema)
+    prompt = (options.prompt or None) if printer.options.reads_stream else _only_prompt(options)
+    with _engine(launch) as link:
+        return Run(link, launch, target_of(options), printer, schema).perform(prompt)
+
+
+def _only_prompt(options: Namespace) -> str:
     prompt = "\n\n".join(
         filter(str.strip, (options.prompt or "", _piped_input(bool(options.prompt))))
     )
-    # A resumed session may have a deferred call to go on with.
+    # A resumed session may have a turn to go on with.
     if not (prompt or options.resume or options.latest):
         raise RoostError(
             "-p needs a prompt, as an argument or on stdin. Put it before flags that take lists."
         )
-    with _engine(launch) as link:
-        return run_print(link, launch, target_of(options), prompt, options.output_format or "text")
+    return prompt
 
 
 def _init_only(launch: Launch, options: Namespace) -> int:
-    from roost.app.headless.run import run_start_hooks
+    from roost.app.headless.printer import Printer
+    from roost.app.headless.run import Run
 
     with _engine(launch) as link:
-        run_start_hooks(link, launch, target_of(options))
+        Run(link, launch, target_of(options), Printer(options_of(options))).run_start_hooks()
     return 0
 
 

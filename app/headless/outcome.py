@@ -1,58 +1,82 @@
 """The fold of one turn that print mode reports."""
 
 import time
-from typing import Any
-from uuid import uuid4
+from typing import TYPE_CHECKING, Any
 
+import msgspec
+
+from roost.app.headless.printer import Frame
 from roost.app.protocol import records as r
 from roost.app.protocol.requests import ModelTotal
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.extensions import CallDeferred
 from roost.app.protocol.usage import Spend, Usage
 
-_ERROR_SUBTYPES = {
-    "max_turns": "error_max_turns",
-    "interrupted": "error_during_execution",
-    "declined": "error_during_execution",
+if TYPE_CHECKING:
+    from roost.app.headless.schema import Schema
+
+REFUSED: r.TurnOutcome = "declined"
+"""Also stands for a prompt that never began a turn."""
+# The result's `subtype` and `terminal_reason`.
+_LABELS: dict[r.TurnOutcome, tuple[str, str]] = {
+    "done": ("success", "completed"),
+    "failed": ("success", "api_error"),
+    "max_turns": ("error_max_turns", "max_turns"),
+    "max_budget": ("error_max_budget_usd", "budget_exhausted"),
+    "interrupted": ("error_during_execution", "aborted_streaming"),
+    "declined": ("error_during_execution", "aborted_tools"),
 }
 
 
 class Outcome:
-    def __init__(self, session: str) -> None:
-        self.session = session
+    def __init__(self) -> None:
         self.answer = ""
         self.ending: r.TurnEnded | None = None
-        self._began = time.monotonic()
+        self.has_begun = False
+        self.prompts: list[str] = []
+        """The uuids of the messages that it answers."""
+        self.began: float | None = None
         self._last: r.Replied | None = None
-        self._has_begun = False
         self._deferred: CallDeferred | None = None
         self._replies = 0
         self._api_seconds = 0.0
         self._usage = Usage()
         self._denials: list[dict[str, Any]] = []
+        self._was_in_call = False
+
+    def begin(self) -> None:
+        self.has_begun, self.began = True, self.began or time.monotonic()
 
     def apply(self, record: r.Record) -> None:
         match record:
             case r.Replied():
-                # A reply that was cut off and continued is one answer.
-                if not self._last or self._last.stop_reason == "end_turn" or self._last.subjects:
-                    self.answer = ""
-                self.answer += "".join(b["text"] for b in record.content if b["type"] == "text")
-                self._last = record
-                self._replies += 1
-                self._api_seconds += record.seconds
-                self._usage += record.spend.usage
+                self._hear(record)
             case r.CallEnded(outcome="denied" | "unjudged") if self._last:
                 tool, given = self._call(record.call)
                 self._denials.append(
                     {"tool_name": tool, "tool_use_id": record.call, "tool_input": given}
                 )
+            case r.CallEnded(outcome="interrupted"):
+                self._was_in_call = self.has_begun
             case CallDeferred():
                 self.ending, self._deferred = r.TurnEnded("done"), record
+            case r.Prompted(envelope=r.Envelope(uuid=uuid)) if uuid not in self.prompts:
+                self.prompts.insert(-1, uuid)
+                self.begin()
             case r.Prompted() | r.TurnResumed():
-                self._has_begun = True
-            case r.TurnEnded() if self._has_begun:
+                self.begin()
+            case r.TurnEnded() if self.has_begun:
                 self.ending = record
+
+    def _hear(self, reply: r.Replied) -> None:
+        # A reply that was cut off and continued is one answer.
+        if not self._last or self._last.stop_reason == "end_turn" or self._last.subjects:
+            self.answer = ""
+        self.answer += "".join(block["text"] for block in reply.content if block["type"] == "text")
+        self._last = reply
+        self._replies += 1
+        self._api_seconds += reply.seconds
+        self._usage += reply.spend.usage
 
     def _call(self, call: str) -> tuple[str, dict[str, Any]]:
         assert self._last
@@ -63,60 +87,82 @@ class Outcome:
             return "The deferred call"
         return f"{self._call(call)[0]}({excerpt(self._last.subjects.get(call, ''), 200)})"
 
-    @property
-    def error(self) -> str | None:
-        assert self.ending
-        if self.ending.outcome == "done":
-            return None
-        return self.ending.message or f"The turn was {self.ending.outcome}."
-
-    def as_result(self, totals: dict[str, ModelTotal]) -> dict[str, Any]:
+    def as_result(self, totals: dict[str, ModelTotal], schema: "Schema | None") -> Frame:
         """In the shape of Claude Code's `result`, so that scripts carry over."""
-        assert self.ending
-        subtype = _ERROR_SUBTYPES.get(self.ending.outcome, "success")
-        result: dict[str, Any] = (
-            {"result": self.error or self.answer}
-            if subtype == "success"
-            else {"errors": [self.error]}
-        )
-        if self.ending.http_status:
-            result["api_error_status"] = self.ending.http_status
-        stop_reason = self._last and self._last.stop_reason
-        if call := self._deferred:
-            stop_reason = "tool_deferred"
-            result["deferred_tool_use"] = {"id": call.call, "name": call.tool, "input": call.input}
-        return {
+        cost = sum((Spend(cost=total.cost) for total in totals.values()), Spend()).cost
+        result = {
             "type": "result",
-            "subtype": subtype,
-            "is_error": bool(self.error),
-            **result,
-            "session_id": self.session,
-            "uuid": str(uuid4()),
-            "duration_ms": round((time.monotonic() - self._began) * 1000),
+            "duration_ms": round((time.monotonic() - (self.began or time.monotonic())) * 1000),
             "duration_api_ms": round(self._api_seconds * 1000),
             "num_turns": self._replies,
-            "stop_reason": stop_reason,
-            "total_cost_usd": sum(
-                (Spend(cost=total.cost) for total in totals.values()), Spend()
-            ).cost,
-            "usage": {
-                "input_tokens": self._usage.input,
-                "output_tokens": self._usage.output,
-                "cache_read_input_tokens": self._usage.cache_read,
-                "cache_creation_input_tokens": self._usage.cache_write,
-            },
-            "modelUsage": {
-                model: {
-                    "inputTokens": total.usage.input,
-                    "outputTokens": total.usage.output,
-                    "cacheReadInputTokens": total.usage.cache_read,
-                    "cacheCreationInputTokens": total.usage.cache_write,
-                    "webSearchRequests": total.usage.web_searches,
-                    "costUSD": total.cost,
-                    "contextWindow": total.context_window,
-                    "maxOutputTokens": total.max_output,
-                }
-                for model, total in totals.items()
-            },
+            "stop_reason": self._last and self._last.stop_reason,
+            **self._verdict(schema),
+            "total_cost_usd": cost,
+            "usage": usage_fields(self._usage),
+            "modelUsage": {model: _total_fields(total) for model, total in totals.items()},
             "permission_denials": self._denials,
         }
+        if self.prompts:
+            result |= {"user_message_uuid": self.prompts[-1], "user_message_uuids": self.prompts}
+        return result
+
+    def _verdict(self, schema: "Schema | None") -> Frame:
+        ending = self.ending
+        assert ending
+        subtype, reason = _LABELS[ending.outcome]
+        error = ending.message or f"The turn was {ending.outcome}."
+        verdict: Frame = {
+            "subtype": subtype,
+            "is_error": ending.outcome != "done",
+            "terminal_reason": "aborted_tools" if self._was_in_call else reason,
+        }
+        if not self.has_begun:
+            del verdict["terminal_reason"]
+        if call := self._deferred:
+            deferred = {"id": call.call, "name": call.tool, "input": call.input}
+            why = dict.fromkeys(("stop_reason", "terminal_reason"), "tool_deferred")
+            return verdict | why | {"result": self.answer, "deferred_tool_use": deferred}
+        if ending.outcome == "done" and schema and self.has_begun:
+            return verdict | _structured(schema, self.answer)
+        if ending.outcome == "done":
+            return verdict | {"result": self.answer}
+        if ending.outcome == "failed":
+            status = {"api_error_status": ending.http_status} if ending.http_status else {}
+            return verdict | {"result": error} | status
+        # An answer that was paid for is given, even if it took the run past its budget.
+        is_whole = ending.outcome == "max_budget" and self._last and not self._last.subjects
+        return verdict | {"errors": [error]} | ({"result": self.answer} if is_whole else {})
+
+
+def _structured(schema: "Schema", answer: str) -> Frame:
+    if problem := schema.problem_with(answer):
+        return {
+            "subtype": "error_max_structured_output_retries",
+            "is_error": True,
+            "terminal_reason": "structured_output_retry_exhausted",
+            "errors": [f"The answer does not fit --json-schema: {problem}"],
+        }
+    value = schema.read(answer)
+    return {"result": msgspec.json.encode(value).decode(), "structured_output": value}
+
+
+def usage_fields(usage: Usage) -> Frame:
+    return {
+        "input_tokens": usage.input,
+        "output_tokens": usage.output,
+        "cache_read_input_tokens": usage.cache_read,
+        "cache_creation_input_tokens": usage.cache_write,
+    }
+
+
+def _total_fields(total: ModelTotal) -> Frame:
+    return {
+        "inputTokens": total.usage.input,
+        "outputTokens": total.usage.output,
+        "cacheReadInputTokens": total.usage.cache_read,
+        "cacheCreationInputTokens": total.usage.cache_write,
+        "webSearchRequests": total.usage.web_searches,
+        "costUSD": total.cost,
+        "contextWindow": total.context_window,
+        "maxOutputTokens": total.max_output,
+    }

@@ -1,94 +1,214 @@
-"""Print mode: send one prompt, wait for its turn to end, and print the result."""
+"""Print mode: give each prompt its turn, and print each turn's result."""
 
 import signal
-import sys
+import time
+from collections import deque
 from contextlib import suppress
-from itertools import takewhile
-from typing import Literal
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.headless.outcome import Outcome
+from roost.app.headless.commands import deliver
+from roost.app.headless.inbox import Content, Inbox, Message
+from roost.app.headless.notices import Notices
+from roost.app.headless.outcome import REFUSED, Outcome
+from roost.app.headless.printer import OutputClosed, Printer, warn
+from roost.app.headless.session import Session
 from roost.app.protocol import records as r
 from roost.app.protocol import requests as q
-from roost.app.protocol.events import Advised, Attached, Status, decode_event
 from roost.app.protocol.link import Link
-from roost.app.protocol.text import printable
+from roost.app.protocol.topics import scripts as s
 from roost.app.protocol.topics.extensions import RunStartHooks
+from roost.app.protocol.topics.prompt import Suggest
 from roost.app.protocol.wire import Disconnected
 
-OutputFormat = Literal["text", "json"]
-# A signal that lands just before a blocking read is not handled until that read returns.
-_SIGNAL_SECONDS = 0.25
-_PATIENCE_SECONDS = 30
+if TYPE_CHECKING:
+    from roost.app.headless.control import Control
+    from roost.app.headless.schema import Schema
+    from roost.app.headless.steps import Steps
+
+_GRACE_SECONDS = 5
 
 
-def run_print(
-    link: Link, launch: Launch, target: q.Target, prompt: str, output: OutputFormat
-) -> int:
-    outcome = Outcome(link.request(q.Open(launch, target)))
-    link.request(q.Attach(outcome.session))
-    totals: dict[str, q.ModelTotal] = {}
-    try:
-        link.request(q.Submit(outcome.session, prompt))
-        _follow(link, outcome)
-        with suppress(RoostError):
-            totals = link.request(q.Totals(outcome.session))
-            link.request(q.Close(outcome.session))
-    except Disconnected as error:
-        outcome.ending = r.TurnEnded("failed", f"{error} Resume with: roost -r {outcome.session}")
-    if output == "json":
-        sys.stdout.buffer.write(msgspec.json.encode(outcome.as_result(totals)) + b"\n")
-    elif outcome.error:
-        _warn(outcome.error)
-    else:
-        text = printable(outcome.answer) if sys.stdout.isatty() else outcome.answer
-        sys.stdout.buffer.write(text.encode() + b"\n")
-    sys.stdout.buffer.flush()
-    return 1 if outcome.error else 0
+class Run:
+    def __init__(
+        self,
+        link: Link,
+        launch: Launch,
+        target: q.Target,
+        printer: Printer,
+        schema: "Schema | None" = None,
+    ) -> None:
+        self.printer, self.options = printer, printer.options
+        inbox = Inbox() if self.options.reads_stream else None
+        self.session = Session(link, launch, self, inbox)
+        self.queue: deque[Message] = deque()
+        self._target, self._schema = target, schema
+        self._turn, self._notices = Outcome(), Notices()
+        self._wakes: set[int] = set()
+        self._wants_interrupt = self._was_signalled = self._is_over = self._has_failed = False
+        self._control: Control | None = None
+        self.steps: Steps | None = None
+        if inbox:
+            from roost.app.headless import control
 
+            self._control = control.Control(self, inbox)
+        if self.options.shows_steps:
+            from roost.app.headless import steps
 
-def run_start_hooks(link: Link, launch: Launch, target: q.Target) -> None:
-    session = link.request(q.Open(launch, target))
-    link.request(RunStartHooks(session))
-    link.request(q.Attach(session))
-    link.request(q.Close(session))
-    # A status ends what a new watcher is sent.
-    while not isinstance(event := link.receive(_PATIENCE_SECONDS)[1], Status):
-        _show_notices(event)
+            self.steps = steps.Steps(self.session, printer)
 
-
-def _show_notices(event: r.Event | None) -> None:
-    if isinstance(event, (Advised, r.Noticed)):
-        _warn(event.text)
-    elif isinstance(event, Attached):
-        # Start-up hooks may have spoken before this run began to watch.
-        records = reversed([*map(decode_event, event.page.records)])
-        openings = (r.SessionStarted, r.SessionReopened)
-        for record in reversed([*takewhile(lambda each: not isinstance(each, openings), records)]):
-            _show_notices(record)
-
-
-def _follow(link: Link, outcome: Outcome) -> None:
-    signal.signal(signal.SIGINT, lambda *_: link.send(q.Interrupt(outcome.session)))
-    delay = ""
-    while not outcome.ending:
+    def perform(self, prompt: str | None) -> int:
+        """Gives the exit status."""
+        if prompt is not None:
+            self.queue.append(Message(Content(prompt)))
+        signal.signal(signal.SIGINT, self._on_sigint)
         try:
-            _, event = link.receive(_SIGNAL_SECONDS)
-        except TimeoutError:
-            continue
-        _show_notices(event)
-        match event:
-            case Status() if event.delay != delay:
-                if delay := event.delay:
-                    _warn(delay)
-            case r.CallEnded(outcome="denied" | "unjudged"):
-                _warn(f"{outcome.describe(event.call)} was not run: {event.summary}")
+            self._converse()
+        except OutputClosed as error:
+            raise RoostError(str(error)) from None
+        finally:
+            self._close()
+        if self._control and self._control.fault:
+            raise RoostError(self._control.fault)
+        return int(self._has_failed or self._was_signalled)
+
+    def run_start_hooks(self) -> None:
+        self.open()
+        self.session.request(RunStartHooks(self.session.id))
+        self._close()
+
+    def open(self) -> None:
+        if not (session := self.session).id:
+            session.open(self._target)
+            if uuid := self.options.cut_after:
+                session.link.request(s.CutAfter(session.id, uuid, self.options.dropping))
+            self.printer.session = session.id
+            session.watch()
+
+    def interrupt(self) -> None:
+        """A prompt that is still on its way is interrupted as soon as its turn begins."""
+        if self._turn.has_begun or self._turn.began:
+            self._wants_interrupt = not self._turn.has_begun
+            self.session.link.send(q.Interrupt(self.session.id))
+
+    def hear(self, event: r.Event) -> None:
+        self._notices.apply(event)
+        if self.steps:
+            self.steps.apply(event)
         if isinstance(event, r.Record):
-            outcome.apply(event)
+            self._follow(event)
+        elif isinstance(event, s.CallerAsked) and event.request["subtype"] == s.CHECK_OUTPUT:
+            problem = self._schema and self._schema.problem_with(event.request["text"])
+            answer = s.AnswerAsCaller(self.session.id, event.id, {"problem": problem})
+            self.session.link.send(answer)
+        elif self._control:
+            self._control.hear(event)
+        elif isinstance(event, s.CallerAsked):
+            error = "Only a program that uses --input-format stream-json can answer."
+            self.session.link.send(s.AnswerAsCaller(self.session.id, event.id, {}, error))
 
+    def attend(self) -> bool:
+        if self._was_signalled and not self._is_over:
+            self._is_over = True
+            self.interrupt()
+            return True
+        return bool(self._control and self._control.attend())
 
-def _warn(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    def _on_sigint(self, *_: object) -> None:
+        if self._was_signalled:
+            raise KeyboardInterrupt
+        self._was_signalled = True
+
+    def _converse(self) -> None:
+        session = self.session
+        try:
+            while message := self._next_message():
+                self.open()
+                self._take(message)
+                if not self.queue:
+                    self._rest()
+            session.wait_until(lambda: not self._turn.has_begun)
+            self._is_over = True
+            session.wait_until(self._is_free_to_end, _GRACE_SECONDS)
+        except Disconnected as error:
+            if not self._turn.began:
+                raise
+            self._turn.ending = r.TurnEnded("failed", f"{error} Resume with: roost -r {session.id}")
+            self._conclude()
+
+    def _is_free_to_end(self) -> bool:
+        status = self.session.status
+        return self._was_signalled or not (status and status.tasks_running)
+
+    def _next_message(self) -> Message | None:
+        def is_settled() -> bool:
+            is_last = self._was_signalled or not (self._control and self._control.is_open)
+            return (bool(self.queue) or is_last) and not self._turn.has_begun
+
+        self.session.wait_until(is_settled)
+        return self.queue.popleft() if self.queue and not self._was_signalled else None
+
+    def _take(self, message: Message) -> None:
+        session, turn = self.session, self._turn
+        turn.began, turn.prompts = time.monotonic(), [message.envelope.uuid]
+        if self.steps:
+            self.steps.begin(message)
+        try:
+            if (said := deliver(self.session, self.printer, message)) is not None:
+                turn.answer, turn.ending = said, r.TurnEnded("done")
+            elif not message.starts_turn:
+                self._turn, self._wants_interrupt = Outcome(), False
+                self.printer.settled(message.envelope.uuid, "completed")
+        except Disconnected:
+            raise
+        except RoostError as error:
+            turn.ending = r.TurnEnded(REFUSED, str(error))
+        if turn.ending and turn is self._turn:
+            self._conclude()
+        session.wait_until(lambda: turn is not self._turn)
+
+    def _follow(self, record: r.Record) -> None:
+        turn = self._turn
+        match record:
+            case r.Queued(kind="wake"):
+                self._wakes.add(record.id)
+            case r.Reminded() if record.queued in self._wakes and not self._is_over:
+                turn.begin()
+            case r.CallEnded(outcome="denied" | "unjudged"):
+                warn(f"{turn.describe(record.call)} was not run: {record.summary}")
+        turn.apply(record)
+        if turn.ending:
+            self._conclude()
+        elif turn.has_begun and self._wants_interrupt:
+            self.interrupt()
+
+    def _conclude(self) -> None:
+        totals: dict[str, q.ModelTotal] = {}
+        with suppress(RoostError):
+            totals = self.session.link.request(q.Totals(self.session.id))
+        result, is_unasked = self._turn.as_result(totals, self._schema), not self._turn.prompts
+        self._turn, self._wants_interrupt, self._has_failed = Outcome(), False, result["is_error"]
+        if is_unasked:
+            result["origin"] = {"kind": "task-notification"}
+        self.printer.result(result)
+        if is_unasked and self.steps and not self.queue:
+            self.steps.set_state("idle")
+
+    def _rest(self) -> None:
+        session = self.session
+        if self.options.suggests_prompts and not self._has_failed:
+            with suppress(RoostError):
+                if guess := session.request_unless(Suggest(session.id), lambda: bool(self.queue)):
+                    self.printer.step({"type": "prompt_suggestion", "suggestion": guess})
+        if self.steps and not (self.queue or self._turn.has_begun):
+            self.steps.set_state("idle")
+
+    def _close(self) -> None:
+        """Wait until its commands have ended and its log is free, even in a shared worker."""
+        self._is_over, self._turn, self.steps = True, Outcome(), None
+        if self._control:
+            self._control.stop_taking_requests()
+        if self.session.id:
+            with suppress(RoostError, OutputClosed):
+                self.session.request(q.Close(self.session.id))

@@ -22,7 +22,7 @@ class Link:
     def __init__(self, connection: socket.socket, intent: Intent = "use") -> None:
         self.socket = connection
         self._buffer = bytearray()
-        self._pushes: deque[Push] = deque()
+        self._unread: deque[Push | Result] = deque()
         self._calls = 0
         self.welcome = self._greet(intent)
 
@@ -55,14 +55,22 @@ class Link:
         call = self.send(request)
         while True:
             match frames.decode(self._read_line()):
-                case Push() as push:
-                    self._pushes.append(push)
                 case Result() as result if result.id == call:
                     return cast(T, result.unwrap(request.result_type()))
+                case frame:
+                    self._unread.append(frame)
+
+    @property
+    def has_frame(self) -> bool:
+        """One has been read already, so the socket will not tell of it."""
+        return bool(self._unread) or b"\n" in self._buffer
+
+    def next_frame(self, seconds: float | None = None) -> Push | Result:
+        return self._unread.popleft() if self._unread else frames.decode(self._read_line(seconds))
 
     def receive(self, seconds: float) -> tuple[str, Event | None]:
         """The next event and its session, or TimeoutError. The result of a `send` is None."""
-        frame = self._pushes.popleft() if self._pushes else frames.decode(self._read_line(seconds))
+        frame = self.next_frame(seconds)
         return (frame.session, decode_event(frame.event)) if isinstance(frame, Push) else ("", None)
 
     def close(self) -> None:

@@ -17,6 +17,15 @@ Level = Literal["info", "warning", "error"]
 CallOutcome = Literal["done", "failed", "denied", "unjudged", "interrupted", "unknown"]
 TurnOutcome = Literal["done", "failed", "declined", "interrupted", "max_turns", "max_budget"]
 DISPATCHER = "UseTool"
+_FAILURE_OF_STATUS = {
+    400: "invalid_request",
+    401: "authentication_failed",
+    402: "billing_error",
+    403: "authentication_failed",
+    404: "model_not_found",
+    429: "rate_limit",
+    529: "overloaded",
+}
 
 
 def call_in(block: Block) -> tuple[str, dict[str, Any]]:
@@ -25,6 +34,12 @@ def call_in(block: Block) -> tuple[str, dict[str, Any]]:
     if block["name"] == DISPATCHER and isinstance(given.get("input"), dict):
         return str(given.get("name")), given["input"]
     return block["name"], given
+
+
+def kind_of_failure(http_status: int | None) -> str:
+    """The name that hooks and SDKs know it by."""
+    status = http_status or 0
+    return _FAILURE_OF_STATUS.get(status, "server_error" if status >= 500 else "unknown")
 
 
 class Event(Struct, omit_defaults=True):

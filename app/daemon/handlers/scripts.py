@@ -7,8 +7,11 @@ from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
 from roost.app.daemon.peer import Peer, handles
-from roost.app.engine.features.catalogue import Catalogue
+from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.engine.features.hooks.runner import Hooks
+from roost.app.engine.features.mcp.offering import McpTools
+from roost.app.engine.features.mcp.servers import McpServers
+from roost.app.engine.features.plugins import Plugins
 from roost.app.engine.rewind.cutting import cut_after
 from roost.app.engine.rewind.trail import Trail
 from roost.app.extensions.hooks.config import enabled
@@ -30,15 +33,24 @@ async def answer_as_caller(peer: Peer, request: s.AnswerAsCaller) -> None:
 
 
 @handles
+async def await_start(peer: Peer, request: s.AwaitStart) -> None:
+    world = peer.host.driver(request.session).session.world
+    await world.feature(SessionHooks).started()
+    await world.feature(McpServers).settled()
+    world.feature(McpTools).update()
+
+
+@handles
 async def describe_outfit(peer: Peer, request: s.DescribeOutfit) -> s.Outfit:
     world = peer.host.driver(request.session).session.world
-    sources, callbacks = world.feature(Catalogue).sources(), world.feature(Hooks).supplied
+    plugins, callbacks = world.feature(Plugins).found, world.feature(Hooks).supplied
     return s.Outfit(
         str(world.root),
         world.model.id,
         world.policy.mode,
         world.offered_tools(),
-        {source.namespace: str(source.folder) for source in sources if source.kind == "plugin"},
+        {plugin.name: str(plugin.root) for plugin in plugins.active},
+        plugins.problems,
         world.settings.values.output_style or "default",
         world.client.endpoint.source,
         enabled(callbacks, world.settings) == callbacks,

@@ -14,6 +14,7 @@ async def list_tasks(peer: Peer, request: ListTasks) -> list[TaskInfo]:
             t.started,
             t.outcome,
             session.mask(t.output()),
+            str(t.output_file or ""),
         )
         for t in session.world.tasks
     ]

@@ -32,6 +32,7 @@ from roost.app.engine.features.scripts.approvals import ProgramApprovals
 from roost.app.engine.features.scripts.budget import Budget
 from roost.app.engine.features.scripts.callbacks import Callbacks
 from roost.app.engine.features.scripts.narration import Narration
+from roost.app.engine.features.scripts.servers import CallersServers
 from roost.app.engine.features.scripts.structured import StructuredOutput
 from roost.app.engine.features.skills.invoking import Skills
 from roost.app.engine.features.skills.offering import SkillOffer
@@ -53,6 +54,7 @@ FEATURES: tuple[type[Feature], ...] = (
     Budget,
     # Before the hooks that may call a server, and so closed after them.
     McpServers,
+    CallersServers,
     McpTools,
     Placement,
     Isolation,

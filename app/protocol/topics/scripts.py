@@ -77,6 +77,7 @@ class Outfit(Struct, frozen=True):
     tools: list[str]
     plugins: dict[str, str]
     """Each name and its folder."""
+    plugin_problems: list[str]
     output_style: str
     credential: str
     """Where it comes from."""
@@ -94,6 +95,12 @@ class AnswerAsCaller(Request[None], tag="caller.answer"):
     question: str
     response: dict[str, Any]
     error: str | None = None
+
+
+class AwaitStart(Request[None], tag="caller.await_start"):
+    """Wait for the start-up hooks and the MCP servers, as the first request would."""
+
+    session: str
 
 
 class DescribeOutfit(Request[Outfit], tag="caller.outfit"):

@@ -20,6 +20,7 @@ class TaskInfo(Struct, frozen=True):
     """Such as "ended with exit code 0". Empty while it runs."""
     output: str
     """The end of it."""
+    output_file: str = ""
 
 
 class ListTasks(Request[list[TaskInfo]], tag="tasks.list"):

@@ -16,15 +16,6 @@ from roost.app.protocol.topics.fleet import Named
 from roost.app.protocol.topics.stored import Copied
 
 _MOST_CONTINUATIONS = 8
-_ERROR_OF_STATUS = {
-    400: "invalid_request",
-    401: "authentication_failed",
-    402: "billing_error",
-    403: "authentication_failed",
-    404: "model_not_found",
-    429: "rate_limit",
-    529: "overloaded",
-}
 
 
 class Origin(Fold):
@@ -98,8 +89,7 @@ class SessionHooks(Feature):
         if isinstance(record, r.Compacted):
             self._was_compacted = True
         elif isinstance(record, r.TurnEnded) and record.outcome == "failed":
-            status = record.http_status or 0
-            error = _ERROR_OF_STATUS.get(status, "server_error" if status >= 500 else "unknown")
+            error = r.kind_of_failure(record.http_status)
             self.session.hooks.notify("StopFailure", error=error, error_details=record.message)
 
     def left(self, *, for_another: bool) -> None:

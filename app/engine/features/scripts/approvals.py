@@ -9,15 +9,45 @@ from roost.app.engine.consent import Approval
 from roost.app.engine.delegated_answers import take_answer
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.hooks import shapes
+from roost.app.engine.features.mcp.servers import McpServers
+from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.extensions.hooks.outcome import PermissionAnswer
-from roost.app.permissions.effects import Touches
+from roost.app.permissions.effects import NeedsPerson, Touches
 from roost.app.permissions.policy import Verdict
 from roost.app.tools.base import Tool
 
 
+def _locate(session: Session, name: str) -> tuple[str, str]:
+    """The server, and its own name for the tool."""
+    server = session.world.feature(McpServers).behind(name)
+    if (
+        not server
+        or (tool := name.removeprefix(server.definition.prefix)) not in server.entry().tools
+    ):
+        state = f" {server}" if server else ""
+        raise RoostError(f"--permission-prompt-tool: there is no MCP tool {name}.{state}")
+    return server.name, tool
+
+
+async def _consult(session: Session, name: str, about: dict[str, Any]) -> object:
+    result = await session.world.feature(McpServers).call_tool(*_locate(session, name), about)
+    text = "".join(block.get("text", "") for block in result.get("content", ()))
+    if result.get("isError"):
+        raise RoostError(text)
+    return msgspec.json.decode(text)
+
+
 class ProgramApprovals(Feature):
     _approved: tuple[str, dict[str, Any]] | None = None
+
+    async def before_request(self) -> None:
+        """A mistyped name should not come to light as a run of denials."""
+        if (name := self.session.launch.flags.permission_prompt_tool) and name != "stdio":
+            _locate(self.session, name)
+
+    def offers(self, tool: str) -> bool:
+        return tool != self.session.launch.flags.permission_prompt_tool
 
     async def settle(
         self, call: PendingCall, tool: Tool, verdict: Verdict
@@ -31,7 +61,7 @@ class ProgramApprovals(Feature):
         shown = shapes.call_fields(session.world, call)["tool_input"]
         try:
             answer = msgspec.convert(await self._ask(call, shown, tool, verdict), PermissionAnswer)
-        except (RoostError, msgspec.ValidationError) as error:
+        except (RoostError, msgspec.DecodeError) as error:
             reason = f"The request for permission failed: {error}"
             return Approval(f"Not run. {reason}", reason)
         if answer.updated_input in (shown, {}):
@@ -46,6 +76,10 @@ class ProgramApprovals(Feature):
     ) -> object:
         session, effect = self.session, tool.effect(self.session.world)
         about = {"tool_name": call.tool, "input": shown, "tool_use_id": call.id}
+        if (name := session.launch.flags.permission_prompt_tool) != "stdio":
+            if isinstance(effect, NeedsPerson):
+                raise RoostError("Only a person can answer this, and nobody is here.")
+            return await _consult(session, name or "", about)
         return await session.caller.ask(
             {
                 "subtype": "can_use_tool",
