@@ -107,6 +107,8 @@ class Survey:
             with self._reading(f"the plugins of {store.keeper or 'Roost'}"):
                 for key, installs in store.installs().items():
                     here = [install for install in installs if install.applies_to(self.launch)]
+                    # Another project's copy will do, if settings enable it here too.
+                    here = here or installs * bool(self._switches.get(key))
                     if here and key not in self.plugins:
                         nearest = max(here, key=lambda install: bool(install.project_path))
                         self._add_installed(key, nearest, store)
@@ -143,9 +145,10 @@ class Survey:
     ) -> tuple[Path, str] | None:
         """Its folder, and whose that is."""
         if install and store:
-            for root in (Path(install.install_path), store.cached(key) / (install.version or "-")):
-                if os.path.isdir(root):
-                    return root, store.keeper
+            if os.path.isdir(install.install_path):
+                return Path(install.install_path), store.keeper
+            if install.version and (moved := store.cached(key) / install.version).is_dir():
+                return moved, store.keeper
         for seed in (each for each in self._stores if each.keeper == SEED):
             if versions := list(seed.cached(key).glob("*/")):
                 return max(versions, key=os.path.getmtime), SEED

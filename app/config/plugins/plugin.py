@@ -68,8 +68,8 @@ class Plugin:
             is_adding = part in _ADDING and not (part == "skills" and self.shares_root)
             if part in USUAL_PLACES and (is_adding or part not in self.manifest.parts):
                 names.insert(0, USUAL_PLACES[part])
-            paths = dict.fromkeys(self.root / name for name in names if stays_inside(name))
-            self._places[part] = [path for path in paths if os.path.exists(path)]
+            there = (n for n in names if stays_inside(n) and os.access(f"{self.root}/{n}", os.F_OK))
+            self._places[part] = list(dict.fromkeys(self.root / name for name in there))
         return self._places[part]
 
     def inline(self, part: str) -> list[dict[str, Any]]:

@@ -32,8 +32,9 @@ class Install(Struct, frozen=True, rename="camel", omit_defaults=True):
     """The marketplace's entry when it was installed. Only Roost keeps it."""
 
     def applies_to(self, launch: Launch) -> bool:
-        here = launch.directory, str(trust_root(Path(launch.directory)))
-        return self.project_path is None or self.project_path in here
+        if self.project_path in (None, launch.directory):
+            return True
+        return self.project_path == str(trust_root(Path(launch.directory)))
 
 
 class Listing(Struct, frozen=True, rename="camel"):

@@ -101,6 +101,7 @@ class Catalogue(Feature):
         super().__init__(session)
         self.shelves = Shelves()
         self._touched = session.history.fold(Touched).folders
+        self._early: tuple[object, list[Source]] | None = None
         self._looked_in: set[Path] = set()
         # So that a script, or a Roost that it starts, can tell.
         if session.launch.is_bare:
@@ -110,7 +111,13 @@ class Catalogue(Feature):
 
     def sources(self) -> list[Source]:
         world = self.session.world
-        return self.shelves.sources or all_sources(world.launch, world.settings, self._added())
+        if self.shelves.sources:
+            return self.shelves.sources
+        # Several features ask while the session opens, before the first scan.
+        basis = world.settings, self._added()
+        if not self._early or self._early[0] != basis:
+            self._early = basis, all_sources(world.launch, *basis)
+        return self._early[1]
 
     def agent_named(self, name: str) -> AgentType:
         if not (agent := self.shelves.agents.items.get(name)):

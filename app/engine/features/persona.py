@@ -8,7 +8,6 @@ from roost.app.engine.features.catalogue import Catalogue, agents_in
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.agents import AgentType, agents_from_flag
-from roost.app.extensions.plugins.loading import plugin_sources
 from roost.app.permissions.assembly import rules_of, with_rules
 from roost.app.permissions.policy import Policy
 from roost.app.protocol.records import Queued, Record
@@ -52,10 +51,8 @@ class Persona(Feature):
 
     def _configured(self) -> str | None:
         world = self.session.world
-        if chosen := world.settings.values.agent:
-            return chosen
-        plugins = plugin_sources(world.launch, world.settings)
-        return next((source.main_agent for source in plugins if source.main_agent), None)
+        asked = (source.main_agent for source in world.feature(Catalogue).sources())
+        return world.settings.values.agent or next(filter(None, asked), None)
 
     def opened(self, *, by_user: bool) -> None:
         session, agent = self.session, self.session.agent
