@@ -16,6 +16,7 @@ from roost.app.cli.flags import (
     sessions,
     settings,
     system_prompt,
+    thinking,
     worktrees,
 )
 
@@ -25,6 +26,7 @@ AREAS = (
     background,
     worktrees,
     model,
+    thinking,
     permissions,
     settings,
     extensions,
