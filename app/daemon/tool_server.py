@@ -14,11 +14,17 @@ from mcp.server.stdio import stdio_server
 from msgspec.structs import replace
 
 import roost
+from roost.app.config.credentials import NoCredentials, find_endpoint
 from roost.app.config.launch import Launch
-from roost.app.daemon.host import Host
+from roost.app.config.settings import SettingsFiles
 from roost.app.engine.calls import end_unfinished_calls, run_calls
+from roost.app.engine.driver import Driver
 from roost.app.engine.feature import Feature, StopTurn
+from roost.app.engine.features import FEATURES
+from roost.app.engine.gate import Gate
+from roost.app.engine.history import History
 from roost.app.engine.session import Session
+from roost.app.engine.store import find_log
 from roost.app.protocol.records import CallEnded, Record, Replied
 from roost.app.protocol.requests import Target
 from roost.app.protocol.usage import Spend
@@ -85,9 +91,11 @@ async def serve(launch: Launch) -> None:
         strict_mcp_config=True,
         no_session_persistence=True,
     )
-    host = Host(launch.paths)
-    session = (await host.open(replace(launch, flags=flags), Target())).session
-    session.features.append(caller := _Caller(session))
+    launch = _with_some_key(replace(launch, flags=flags))
+    history = History(find_log(launch, Target())[0], create=True)
+    with history.closed_on_error():
+        driver = Driver(Session(history, launch, Gate(), (*FEATURES, _Caller)), lambda: None)
+    caller = driver.session.world.feature(_Caller)
     server: Server[Any] = Server(
         "roost",
         version=roost.__version__,
@@ -95,7 +103,18 @@ async def serve(launch: Launch) -> None:
         on_call_tool=caller.call_tool,
     )
     try:
+        for feature in driver.session.features:
+            await feature.preparing(by_user=True)
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
     finally:
-        await host.unload(session.id)
+        await driver.end()
+
+
+def _with_some_key(launch: Launch) -> Launch:
+    """A session needs one, although this one asks no model."""
+    try:
+        find_endpoint(SettingsFiles(launch).current(), launch.paths)
+    except NoCredentials:
+        return replace(launch, environ=launch.environ + b"\0ANTHROPIC_API_KEY=none")
+    return launch

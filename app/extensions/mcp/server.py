@@ -150,6 +150,11 @@ class Server:
         (self._is_settled.clear if status == "pending" else self._is_settled.set)()
         self._on_change(self)
 
+    def _lost(self, connection: "Connection") -> None:
+        """Requests wait from now on, while its processes are ended."""
+        if connection is self.connection:
+            self._become("pending")
+
     async def _keep(self, earlier: asyncio.Task[None] | None) -> None:
         if earlier:
             await asyncio.wait([earlier])
@@ -160,6 +165,8 @@ class Server:
 
         def on_offers(connection: "Connection", offers: Offers) -> None:
             retries[:] = RETRY_SECONDS if self.definition.spec.is_remote else ()
+            if connection is not self.connection:
+                connection.ending.add_done_callback(lambda _: self._lost(connection))
             self.connection, self.offers = connection, offers
             self._become("connected")
 

@@ -27,7 +27,9 @@ class Untaken(Fold):
     def apply(self, record: r.Record) -> None:
         if isinstance(record, McpCommandTaken):
             del self.prompts[:1]
-        elif isinstance(record, r.Prompted) and COMMAND.match(record.text):
+        elif (
+            isinstance(record, r.Prompted) and not record.is_verbatim and COMMAND.match(record.text)
+        ):
             self.prompts.append((record.id, record.text))
 
 
@@ -38,7 +40,7 @@ class McpCommands(Feature):
     def _servers(self) -> McpServers:
         return self.session.world.feature(McpServers)
 
-    async def before_prompt(self, text: str) -> None:
+    async def before_expansion(self, text: str) -> None:
         if not (match := COMMAND.match(text)):
             return
         if match["name"] != "mcp":

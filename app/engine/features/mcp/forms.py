@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from roost.app.extensions.mcp.host import Json
-from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose, Table
+from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
 
 DECLINE = Choice("decline", "Decline")
 _MOST_PARTS = 100
@@ -100,10 +100,8 @@ class Form:
 
     async def _type(self, parts: dict[str, _Property], verb: str) -> Json:
         labels = {name: part.title or name for name, part in parts.items()}
-        notes = tuple(
-            (labels[n], part.description) for n, part in parts.items() if part.description
-        )
-        page = replace(self._page, body=(*self._page.body, *[Table("", notes)] * bool(notes)))
+        notes = [f"{labels[name]}: {p.description}" for name, p in parts.items() if p.description]
+        page = replace(self._page, body=self._page.body + (Prose("\n".join(notes)),) * bool(notes))
         texts = {name: "" if p.default is None else str(p.default) for name, p in parts.items()}
         while True:
             fields = tuple(

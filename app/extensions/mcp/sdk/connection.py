@@ -29,6 +29,8 @@ _LIST_CHANGES = (
     types.ResourceListChangedNotification,
 )
 _SECONDS_BETWEEN_LISTINGS = 0.2
+_SECONDS_BEFORE_LISTENING_AGAIN = 5
+_SECONDS_FOR_NEWS = 2
 _MOST_OPEN_QUESTIONS = 4
 # Failures reach the user in words. The SDK's log would let a server fill the disk with them.
 logging.getLogger("mcp").setLevel(logging.CRITICAL)
@@ -58,8 +60,9 @@ class Connection:
     def __init__(self, server: Definition, host: Host) -> None:
         self._server, self._host = server, host
         self._transport = Transport(server, host)
-        self._ending: asyncio.Future[ServerError] = asyncio.get_running_loop().create_future()
+        self.ending: asyncio.Future[ServerError] = asyncio.get_running_loop().create_future()
         self._has_news = asyncio.Event()
+        self._is_current = asyncio.Event()
         self._last_answer = 0.0
         self.open_questions = 0
         self.refused_greeting = False
@@ -76,10 +79,11 @@ class Connection:
                 stack.callback(listener.cancel)
                 while True:
                     on_offers(self, offers)
-                    await asyncio.wait([self._ending], timeout=_SECONDS_BETWEEN_LISTINGS)
+                    self._is_current.set()
+                    await asyncio.wait([self.ending], timeout=_SECONDS_BETWEEN_LISTINGS)
                     await self._has_news.wait()
-                    if self._ending.done():
-                        raise self._ending.result()
+                    if self.ending.done():
+                        raise self.ending.result()
                     self._has_news.clear()
                     async with asyncio.timeout(start_seconds):
                         offers = await offers_of(self._client)
@@ -103,18 +107,18 @@ class Connection:
         try:
             self._client = await stack.enter_async_context(client)
         except* errors.MCPError:
-            self.refused_greeting = not self._ending.done()
+            self.refused_greeting = not self.ending.done()
             raise
 
     def end(self, cause: BaseException) -> ServerError:
         """The first cause is the real one."""
-        if not self._ending.done():
+        if not self.ending.done():
             error = self._explain(cause)
             if remarks := self._transport.remarks():
                 error = ServerError(f"{error} {remarks}")
-            self._ending.set_result(error)
+            self.ending.set_result(error)
             self._has_news.set()
-        return self._ending.result()
+        return self.ending.result()
 
     def _explain(self, cause: BaseException) -> ServerError:
         error, status = explained(cause, self._server), self._transport.last_status
@@ -145,7 +149,11 @@ class Connection:
                         raise
             return await self._client.call_tool(tool, arguments, progress_callback=progress)
 
-        return await self._answer(send(), heard)
+        answer = await self._answer(send(), heard)
+        # If the call has changed its tools, the next request should have them.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_current.wait(), _SECONDS_FOR_NEWS)
+        return answer
 
     async def read(self, uri: str) -> Json:
         return await self._answer(self._client.read_resource(uri), [time.monotonic()])
@@ -166,10 +174,10 @@ class Connection:
         except Exception as cause:
             self.was_forgotten |= isinstance(cause, errors.SessionNotFoundError)
             if isinstance(cause, errors.ConnectionClosedError):
-                await asyncio.wait([self._ending], timeout=2)
+                await asyncio.wait([self.ending], timeout=2)
             if isinstance(error := self._explain(cause), NeedsSignIn):
                 self.end(error)
-            raise self._ending.result() if self._ending.done() else error from None
+            raise self.ending.result() if self.ending.done() else error from None
         finally:
             task.cancel()
 
@@ -180,8 +188,8 @@ class Connection:
         silence = number(env, "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT", usual) / 1000 or most
         silence = most if spec.timeout else silence
         while not task.done():
-            if self._ending.done():
-                raise self._ending.result()
+            if self.ending.done():
+                raise self.ending.result()
             now = time.monotonic()
             quiet_since = now if self.open_questions else max(heard[0], self._last_answer)
             if now >= began + most:
@@ -189,23 +197,32 @@ class Connection:
             if now >= quiet_since + silence:
                 raise ServerError(f"It was silent for {silence:g} s, and may have partly acted.")
             left = min(began + most, quiet_since + silence) - now
-            either: list[asyncio.Future[Any]] = [task, self._ending]
+            either: list[asyncio.Future[Any]] = [task, self.ending]
             await asyncio.wait(either, timeout=left, return_when=asyncio.FIRST_COMPLETED)
 
     async def _hear(self, message: object) -> None:
         if isinstance(message, _LIST_CHANGES):
-            self._has_news.set()
+            self._expect_news()
 
     async def _listen(self) -> None:
         """Since 2026-07-28, a server tells of changes only on request."""
         if self._client.session.discover_result is None:
             return
         with suppress(Exception):
-            async with self._client.listen(
-                tools_list_changed=True, prompts_list_changed=True, resources_list_changed=True
-            ) as changes:
-                async for _ in changes:
-                    self._has_news.set()
+            while True:
+                async with self._client.listen(
+                    tools_list_changed=True, prompts_list_changed=True, resources_list_changed=True
+                ) as changes:
+                    with suppress(Exception):
+                        async for _ in changes:
+                            self._expect_news()
+                # Asking again also shows whether it is still there.
+                self._expect_news()
+                await asyncio.sleep(_SECONDS_BEFORE_LISTENING_AGAIN)
+
+    def _expect_news(self) -> None:
+        self._is_current.clear()
+        self._has_news.set()
 
     async def _list_roots(self, context: object) -> types.ListRootsResult:
         roots = [{"uri": root.as_uri(), "name": root.name} for root in self._host.roots()]
