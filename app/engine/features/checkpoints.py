@@ -115,10 +115,9 @@ class Checkpoints(Feature):
         return settings.values.file_checkpointing_enabled and not is_off
 
     def _place(self) -> Place | None:
-        """Where to take snapshots. A script seldom rewinds, so it is spared the time."""
+        """Where to take snapshots. A script rewinds only edits, so it is spared the time."""
         world, launch = self.session.world, self.session.launch
-        is_asked_for = switch(world.settings.env, "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING")
-        is_wanted = self._is_on and (launch.interactive or is_asked_for) and not self.session.parent
+        is_wanted = self._is_on and launch.interactive and not self.session.parent
         if not is_wanted or world.settings.trust is Trust.NONE:
             return None
         worktree = self.session.history.fold(Bound).binding.current
