@@ -23,8 +23,7 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
         assert isinstance(pane, ChangesPane)
         # With no room for a preview, the row chosen in the list is not the one in the middle.
         pane.show_row(row)
-        assert pane.review
-        pane.review.only_new = only_new
+        pane.narrow(only_new=only_new)
         self.deck.go_to("side")
 
     async def compare_attempts(self, row: Row | None) -> None:

@@ -4,8 +4,10 @@ KEYMAPS = (
     Keymap(
         "Global",
         "From agents to merged code",
-        Action("app:inbox", "alt+i", "The inbox: every waiting question", palette=True),
-        Action("app:changes", "alt+c", "The session's changes", palette=True),
+        Action(
+            "app:inbox", "alt+i", "The inbox: every waiting question", hint="inbox", palette=True
+        ),
+        Action("app:changes", "alt+c", "The session's changes", hint="changes", palette=True),
         Action("app:attempts", "alt+a", "Compare attempts at one task", palette=True),
     ),
     Keymap(

@@ -28,7 +28,7 @@ async def test_i_try_two_models_compare_them_and_land_one(desk, roost, model, re
 
         await me.press("right", "L")
         await me.answer("Land improve-line-two-2?", "y")
-        await me.answer("Delete the other 1 attempt?", "y")
+        await me.answer("Delete the other attempt?", "y")
         await me.see("Landed", "1 of 1")
     assert "roses" in repo.read("poem.txt")
     assert repo.git("log", "-1", "--format=%s").strip() == "improve line two"

@@ -21,7 +21,7 @@ def run(command, description="Build"):
     return call("Bash", command=command, description=description)
 
 
-async def test_i_clear_the_inbox_with_three_keys(desk, asking, model, repo):
+async def test_i_clear_the_inbox(desk, asking, model, repo):
     asking("first", run("npm test"))
     asking("second", run("touch b"))
     asking("twin", run("npm test", "In other words"))
@@ -32,8 +32,9 @@ async def test_i_clear_the_inbox_with_three_keys(desk, asking, model, repo):
     async with desk(size=(100, 40)) as me:
         await me.press("alt+i")
         await me.see("5 sessions waiting", "[×2] $ npm test", "first, twin", "Bash(npm test")
-        await me.see("always, also clears:", "$ npm test -- auth (cousin)")
+        await me.see("That rule also clears: $ npm test -- auth (cousin)")
         await me.press("a")
+        await me.answer("❯ 2. Yes, and don't ask again", "enter")
         await me.see("2 sessions waiting", "second: Run this command?")
         await me.row_is("cousin", state="done")
         await me.row_is("twin", state="done")

@@ -1,6 +1,5 @@
 """The changes pane as it is drawn, and how it keeps up with its row."""
 
-import time
 from typing import Protocol, cast
 
 from textual.app import ComposeResult
@@ -19,7 +18,9 @@ from roost.widgets.changes.diff_view import DiffView
 from roost.widgets.changes.file_list import FileList
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.pane import SidePane
+from roost.widgets.render.syntax import highlight
 from roost.widgets.status_bar import StatusBar
+from roost.widgets.theming import palette_of
 
 # Reading a busy session's files takes a dozen git commands.
 _SECONDS_BETWEEN_READINGS = 1.5
@@ -34,7 +35,7 @@ class ChangesFrame(SidePane, can_focus=True):
         super().__init__()
         self.review: Review | None = None
         self.diff = DiffView()
-        self._heading, self._notes, self._files = LineWidget(), LineWidget(), FileList()
+        self._heading, self._notes, self._files = LineWidget(), LineWidget(id="notes"), FileList()
         self._problem = ""
         self._is_stale = self._is_reading = self._is_due = False
 
@@ -48,6 +49,8 @@ class ChangesFrame(SidePane, can_focus=True):
     def on_mount(self) -> None:
         self._watchers = self._view.roster.watchers
         self._watchers.append(self._roster_changed)
+        # The first search for a lexer takes 70 ms, which can pass while the worker runs git.
+        self.call_after_refresh(highlight, "", palette_of(self), path="?")
 
     def on_unmount(self) -> None:
         self._watchers.remove(self._roster_changed)
@@ -62,11 +65,17 @@ class ChangesFrame(SidePane, can_focus=True):
             self.reload()
 
     def appear(self) -> None:
-        self.reload()
+        if not self._is_reading:
+            self.reload()
 
     def take_keys(self) -> None:
         super().take_keys()
-        self.reload()
+        self.appear()
+
+    def narrow(self, *, only_new: bool) -> None:
+        if self.review and self.review.only_new != only_new:
+            self.review.only_new = only_new
+            self.reload()
 
     def give_up_keys(self) -> None:
         if self.review and not self.is_current:
@@ -136,9 +145,9 @@ class ChangesFrame(SidePane, can_focus=True):
         # Without borders there is no title.
         name = ((f"{row.label} · ", "accent bold"),) * self.screen.has_class("-narrow")
         scope = (*name, (review.scope, "text bold"), ("  ", "text"))
-        self._heading.show((*scope, *(words.totals(files) if files else ())), self._state(row))
+        self._heading.show((*scope, *(review.totals if files else ())), self._state(row))
         notes = [*conflict_notes(row), (words.left_out_words(sheet) if sheet else "", "muted")]
-        check = words.check_words(row, sheet, time.time())
+        check = words.check_words(row, sheet)
         spaced = (span for note in notes if note[0] for span in (("   ", "text"), note))
         self._notes.show((*check, *spaced))
 

@@ -91,8 +91,7 @@ class ChangesPane(ChangesFrame):
         self.diff.split(not self.diff.outline.is_split)
 
     def action_diff_next_source(self) -> None:
-        self._review.only_new ^= True
-        self.reload()
+        self.narrow(only_new=not self._review.only_new)
 
     def action_diff_reload(self) -> None:
         self.reload()

@@ -12,7 +12,6 @@ from roost.app.client.labels import dollars_label
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol.dialogs import Choice, Dialog, Prose
-from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import DeleteRow, Row
 from roost.app.protocol.topics.review import Sheet
 
@@ -33,7 +32,7 @@ def facts_of(row: Row, sheet: Sheet | None, now: float) -> list[tuple[Phrase, ..
         (state, (f" · {row.model.removeprefix('claude-')}", "muted")),
         ((dollars_label(row.cost), "text"), (f" · {age(row, now)}", "muted")),
         totals(sheet.files) if sheet else (("…", "muted"),),
-        check_words(row, sheet, now),
+        check_words(row, sheet),
         tuple(conflict_notes(row)[:1]) or ((" ".join(row.summary.split()), "muted"),),
     ]
 
@@ -73,7 +72,7 @@ class Contest:
         if not (outcome and others and review.row.landing == "landed"):
             return outcome
         dialog = Dialog(
-            f"Delete the other {counted(len(others), 'attempt')}?",
+            f"Delete the other {'attempt' if len(others) == 1 else 'attempts'}?",
             (Prose(outcome), Prose("`roost restore` brings one back, with its files.")),
             (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no")),
             "no",

@@ -1,6 +1,5 @@
 """A review as two lists, of files and of hunks, for a front end that has no pane for it."""
 
-import time
 from collections.abc import Awaitable, Callable
 
 from roost.app.client.agents.words import conflict_notes
@@ -67,8 +66,8 @@ class ReviewLists:
             self._verb("diff:land", "unland" if row.landing == "landed" else "land", review.land),
         ]
         facts = (
-            f"{review.scope}: {words.plain(words.totals(sheet.files))}",
-            words.plain(words.check_words(row, sheet, time.time())),
+            f"{review.scope}: {words.plain(review.totals)}",
+            words.plain(words.check_words(row, sheet)),
             *(text for text, _ in conflict_notes(row)),
             words.left_out_words(sheet),
         )

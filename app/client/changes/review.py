@@ -1,8 +1,11 @@
 """One row's changes under review, and all that can be done to them."""
 
+import asyncio
+
 from roost.app.client.agents.landing import land_or_undo
+from roost.app.client.agents.words import Phrase
 from roost.app.client.asking import tell
-from roost.app.client.changes.words import message_of, place_of
+from roost.app.client.changes.words import message_of, place_of, totals
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.errors import RoostError
@@ -18,12 +21,14 @@ class Review:
     def __init__(self, row: Row, launch: Launch, service: Service, front_end: FrontEnd) -> None:
         self.row = row
         self.sheet: q.Sheet | None = None
+        self.totals: tuple[Phrase, ...] = ()
         self.only_new = False
         self.front_end = front_end
         self._launch = launch
         self._service = service
         self._since = row.seen
         self._seen = row.seen
+        self._reverting = asyncio.Lock()
 
     @property
     def scope(self) -> str:
@@ -38,6 +43,7 @@ class Review:
     async def load(self) -> q.Sheet:
         request = q.ReadSheet(self.row.id, self._launch, self._since, self.only_new)
         self.sheet = await self._service.request(request)
+        self.totals = totals(self.sheet.files)
         return self.sheet
 
     async def mark_seen(self) -> None:
@@ -83,13 +89,16 @@ class Review:
     async def revert(self, sheet: q.Sheet, file: int, hunk: int) -> str:
         """`sheet` is the one that the user was looking at."""
         path = sheet.files[file].path
-        await self._service.request(
-            q.RevertHunk(self.row.id, self._launch, sheet.start, sheet.look.tree, path, file, hunk)
-        )
+        span = sheet.start, sheet.look.tree
+        async with self._reverting:
+            await self._service.request(
+                q.RevertHunk(self.row.id, self._launch, *span, path, file, hunk)
+            )
         return f"Reverted a change to {path}. {key_for('diff:undoRevert')} puts it back."
 
     async def undo_revert(self) -> str:
-        path = await self._service.request(q.UndoRevert(self.row.id, self._launch))
+        async with self._reverting:
+            path = await self._service.request(q.UndoRevert(self.row.id, self._launch))
         return f"Put back the change to {path}."
 
     async def check(self) -> str:

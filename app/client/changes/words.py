@@ -1,10 +1,10 @@
 """How changes, checks and comments are put into words."""
 
 import re
+import time
 from collections.abc import Iterable, Sequence
 
 from roost.app.client.agents.words import Phrase
-from roost.app.client.labels import duration_label
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.topics.landing import FileDiff, FileKind
@@ -19,6 +19,12 @@ KINDS: dict[FileKind, Phrase] = {
 _LONGEST_QUOTE = 200
 # In a prompt these attach files, and a quoted line is not the user's own words.
 _ATTACHING = re.compile(r"(@|\[Image).*", re.DOTALL)
+
+
+def clock_label(moment: float | None) -> str:
+    """Unlike an age, it stays true on a screen that is not redrawn."""
+    then = time.localtime(moment)
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
 def name_of(file: FileDiff) -> str:
@@ -40,7 +46,7 @@ def plain(phrases: Iterable[Phrase]) -> str:
     return "".join(text for text, _ in phrases).strip()
 
 
-def check_words(row: Row, sheet: Sheet | None, now: float) -> tuple[Phrase, ...]:
+def check_words(row: Row, sheet: Sheet | None) -> tuple[Phrase, ...]:
     if row.is_checking:
         return (("checking…", "accent"),)
     if not (check := row.check):
@@ -48,7 +54,7 @@ def check_words(row: Row, sheet: Sheet | None, now: float) -> tuple[Phrase, ...]
     result = ("✗ check failed", "error") if check.failure else ("✓ check passed", "success")
     if sheet and sheet.look.tree != check.tree:
         return (result[0], "muted"), (" · files changed since", "warning")
-    return result, (f" {duration_label(now - check.time)} ago", "muted")
+    return result, (f" at {clock_label(check.time)}", "muted")
 
 
 def left_out_words(sheet: Sheet) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from roost.app.client.agents.peek import numbered_answer
+from roost.app.client.changes.words import clock_label
 from roost.app.client.connection import Service
 from roost.app.client.following import following_rows
 from roost.app.client.front_end import FrontEnd
@@ -48,11 +49,10 @@ class Inbox:
             self._arrived = picker.item.id, time.monotonic()
 
     def _item(self, waiting: Waiting) -> Item:
-        since = time.strftime("%H:%M", time.localtime(waiting.first.blocked_since))
         return Item(
             waiting.ticket.partition("+")[0],
             waiting.headline,
-            f"{waiting.names} · since {since}",
+            f"{waiting.names} · since {clock_label(waiting.first.blocked_since)}",
             f"×{len(waiting.askers)}" * (len(waiting.askers) > 1),
             partial(self._preview, waiting),
             value=waiting,
@@ -74,27 +74,26 @@ class Inbox:
 
     async def _preview(self, waiting: Waiting) -> Preview:
         dialog = waiting.dialog
-        choices = (f"{n}. {choice.label}" for n, choice in enumerate(dialog.choices, 1))
+        choices = [f"{n}. {choice.label}" for n, choice in enumerate(dialog.choices, 1)]
+        lines = (dialog.reason, *choices, await self._also_cleared(waiting))
         return (
             Table(f"{waiting.names}: {dialog.title}", ()),
             *dialog.body,
-            *[Prose(dialog.reason)] * bool(dialog.reason),
-            Prose("\n".join((*choices, *await self._also_cleared(waiting)))),
+            Prose("\n".join(filter(None, lines))),
         )
 
-    async def _also_cleared(self, waiting: Waiting) -> list[str]:
-        if not (always := waiting.choice(ALWAYS)):
-            return []
+    async def _also_cleared(self, waiting: Waiting) -> str:
+        if not waiting.choice(ALWAYS):
+            return ""
         row, question = waiting.askers[0]
         cleared = await self._service.request(ForeseeAlways(row.session, question))
         others = [
-            f"   {' '.join(other.headline.split())[:200]} ({', '.join(names)})"
+            f"{' '.join(other.headline.split())[:200]} ({', '.join(names)})"
             for other in self._waiting
             if other.ticket != waiting.ticket
             if (names := [asker.label for asker, _ in other.askers if asker.id in cleared])
         ]
-        number = waiting.dialog.choices.index(always) + 1
-        return ["", f"Choice {number}, always, also clears:", *others] if others else []
+        return f"That rule also clears: {'; '.join(others)}" if others else ""
 
     async def _answer_with(self, id: str, item: Item) -> None:
         waiting: Waiting = item.value
@@ -108,14 +107,16 @@ class Inbox:
             raise RoostError("This one had only just appeared, so it was not answered.")
         if number > len(waiting.dialog.choices):
             raise RoostError(f"It has no choice {number}.")
-        if answer := numbered_answer(waiting.dialog, number):
+        answer = numbered_answer(waiting.dialog, number)
+        # A short screen may have hidden what else the rule would run.
+        if answer and not (answer.choice == ALWAYS and await self._also_cleared(waiting)):
             await self._respond(waiting, answer)
         else:
             await self._answer_in_full(item, number - 1)
 
     async def _answer_in_full(self, item: Item, selected: int = 0) -> None:
         waiting: Waiting = item.value
-        also = "\n".join(await self._also_cleared(waiting)).strip()
+        also = await self._also_cleared(waiting)
         body: tuple[Body, ...] = (*waiting.dialog.body, *[Prose(also)] * bool(also))
         # Here Esc puts a question off. Explaining and editing belong to the session's own screen.
         dialog = replace(
