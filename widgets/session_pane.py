@@ -12,6 +12,7 @@ from textual.widgets import Static
 from roost.app.client.commands import enter
 from roost.app.client.composing.session import SessionComposer
 from roost.app.client.editing_plans import edit_subject
+from roost.app.client.loops import cancel_waiting_loops
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol import requests as q
@@ -155,7 +156,10 @@ class SessionPane(Scrolling, TaskKeys):
         self.composer.send(text)
 
     def action_chat_cancel(self) -> None:
-        self.interrupt()
+        if self.session.is_working:
+            self.interrupt()
+        else:
+            self.act(cancel_waiting_loops(self.session))
 
     def action_command(self, name: str) -> None:
         self.act(enter(self.session, name))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from textual.timer import Timer
 
-from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label
+from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label, sleep_label
 from roost.app.protocol.events import Status
 from roost.app.protocol.text import counted
 from roost.keymaps.actions import sign_for
@@ -13,6 +13,7 @@ from roost.widgets.render.parts import Span
 
 FLASH_SECONDS = 2
 _GAP = "   "
+_TOTAL_FROM_WIDTH = 120
 _MODE_COLOURS = {
     "default": "muted",
     "acceptEdits": "accept_edits",
@@ -28,6 +29,7 @@ class StatusBar(LineWidget):
 
     _status: Status | None = None
     _facts = ""
+    _total = ""
     _agents: Chip = ()
     _links: tuple[Chip, ...] = ()
     _has_status_line = False
@@ -45,6 +47,11 @@ class StatusBar(LineWidget):
     def set_agents(self, text: str, colour: str = "muted") -> None:
         self._agents = ((text, colour),) if text else ()
         self._draw()
+
+    def set_total(self, total: str) -> None:
+        if total != self._total:
+            self._total = total
+            self._draw()
 
     def set_extras(self, links: tuple[Chip, ...], *, has_status_line: bool) -> None:
         self._links, self._has_status_line = links, has_status_line
@@ -73,7 +80,8 @@ class StatusBar(LineWidget):
             return
         status = self._status
         own = (model_label(status), context_label(status), cost_label(status)) if status else ()
-        facts = " · ".join(filter(None, (*own, self._facts)))
+        total = self._total if not status or self.size.width >= _TOTAL_FROM_WIDTH else ""
+        facts = " · ".join(filter(None, (*own, self._facts, total)))
         states = [*filter(None, self._states())]
         # Elsewhere than in the prompt, they may be the only sign of how to get back.
         is_terse = self._has_status_line and "Chat" in live_contexts(self.screen)
@@ -93,6 +101,8 @@ class StatusBar(LineWidget):
             yield ((MODE_LABELS[status.mode], _MODE_COLOURS.get(status.mode, "warning")),)
             if status.tasks_running:
                 yield ((counted(status.tasks_running, "task"), "accent"), (" /tasks", "muted"))
+            if status.sleep:
+                yield ((sleep_label(status.sleep), "accent"), (" /schedules", "muted"))
         yield self._agents
         yield from self._links
 

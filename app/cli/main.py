@@ -20,6 +20,8 @@ SUBCOMMANDS = {
     "attempts": "compare the attempts at one task",
     "diff": "print all that a session has changed",
     "land": "check sessions' work and put it on the base branch",
+    "usage": "print spending by day, project and model",
+    "ps": "print sessions' processes, ports, CPU and memory",
     "rm": "delete a session",
     "restore": "bring back a deleted session",
     "purge": "erase all that Roost has stored about a project",

@@ -1,10 +1,12 @@
 """How a session's status is put into words, on any front end."""
 
+import time
 from collections.abc import Sequence
 
 from roost.app.config.launch import Mode
 from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.events import Status
+from roost.app.protocol.sleep import Sleep
 
 MODE_LABELS: dict[Mode, str] = {
     "default": "⏸ manual mode on",
@@ -50,6 +52,19 @@ def checklist_rows(steps: Sequence[tuple[StepStatus, str]]) -> list[tuple[StepSt
     urgency = {"in_progress": (0, 1), "pending": (1, 1), "completed": (2, -1)}
     keys = [(urgency[state][0], urgency[state][1] * n) for n, (state, _) in enumerate(steps)]
     return [steps[n] for n in sorted(abs(n) for _, n in sorted(keys)[:5])]
+
+
+def countdown_label(due: float | None, now: float) -> str:
+    return f"in {duration_label(due - now)}" if due else "soon"
+
+
+def sleep_label(sleep: Sleep) -> str:
+    """With the time of day, which stays true without a redraw."""
+    kind = "loop" if sleep.has_loop else "scheduled"
+    if not sleep.due:
+        return kind
+    day = "%b %d " * (sleep.due - time.time() > 86400)
+    return f"{kind} at {time.strftime(f'{day}%H:%M', time.localtime(sleep.due))}"
 
 
 def duration_label(seconds: float) -> str:

@@ -28,6 +28,8 @@ class Paths:
         """The logs of sessions that are to leave nothing behind, for as long as they are loaded."""
         self.cache = self.roost / "cache"
         self.jobs = self.roost / "jobs"
+        self.spend = self.roost / "spend"
+        self.ports = self.roost / "ports"
         self.roster = self.roost / "daemon" / "roster.json"
         self.paste_cache = self.roost / "paste-cache"
         self.daemon_log = self.roost / "daemon.log"

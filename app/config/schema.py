@@ -74,6 +74,15 @@ class PluginConfig(Struct, frozen=True):
     options: dict[str, Any] = {}
 
 
+class Budget(Struct, frozen=True, rename="camel"):
+    session_usd: Annotated[float, Meta(gt=0)] | None = None
+    daily_usd: Annotated[float, Meta(gt=0)] | None = None
+
+    @property
+    def caps(self) -> tuple[float | None, float | None]:
+        return self.session_usd, self.daily_usd
+
+
 class Land(Struct, frozen=True):
     check: str | None = None
 
@@ -174,6 +183,7 @@ class Values(Struct, frozen=True, rename="camel"):
     disable_command_plugin_sources: bool | None = None
     worktree: Worktrees = Worktrees()
     land: Land = Land()
+    budget: Budget = Budget()
     cleanup_period_days: Annotated[int, Meta(ge=1)] | None = None
     language: str | None = None
     disable_agent_view: bool = False

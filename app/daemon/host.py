@@ -190,6 +190,7 @@ class Host:
         row = self.fleet.roster.get(path.stem) if launch.interactive else None
         with history.closed_on_error():
             session = Session(history, launch, self.gate, FEATURES)
+            session.is_attended = lambda: launch.interactive and bool(self.holders.get(session.id))
             driver = Driver(session, lambda: self._note_use(session.id))
             if by_user or history.is_new:
                 self._apply_flags(session, launch.flags)

@@ -4,6 +4,7 @@ from textual.timer import Timer
 
 from roost.app.client.agents.news import agents_hint, news_in, waiting, window_title
 from roost.app.client.agents.roster import Change
+from roost.app.client.agents.words import total
 from roost.app.desktop.switchboard import Switchboard
 from roost.keymaps.actions import sign_for
 from roost.widgets.row_pane import RowPane
@@ -27,6 +28,8 @@ class Herald:
         if self._deck.slot == "list":
             view.front_end.terminal.set_title(window_title(waiting(view.listing.rows)))
             view.front_end.terminal.set_busy(False)
+        rows = view.listing.rows if self._deck.slot == "list" else list(view.roster.rows.values())
+        self._footer.set_total(total(rows) if self._deck.slot == "list" or len(rows) > 1 else "")
         key = sign_for("session:leave")
         if not (isinstance(current, RowPane) and key and view.is_allowed) or not (
             current.is_background or values.left_arrow_opens_agents

@@ -24,6 +24,11 @@ class _Charging(Observer):
     def __init__(self, session: Session) -> None:
         self._session = session
 
+    @property
+    def urgency(self) -> int:
+        main = self._session.main
+        return 2 if main.is_attended() else bool(main.live.watchers)
+
     def discarded(self, reply: Reply) -> None:
         if reply.spend.usage.sent:
             self._session.record(Spent(reply.model.id, reply.spend), even_if_unsaved=True)

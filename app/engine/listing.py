@@ -27,6 +27,7 @@ from roost.app.protocol.records import (
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.checkpoints import TreeKept
 from roost.app.protocol.topics.fleet import Backgrounded, Named, PullLinked
+from roost.app.protocol.topics.schedules import LOOP_COMMAND
 from roost.app.protocol.topics.stored import BranchSeen, Copied, Moved, Reach, Stored
 
 _TELLING: tuple[type[Record], ...] = (
@@ -54,7 +55,7 @@ _cache = msgspec.json.Decoder(dict[str, _Known])
 
 
 def stored_sessions(launch: Launch, reach: Reach, limit: int | None = None) -> list[Stored]:
-    """Newest first. Only print mode sees the conversations of print mode. Blocks."""
+    """Newest first. Only print mode sees the conversations of print mode and `/loop`. Blocks."""
     paths, directory = launch.paths, Path(launch.directory)
     roots = checkouts_of(directory) if reach == "repository" else []
     # A folder's name does not tell `a/b` from `a-b`, so each log's own word decides.
@@ -67,7 +68,8 @@ def stored_sessions(launch: Launch, reach: Reach, limit: int | None = None) -> l
             or stored.directory in ("", launch.directory)
             or f"{stored.directory}/".startswith(inside)
         )
-        is_mine = stored.is_interactive or not launch.interactive
+        is_attended = stored.is_interactive and not LOOP_COMMAND.match(stored.first_prompt)
+        is_mine = is_attended or not launch.interactive
         return is_in_reach and is_mine and bool(stored.first_prompt)
 
     folders = {own}

@@ -139,7 +139,7 @@ class Fleet:
         """The session has been unloaded."""
         if reporter := self._reporters.pop(session, None):
             reporter.let_go()
-            self.roster.update(session, is_loaded=False, client_pid=None)
+            self.roster.update(session, is_loaded=False, client_pid=None, sleep=None)
 
     async def forget(self, session: str, *, restorably: bool = False) -> None:
         self.radar.forget(session, self.launches.get(session, self.viewer))

@@ -3,6 +3,7 @@
 import time
 
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.schedules.keeping import Schedules
 from roost.app.engine.session import Session
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.forges import pull_at
@@ -97,6 +98,7 @@ class Reporter(Feature):
             "branch": (worktree and worktree.branch) or "",
             "pulls": tuple(known.get(url) or pull_at(url) for url in digest.pulls),
             "cost": sum(session.state.spend.values(), Spend()).cost,
+            "sleep": session.world.feature(Schedules).sleep,
             "context_tokens": session.context.tokens,
             "context_window": session.world.model.context_window,
         }

@@ -40,7 +40,9 @@ class RowStore:
     def save(self, row: Row, flags: Flags | None = None) -> None:
         """Fields that only a later version knows are kept."""
         file = self.folder(row) / _STATE
-        lasting = replace(row, is_loaded=False, client_pid=None, question=None, is_checking=False)
+        lasting = replace(
+            row, is_loaded=False, client_pid=None, question=None, sleep=None, is_checking=False
+        )
         try:
             with editing_object(file) as stored:
                 for name in Row.__struct_fields__:

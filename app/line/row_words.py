@@ -1,5 +1,6 @@
 """The rows of the list, in words."""
 
+import time
 from collections.abc import Iterator
 
 from roost.app.client.agents import words
@@ -19,7 +20,8 @@ def entry_line(entry: Entry | None, mark: str) -> str:
         return "No session is listed."
     summary = "".join(text for text, _ in words.summary(entry, with_state=True))
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
-    return phrase(entry.label, mark, summary.replace("⚠", "conflicts with"), pulls)
+    facts = (words.next_run(entry, time.time()), words.use(entry))
+    return phrase(entry.label, mark, summary.replace("⚠", "conflicts with"), pulls, *facts)
 
 
 def peek_lines(row: Row, peek: Peek) -> Iterator[str]:

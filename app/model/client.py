@@ -17,6 +17,7 @@ from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.schema import ModelFacts, Price
 from roost.app.config.settings import Settings
+from roost.app.model import rate_gate
 from roost.app.model.catalogue import Catalogue
 from roost.app.model.cloud_sign_in import Pass, require_library, sign_in
 from roost.app.model.failures import Kind, ModelError
@@ -129,7 +130,8 @@ class ModelClient:
 
     async def complete(self, prompt: Prompt, model: Model, observer: Observer) -> Reply:
         settings = self._settings()
-        retries, mended = Retries(settings.env), set[Kind]()
+        retries = Retries(settings.env, outwaits_rate_limit=self._launch.interactive)
+        mended = set[Kind]()
         named = self._launch.flags.fallback_model or settings.values.fallback_model
         fallbacks = [named] if isinstance(named, str) else list(named)
         fallbacks = list(filter(self.is_available, fallbacks))
@@ -137,6 +139,7 @@ class ModelClient:
             reader = ReplyReader(model, observer.streamed, observer.calling)
             observer.began(reader)
             try:
+                await rate_gate.wait_for_turn(await self._limit_on(prompt, model), observer)
                 await self._stream(prompt, model, reader, observer)
                 return reader.reply()
             except ModelError as failure:
@@ -154,9 +157,16 @@ class ModelClient:
                     f"{str(error).rstrip('.')}. Trying again in {delay:.1f} s ({retries})."
                 )
                 observer.retrying(retries, delay, error)
-                await observer.back_off(delay)
+                if error.kind is Kind.RATE_LIMITED:
+                    rate_gate.hold(await self._limit_on(prompt, model), delay)
+                else:
+                    await observer.back_off(delay)
             else:
                 raise self._with_advice(error)
+
+    async def _limit_on(self, prompt: Prompt, model: Model) -> rate_gate.Limit:
+        route = await self._connect()
+        return rate_gate.Limit(route.url, route.secret, model.id, prompt.fast)
 
     def _mend(self, kind: Kind) -> bool:
         """Change what the server objected to, if that is ours to change."""

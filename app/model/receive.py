@@ -25,6 +25,11 @@ class Observer:
     def is_watched(self) -> bool:
         return True
 
+    @property
+    def urgency(self) -> int:
+        """The highest goes first when a rate limit lifts."""
+        return 0
+
     def began(self, reader: ReplyReader) -> None:
         """An attempt starts. If it is cancelled, `reader` has what arrived."""
 

@@ -10,6 +10,7 @@ from roost.app.config.launch import Effort, Launch, Mode
 from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.dialogs import Dialog
 from roost.app.protocol.records import Event, Level
+from roost.app.protocol.sleep import Sleep
 from roost.app.protocol.topics import decoder_for
 
 StreamKind = Literal["text", "thinking"]
@@ -48,6 +49,7 @@ class Status(Event, tag="status"):
     generated_name: str = ""
     pushes: int = 0
     """How many commands have run that may have changed the branch's pull request."""
+    sleep: Sleep | None = None
 
 
 class Streamed(Event, tag="stream.delta"):

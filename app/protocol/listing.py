@@ -14,6 +14,7 @@ def listing_entry(row: Row) -> dict[str, Any]:
         # The client's, so that no script kills the worker that every session shares.
         "pid": row.client_pid,
         "status": row.is_loaded and _STATUS.get(row.state, "idle"),
+        "nextRunAt": row.sleep and row.sleep.due and int(row.sleep.due * 1000),
         "waitingFor": row.waiting_for,
         "baseConflicts": [file for c in row.conflicts if c.is_with_base for file in c.files],
     }
@@ -23,5 +24,6 @@ def listing_entry(row: Row) -> dict[str, Any]:
         "kind": "background" if row.is_background else "interactive",
         "startedAt": int(row.created * 1000),
         "state": "done" if row.state == "idle" else row.state,
+        "costUsd": row.cost and round(row.cost, 6),
         "conflicts": [conflict.other for conflict in row.conflicts if not conflict.is_with_base],
     } | {key: value for key, value in optional.items() if value}

@@ -12,6 +12,7 @@ from roost.app.client.agents.peek import peek_at
 from roost.app.client.agents.roster import Change
 from roost.app.client.agents.view import AgentView
 from roost.app.client.labels import MODE_LABELS
+from roost.app.client.resources import Gauge
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.agents.list_view import AgentList
 from roost.widgets.agents.peek_panel import PeekPanel
@@ -46,6 +47,7 @@ class AgentsFrame(Pane):
         self.peek = PeekPanel()
         self.peeked: Row | None = None
         """The row as the peek panel shows it, which is all that the user can be answering."""
+        self._gauge = Gauge(view.service, self._show_peek)
         self._is_frame_due = False
 
     def compose(self) -> ComposeResult:
@@ -68,6 +70,10 @@ class AgentsFrame(Pane):
 
     def disappear(self) -> None:
         self.rows.rest()
+        self._gauge.follow(None)
+
+    def on_unmount(self) -> None:
+        self._gauge.follow(None)
 
     def describe(self, footer: StatusBar) -> None:
         flags = self.view.dispatcher.launch.flags
@@ -125,10 +131,11 @@ class AgentsFrame(Pane):
 
     def _show_peek(self) -> None:
         row = self.peeked = self.listing.row if self.composer.use.purpose == "reply" else None
+        self._gauge.follow(row if self.display else None)
         if not row:
             self.peek.display = False
             return
-        peek = peek_at(row, self.view.launch.paths, time.time())
+        peek = peek_at(row, self.view.launch.paths, time.time(), self._gauge.lines)
         self.peek.show(row.label, peek, (row.id, row.question), is_plain=bool(row.command))
 
     def _schedule_frame(self, _: list[Change]) -> None:

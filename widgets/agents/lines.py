@@ -39,6 +39,7 @@ class RowLook(NamedTuple):
     with_links: bool
     now: float
     frame: int
+    age_width: int
 
 
 def group_lines(group: Group) -> list[ListLine]:
@@ -67,10 +68,14 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
         end += (pulls, (" ", "muted"))
         link = row.pulls[0].url if look.with_links and len(row.pulls) == 1 else ""
     if look.width >= _COST_FROM_WIDTH:
-        end.append((f"${row.cost:.2f}".rjust(6) if row.cost else " " * 6, "muted"))
-    end.append((words.age(row, look.now).rjust(4 + (look.width >= _COST_FROM_WIDTH)), "muted"))
+        share, colour_of_share = words.context(row)
+        end += ((share.rjust(4), colour_of_share), (words.cost(row).rjust(7), "muted"))
+    end.append((words.age(row, look.now).rjust(look.age_width), "muted"))
     if look.has_two_lines:
-        return [ListLine(lead, tuple(end), link), ListLine((("  ", "text"), *summary))]
+        share, colour_of_share = words.context(row)
+        use = ((share, colour_of_share), (f" {words.cost(row)}".rstrip(), "muted"))
+        below = ListLine((("  ", "text"), *summary), use if share and not warning else ())
+        return [ListLine(lead, tuple(end), link), below]
     if warning and look.width < _COST_FROM_WIDTH:
         return [ListLine((lead[0], *summary, (f" {name}", colour)))]
     return [ListLine((*lead, ("  ", "text"), *summary), tuple(end), link)]

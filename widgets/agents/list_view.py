@@ -123,7 +123,11 @@ class AgentList(Widget):
             return _FRAME_SECONDS
         starts = [row.created for row in running]
         starts += filter(None, (row.blocked_since for row in running))
-        return min((words.clock_step(time.time() - start) for start in starts), default=None)
+        steps = [words.clock_step(time.time() - start) for start in starts]
+        sleeps = (rows[key].sleep for key, _ in self._lines if key in rows)
+        waits = (sleep.due - time.time() for sleep in sleeps if sleep and sleep.due)
+        steps += (1 if wait < 120 else wait % 60 + 0.1 for wait in waits)
+        return min(steps, default=None)
 
     def _header(self) -> list[ListLine]:
         view = self.view
@@ -185,6 +189,7 @@ class AgentList(Widget):
             with_state=listing.is_by_directory,
             with_links=self.view.launch.env.get("FORCE_HYPERLINK") != "0",
             now=now,
+            age_width=7 if any(row.is_sleeping for row in listing.rows) else 5,
             frame=0 if self.is_still else int(now / _FRAME_SECONDS),
         )
 

@@ -1,9 +1,10 @@
 """A look at one session without attaching to it, and the answers that it can be given there."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from roost.app.client.agents.words import PULL_STATES, Phrase, conflict_notes
+from roost.app.client.agents.words import PULL_STATES, Phrase, conflict_notes, next_run, use
 from roost.app.client.labels import duration_label
 from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Answer, Body, Choice, Dialog, Prose
@@ -19,7 +20,7 @@ class Peek(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
-def peek_at(row: Row, paths: Paths, now: float) -> Peek:
+def peek_at(row: Row, paths: Paths, now: float, resources: Iterable[str] = ()) -> Peek:
     notes: list[Phrase] = [
         (f"{pull.label} {PULL_STATES[pull.state][0]} · {pull.url}", PULL_STATES[pull.state][1])
         for pull in row.pulls
@@ -32,6 +33,7 @@ def peek_at(row: Row, paths: Paths, now: float) -> Peek:
         notes.append((f"waiting {duration_label(now - row.blocked_since)}", "warning"))
     place = paths.shorten(Path(row.worktree or row.directory))
     notes.append((f"{place} on {row.branch}" if row.branch else place, "muted"))
+    notes += ((line, "muted") for line in (next_run(row, now), use(row), *resources) if line)
     if not row.question:
         is_status = row.is_active and not row.command
         text = row.summary if is_status else row.detail or row.summary

@@ -1,10 +1,11 @@
 """How a row is put into words and signs. Colours are the names of a palette's fields."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from roost.app.client.labels import duration_label
+from roost.app.client.labels import countdown_label, dollars_label, duration_label
 from roost.app.protocol.dialogs import Code
+from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import PullState, Row, RowState
 
 Phrase = tuple[str, str]
@@ -32,12 +33,13 @@ _LANDING: dict[str, Phrase] = {
     "landed": ("landed", "merged"),
     "refused": ("not landed", "warning"),
 }
+_NEARLY_FULL = 0.8
 _WORKING_SIGNS = "✽✼✻✺"
 
 
 def sign(row: Row, frame: int = 0) -> Phrase:
     """Its shape says whether the session is loaded, and its colour gives the state."""
-    shape = "✻" if row.is_loaded else "∙"
+    shape = "✢" if row.is_sleeping else "✻" if row.is_loaded else "∙"
     if row.state == "working":
         shape = _WORKING_SIGNS[frame % len(_WORKING_SIGNS)]
     return shape, STATES[row.state][1]
@@ -49,6 +51,8 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
     # Every permission request has much the same title.
     if row.question and isinstance(subject := next(iter(row.question.dialog.body), None), Code):
         text += " " + " ".join(subject.text[:200].split())
+    if row.sleep and row.sleep.runs:
+        text = f"run {row.sleep.runs} · {text}"
     lead: Phrase | None = None
     if row.not_deleted:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
@@ -85,7 +89,38 @@ def pulls_label(row: Row) -> Phrase | None:
 
 
 def age(row: Row, now: float) -> str:
+    if row.sleep and row.is_sleeping:
+        return countdown_label(row.sleep.due, now)
     return duration_label((row.ended or now) - row.created)
+
+
+def cost(row: Row) -> str:
+    return dollars_label(row.cost) if row.cost else ""
+
+
+def context(row: Row) -> Phrase:
+    """How full its context is."""
+    if not (row.context_tokens and row.context_window):
+        return "", "muted"
+    share = row.context_tokens / row.context_window
+    return f"{max(share, 0.01):.0%}", "warning" if share >= _NEARLY_FULL else "muted"
+
+
+def use(row: Row) -> str:
+    share, _ = context(row)
+    return " · ".join(filter(None, (cost(row), share and f"{share} context")))
+
+
+def next_run(row: Row, now: float) -> str:
+    return f"next run {age(row, now)}" if row.is_sleeping else ""
+
+
+def total(rows: Collection[Row]) -> str:
+    """What the listed sessions have cost. A `+` stands for those with no known price."""
+    if not (dollars := sum(row.cost or 0 for row in rows)):
+        return ""
+    more = "+" * any(row.cost is None for row in rows)
+    return f"{counted(len(rows), 'session')} {dollars_label(dollars)}{more}"
 
 
 def recap(row: Row, now: float) -> str:

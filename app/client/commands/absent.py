@@ -15,7 +15,7 @@ _REASONS = {
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
     "is not in this version of Roost": """
         advisor auto-mode-setup claude-api dataviz debug deep-research
-        fewer-permission-prompts focus heapdump ide insights list-agents peers loop
+        fewer-permission-prompts focus heapdump ide insights list-agents peers
         proactive powerup release-notes scroll-speed setup-bedrock
         setup-vertex simplify statusline team-onboarding tui workflows
     """,

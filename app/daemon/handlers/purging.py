@@ -14,6 +14,7 @@ from roost.app.daemon.erasing import erase_session
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.listing import every_log
+from roost.app.protocol import spending
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics import stored as q
 
@@ -78,6 +79,10 @@ def _remnants(
     folders = [paths.sessions_of(Path(project))] if project else paths.projects.glob("*/")
     for notes in filter(Path.is_dir, (folder / "memory" for folder in folders)):
         yield f"the agent's notes in {notes}", partial(asyncio.to_thread, shutil.rmtree, notes)
+    for root, files in sorted(spending.files_by_project(paths).items()):
+        if is_meant(root):
+            erase = partial(asyncio.to_thread, spending.erase, files)
+            yield f"the record of spending in {root or 'unsaved sessions'}", erase
     for root in sorted(filter(is_meant, _decided(paths))):
         yield f"your trust decisions for {root}", partial(asyncio.to_thread, _undecide, paths, root)
 

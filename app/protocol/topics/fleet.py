@@ -13,6 +13,7 @@ from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.events import Question
 from roost.app.protocol.records import Event, Record
 from roost.app.protocol.requests import Request, Target
+from roost.app.protocol.sleep import Sleep
 from roost.app.protocol.topics.review import Check, Comment, Look
 
 RowState = Literal["working", "blocked", "idle", "done", "failed", "stopped"]
@@ -101,6 +102,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """Attempts at one task share this."""
     not_deleted: str = ""
     """Why the last delete was refused."""
+    sleep: Sleep | None = None
+    """Its schedules, which run only while it is loaded."""
     host: str = ""
     """The client's name for the other machine that it is on. Its paths mean nothing here."""
     is_offline: bool = False
@@ -109,6 +112,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     @property
     def label(self) -> str:
         return self.name or " ".join((self.prompt or self.command).split())[:40] or "new session"
+
+    @property
+    def is_sleeping(self) -> bool:
+        return bool(self.sleep) and not self.is_active
 
     @property
     def is_active(self) -> bool:

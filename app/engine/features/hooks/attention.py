@@ -4,6 +4,7 @@ import asyncio
 
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.hooks.runner import Hooks
+from roost.app.engine.features.schedules.timetable import Timetable
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
@@ -36,7 +37,8 @@ class AttentionHooks(Feature):
                 self._if_in_background("agent_needs_input", record.dialog.title)
                 self._if_it_lasts("permission_prompt", record.dialog.title, record)
             case r.TurnEnded():
-                if record.outcome in ("done", "failed"):
+                will_repeat = any(s.is_recurring for s in self.session.history.fold(Timetable))
+                if record.outcome in ("done", "failed") and not will_repeat:
                     self._if_in_background("agent_completed", record.message or "It has finished.")
                 self._if_it_lasts("idle_prompt", "Roost is waiting for your input.", record)
             case r.Replied() if self._hooks.wants("MessageDisplay"):

@@ -1,0 +1,70 @@
+"""A session's processes, ports, CPU and memory, in words. They are measured only while shown."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from roost.app.client.connection import Service
+from roost.app.client.labels import size_label
+from roost.app.config.errors import RoostError
+from roost.app.protocol.text import counted, printable
+from roost.app.protocol.topics.costs import Measure, ProcessUse, Resources
+from roost.app.protocol.topics.fleet import Row
+
+_REFRESH_SECONDS = 2
+_MOST_SHOWN = 5
+
+
+def resource_lines(resources: Resources, most: int | None = _MOST_SHOWN) -> list[str]:
+    processes, facts = resources.processes, []
+    if processes:
+        facts += (counted(len(processes), "process", "processes"), *_load(*processes))
+    if resources.own_ports:
+        facts.append("ROOST_PORT {} to {}".format(*resources.own_ports))
+    lines = [" · ".join(facts)] * bool(facts)
+    for use in processes[:most]:
+        ports = (f"port {port}" for port in use.ports)
+        lines.append(
+            "  " + " · ".join((f"{use.pid} {printable(use.command)}", *ports, *_load(use)))
+        )
+    return lines
+
+
+async def measure(service: Service, row: Row) -> list[str]:
+    """Looking never starts a service that was stopped."""
+    if service.is_connected and (row.is_loaded or row.is_active):
+        with suppress(RoostError):
+            (resources,) = (await service.request(Measure(row.id))).values()
+            return resource_lines(resources)
+    return []
+
+
+class Gauge:
+    """Keeps `lines` fresh for one row."""
+
+    def __init__(self, service: Service, on_change: Callable[[], object]) -> None:
+        self.lines: list[str] = []
+        self._service = service
+        self._on_change = on_change
+        self._subject: object = None
+        self._task: asyncio.Task[None] | None = None
+
+    def follow(self, row: Row | None) -> None:
+        subject = row and (row.id, row.is_loaded or row.is_active)
+        if subject != self._subject:
+            if self._task:
+                self._task.cancel()
+            self._subject, self.lines = subject, []
+            self._task = asyncio.create_task(self._refresh(row)) if row else None
+
+    async def _refresh(self, row: Row) -> None:
+        while True:
+            if (lines := await measure(self._service, row)) != self.lines:
+                self.lines = lines
+                self._on_change()
+            await asyncio.sleep(_REFRESH_SECONDS)
+
+
+def _load(*uses: ProcessUse) -> tuple[str, str]:
+    cpu, memory = sum(use.cpu_percent for use in uses), sum(use.memory_bytes for use in uses)
+    return f"{cpu:.0f}% CPU", size_label(memory)
