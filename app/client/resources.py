@@ -16,7 +16,7 @@ _MOST_SHOWN = 5
 
 
 def resource_lines(resources: Resources, most: int | None = _MOST_SHOWN) -> list[str]:
-    processes, facts = resources.processes, []
+    processes, facts = resources.processes, list[str]()
     if processes:
         facts += (counted(len(processes), "process", "processes"), *_load(*processes))
     if resources.own_ports:

@@ -54,7 +54,7 @@ class Total:
 
 def read_totals(paths: Paths, last_days: int) -> dict[Key, Total]:
     """By all the `GROUPINGS`. Today counts as one of the days. Blocks."""
-    totals, today = {}, date.today()
+    totals, today = dict[Key, Total](), date.today()
     for day in spending.days(paths):
         if (today - day.date) // timedelta(days=1) < last_days:
             spends = defaultdict[Key, list[Spend]](list)

@@ -4,6 +4,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.features.auto_memory import AutoMemory
 from roost.app.engine.features.auto_mode import AutoMode
 from roost.app.engine.features.auto_mode.retries import Retries
+from roost.app.engine.features.budgets import Accounting, Caps
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.checklist.keeping import Checklist
 from roost.app.engine.features.checklist.tools import ChecklistTools
@@ -26,8 +27,12 @@ from roost.app.engine.features.output_style import OutputStyle
 from roost.app.engine.features.persona import Persona
 from roost.app.engine.features.plan_mode import PlanMode
 from roost.app.engine.features.plugins import Plugins
+from roost.app.engine.features.ports import Ports
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.features.sandbox import Sandboxing
+from roost.app.engine.features.schedules.keeping import Schedules
+from roost.app.engine.features.schedules.looping import Looping
+from roost.app.engine.features.schedules.tools import ScheduleTools
 from roost.app.engine.features.scripts.approvals import ProgramApprovals
 from roost.app.engine.features.scripts.budget import Budget
 from roost.app.engine.features.scripts.callbacks import Callbacks
@@ -47,6 +52,8 @@ from roost.app.engine.features.worktrees.setting_up import SettingUp
 
 FEATURES: tuple[type[Feature], ...] = (
     Catalogue,
+    Ports,
+    Accounting,
     Plugins,
     Persona,
     Hooks,
@@ -79,6 +86,10 @@ FEATURES: tuple[type[Feature], ...] = (
     McpCommands,
     Skills,
     SkillOffer,
+    Schedules,
+    Looping,
+    ScheduleTools,
+    Caps,
     Subagents,
     AgentOffer,
     StopHooks,

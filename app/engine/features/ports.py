@@ -79,7 +79,8 @@ def _claims_in(folder: Path) -> dict[int, str]:
 def _choose(claims: dict[int, str], log: str) -> int:
     """An unloaded session loses its block only when no other is left."""
     start = int(short_hash(log), 16) % len(_FIRSTS)
-    for first in sorted((*_FIRSTS[start:], *_FIRSTS[:start]), key=claims.__contains__):
+    in_order: list[int] = [*_FIRSTS[start:], *_FIRSTS[:start]]
+    for first in sorted(in_order, key=lambda first: first in claims):
         if not (first in claims and is_locked(Path(claims[first]))) and _is_unused(first):
             return first
     raise OSError(f"every port from {_FIRSTS.start} to {_FIRSTS.stop - 1} is taken")

@@ -7,6 +7,7 @@ from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features.catalogue import Catalogue
+from roost.app.engine.features.schedules.timetable import crons_for_hooks
 from roost.app.engine.features.subagents.ledger import LastTurn
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
@@ -135,7 +136,7 @@ class StopHooks(Feature):
             "stop_hook_active": self._continuations > 0,
             "last_assistant_message": session.history.fold(LastTurn).answer,
             "background_tasks": tasks,
-            "session_crons": [],
+            "session_crons": crons_for_hooks(session.main),
             **({"agent_transcript_path": session.log_path} if session.parent else {}),
         }
 

@@ -55,7 +55,7 @@ def next_due(cron: str, id: str, now: datetime, *, is_recurring: bool) -> float:
         raise ToolError(f"{cron!r} is not a valid cron expression: {error}.") from None
     except StopIteration:
         raise ToolError(f"{cron!r} matches no date.") from None
-    share, due = int(id, 16) / 16 ** len(id), first.timestamp()
+    share, due = int(id, 16) / (1 << 4 * len(id)), first.timestamp()
     if is_recurring:
         return due + share * min((second.timestamp() - due) / 2, _MOST_LATE)
     return due - share * _MOST_EARLY * (first.minute % 30 == 0)
