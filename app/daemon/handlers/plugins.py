@@ -51,9 +51,11 @@ async def change_plugins(peer: Peer, request: p.ChangePlugins) -> p.Outcome:
             raise RoostError("\n".join([*shop.said, str(error)])) from None
         return p.Outcome(shop.said)
 
-    if not (outcome := await asyncio.to_thread(change)).question:
-        await reload_plugins(peer, p.ReloadPlugins(request.session))
-    return outcome
+    if (outcome := await asyncio.to_thread(change)).question:
+        return outcome
+    # The session warns of those by itself.
+    problems = (await reload_plugins(peer, p.ReloadPlugins(request.session))).lines
+    return p.Outcome([line for line in outcome.lines if line not in problems])
 
 
 @handles

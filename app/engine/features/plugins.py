@@ -18,6 +18,8 @@ from roost.app.extensions.plugins.loading import folders_of, troubles_of
 from roost.app.extensions.plugins.monitors import Monitor, monitors_of
 from roost.app.permissions.assembly import with_places
 from roost.app.permissions.policy import Policy
+from roost.app.protocol.records import Record
+from roost.app.protocol.topics.extensions import SkillInvoked
 from roost.app.tools.shell.jobs import Watch
 
 
@@ -58,18 +60,18 @@ class Plugins(Feature):
         await self._look()
 
     def opened(self, *, by_user: bool) -> None:
-        if self.found.monitors:
-            self.session.chores.start(self._start_monitors())
+        self._watch()
 
     async def before_prompt(self, text: str) -> None:
-        await self._look()
+        await self.refresh()
 
-    async def before_request(self) -> None:
-        await self._start_monitors()
+    def recorded(self, record: Record) -> None:
+        if isinstance(record, SkillInvoked):
+            self._watch()
 
     async def refresh(self) -> None:
         await self._look()
-        await self._start_monitors()
+        self._watch()
 
     def shape_policy(self, policy: Policy) -> Policy:
         return with_places(policy, readable=self.found.roots) if self.found.roots else policy
@@ -86,6 +88,10 @@ class Plugins(Feature):
             # Last, so that none of them stands in for a command that runs unasked, such as `ls`.
             path = world.settings.env.get("PATH") or os.defpath
             world.exports["PATH"] = os.pathsep.join([path, *self.found.programs])
+
+    def _watch(self) -> None:
+        if self.found.monitors:
+            self.session.chores.start(self._start_monitors())
 
     async def _start_monitors(self) -> None:
         session, world = self.session, self.session.world
