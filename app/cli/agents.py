@@ -26,12 +26,15 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--cwd", metavar="PATH", help="only those started under this folder")
     options = parser.parse_args(arguments)
     root = Path(options.cwd).expanduser().resolve() if options.cwd else None
+    paths = Paths(os.environ)
     entries = [
         entry
-        for directory, entry in _rows(Paths(os.environ))
+        for directory, entry in (*_rows(paths), *_rows_of_hosts(paths))
         if (options.all or "status" in entry or entry["state"] in ("working", "blocked"))
         and (not root or Path(directory).is_relative_to(root))
     ]
+    # A host that shares this home folder lists the same sessions.
+    entries = list({entry["id"]: entry for entry in reversed(entries)}.values())
     entries.sort(key=lambda entry: entry["startedAt"])
     print(json.dumps(entries, indent=2 if sys.stdout.isatty() else None))
     return 0
@@ -45,8 +48,19 @@ def _rows(paths: Paths) -> list[Listed]:
             return list(posted["rows"])
     if not any(paths.jobs.glob("*")):
         return []
+    from roost.app.cli.shell import local_service
+    from roost.app.protocol.listing import listing_entry
+    from roost.app.protocol.topics.fleet import ListRows
+
+    return [(row.directory, listing_entry(row)) for row in local_service().request(ListRows())]
+
+
+def _rows_of_hosts(paths: Paths) -> list[Listed]:
+    if not (paths.settings.is_file() and b'"hosts"' in paths.settings.read_bytes()):
+        return []
     from roost.app.cli.shell import service
     from roost.app.protocol.listing import listing_entry
     from roost.app.protocol.topics.fleet import ListRows
 
-    return [(row.directory, listing_entry(row)) for row in service().request(ListRows())]
+    rows = service().of_hosts(ListRows(), is_polled=True)
+    return [(row.directory, listing_entry(row)) for row in rows]

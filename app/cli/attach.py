@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here, row_parser, service
@@ -17,7 +15,7 @@ def main(arguments: list[str]) -> int:
     with prepare_screen(launch, "`roost logs`"):
         row = service().request(FindRow(options.session))
         # The folder that this command is typed in need not be trusted.
-        if Path(row.directory).is_dir():
-            launch = replace(launch, directory=row.directory)
+        if row.host or Path(row.directory).is_dir():
+            launch = row.placed(launch)
         screen = front_end(launch, options, row)
     return show(screen, options)

@@ -21,11 +21,12 @@ _STOP_SECONDS = 15
 
 def main(arguments: list[str]) -> int:
     parser = Parser("roost daemon", description="The background service that sessions run in.")
-    commands = parser.add_subparsers(required=True, metavar="{status,logs,run,stop}")
+    commands = parser.add_subparsers(required=True, metavar="{status,logs,run,pipe,stop}")
     for name, run, purpose in (
         ("status", _status, "say whether it runs; exit 1 if not"),
         ("logs", _logs, "follow its log until Ctrl+C"),
         ("run", _run, "run the supervisor in the foreground"),
+        ("pipe", _pipe, "speak the client protocol on stdin and stdout, for another machine"),
     ):
         commands.add_parser(name, help=purpose).set_defaults(run=run)
     stop = commands.add_parser("stop", help="interrupt every session, end their commands and exit")
@@ -79,6 +80,12 @@ def _run(runtime: Runtime) -> int:
             "`roost daemon stop --keep-workers` stops it."
         )
     return 0 if supervise_in_foreground(runtime, lock) else 1
+
+
+def _pipe(runtime: Runtime) -> int:
+    from roost.app.cli.pipe import serve_pipe
+
+    return serve_pipe(runtime)
 
 
 def _stop_supervisor(runtime: Runtime) -> int:

@@ -12,7 +12,7 @@ from roost.app.protocol.topics.fleet import Dispatch, Exec
 
 
 def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
-    if trust_of(launch) is Trust.NONE:
+    if not launch.host and trust_of(launch) is Trust.NONE:
         raise RoostError(
             f"{launch.directory} is not trusted. Run `roost` there once, or `roost trust`."
         )

@@ -50,7 +50,7 @@ def _result(row: Row) -> Landed:
         try:
             return service().request(Land(row.id, launch_here()))
         except Disconnected:
-            service.cache_clear()
+            service().hang_up()
         except RoostError as error:
             return Landed(False, str(error))
     raise Disconnected

@@ -4,6 +4,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from roost.app.cli.parser import Parser
 from roost.app.config.errors import RoostError
@@ -13,6 +14,9 @@ from roost.app.config.runtime import Runtime
 from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.link import Link
 from roost.app.protocol.text import readable_name
+
+if TYPE_CHECKING:
+    from roost.app.cli.machines import Machines
 
 
 def launch_here(flags: Flags | None = None, *, interactive: bool = True) -> Launch:
@@ -32,7 +36,13 @@ def launch_here(flags: Flags | None = None, *, interactive: bool = True) -> Laun
 
 
 @cache
-def service() -> Link:
+def service() -> "Machines":
+    from roost.app.cli.machines import Machines
+
+    return Machines(local_service)
+
+
+def local_service() -> Link:
     """A connection to the worker, which is started if need be."""
     dialer = Dialer(Runtime(Paths(os.environ)), cache(lambda why: print(why, file=sys.stderr)))
     while not (link := dialer.attempt()):

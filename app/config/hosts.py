@@ -12,6 +12,7 @@ from roost.app.config.files import read_object
 from roost.app.config.paths import Paths
 
 HOST_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.ASCII)
+NAME_PREFIX = "CLAUDE_REMOTE_CONTROL_SESSION_NAME_PREFIX"
 
 
 class HostEntry(Struct, frozen=True, omit_defaults=True):

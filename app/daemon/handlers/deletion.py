@@ -10,7 +10,7 @@ from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.fleet.archive import read_binding
-from roost.app.fleet.lookup import find_row
+from roost.app.protocol.lookup import find_row
 from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.topics.worktrees import Disposal
 from roost.app.repo.deletion import Delete, delete_worktrees

@@ -8,8 +8,8 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.live import Watcher
 from roost.app.fleet import archive
 from roost.app.fleet.captions import suggest_name
-from roost.app.fleet.lookup import find_row
 from roost.app.protocol.events import Attached
+from roost.app.protocol.lookup import find_row
 from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.wire import raw
 

@@ -1,0 +1,1 @@
+"""Speaking the protocol to the worker of another machine."""
