@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.kit import needs, say
+from tests.kit import call, needs, say
 from tests.kit.machine import KEY
 
 
@@ -73,7 +73,7 @@ def test_update_prints_the_command_for_this_installation(machine):
 _COMPLETE = {
     "bash": 'eval "$(roost completion bash)"; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]}-1))'
     '; _roost; printf "%s\\n" "${COMPREPLY[@]//\\\\/}"',
-    "zsh": 'compdef() :; compadd() print -l ${(P)2}; eval "$(roost completion zsh)"'
+    "zsh": 'compdef() :; compadd() print -l -- ${(P)2}; eval "$(roost completion zsh)"'
     "; words=(${=1}); CURRENT=$#words; _roost",
 }
 
@@ -115,3 +115,12 @@ async def test_the_model_list_has_the_gateways_models_and_mine(roost, model):
         await me.ask("/model")
         await me.see("team/claude-tuned", "my-own")
         assert "another-makers" not in me.screen
+
+
+async def test_verbose_unfolds_calls_and_the_banner_can_hide_my_folder(roost, model, repo):
+    repo.write("notes.txt", "inside the file\n")
+    roost.env["CLAUDE_CODE_HIDE_CWD"] = "1"
+    model.will(call("Read", file_path="notes.txt"), say("Read it."))
+    async with roost.open("go", "--verbose") as me:
+        await me.see("inside the file", "Read it.")
+        assert "~/project" not in me.screen

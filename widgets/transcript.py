@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from textual.message import Message
 
 import roost
+from roost.app.client.labels import banner_folder
 from roost.app.client.runs import Run, Runs
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Entry, Note, Reply, Said, Transcript
@@ -24,7 +24,7 @@ class _Conversation:
     def __init__(self, session: SessionClient) -> None:
         self.session = session
         self.follow(session.transcript)
-        self.is_all_open = False
+        self.is_all_open = session.front_end.preferences.is_verbose
         self.opened: WeakKeyDictionary[Entry, bool] = WeakKeyDictionary()
         self._parts: WeakKeyDictionary[Entry, tuple[object, list[Part]]] = WeakKeyDictionary()
 
@@ -75,11 +75,15 @@ class _Conversation:
         return parts
 
     def _masthead(self) -> list[Part]:
-        folder = self.session.launch.paths.shorten(Path(self.session.status.directory))
+        place = banner_folder(self.session.launch, self.session.status.directory)
         return [
             Gap(),
             Line(
-                (("Roost", "accent bold"), (f" {roost.__version__} in ", "muted"), (folder, "text"))
+                (
+                    ("Roost", "accent bold"),
+                    (f" {roost.__version__}{' in ' * bool(place)}", "muted"),
+                    (place, "text"),
+                )
             ),
             Line(
                 ((f"Describe a task. {key_for('app:help')} lists the keys and commands.", "muted"),)
@@ -128,7 +132,7 @@ class TranscriptView(Scroller):
 
     def unfold_all(self, is_open: bool) -> None:
         document, viewport = self._document, self.view.viewport
-        document.is_all_open = is_open
+        document.is_all_open = is_open or document.session.front_end.preferences.is_verbose
         document.opened.clear()
         document.opened_runs.clear()
         viewport.top = viewport.top and Place(viewport.top.section)

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
-from roost.app.config.launch import Mode
+from roost.app.config.env import switch
+from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.events import Status
 from roost.app.protocol.sleep import Sleep
@@ -73,3 +75,10 @@ def duration_label(seconds: float) -> str:
         if whole >= size * 2:
             return f"{whole // size}{unit}"
     return f"{whole}s"
+
+
+def banner_folder(launch: Launch, directory: str) -> str:
+    """Empty for someone who shares their screen and has asked for that."""
+    return (
+        "" if switch(launch.env, "CLAUDE_CODE_HIDE_CWD") else launch.paths.shorten(Path(directory))
+    )

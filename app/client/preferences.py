@@ -43,6 +43,12 @@ class Preferences:
     def theme(self) -> str:
         return self.previewed_theme or self.settings.values.theme
 
+    @property
+    def is_verbose(self) -> bool:
+        values = self.settings.values
+        by_setting = values.view_mode == "verbose" if values.view_mode else values.verbose
+        return self.launch.flags.verbose or by_setting
+
     def preview(self, theme: str | None) -> None:
         self.previewed_theme = theme
         self.refresh()

@@ -56,6 +56,7 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     autocompact: int | None = None
     """In tokens; 0 stands for the model's own limit."""
     no_session_persistence: bool = False
+    verbose: bool = False
     max_turns: int | None = None
     max_budget_usd: float | None = None
     json_schema: str | None = None

@@ -6,7 +6,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.engine.session import Session
 
-_CHANGEABLE_FLAGS = ("model", "effort", "permission_mode", "name", "isolates_lazily")
+_CHANGEABLE_FLAGS = ("model", "effort", "permission_mode", "name", "isolates_lazily", "verbose")
 
 
 def check_sharing(launch: Launch, session: Session) -> None:

@@ -34,6 +34,9 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
         self.terminal = Terminal(self.preferences, self._write)
         self._palette: Palette | None = None
         self._is_tracking_background = False
+        self._sync_available = switch(
+            self.preferences.settings.env, "CLAUDE_CODE_FORCE_SYNC_OUTPUT"
+        )
         self._use_palette()
         self.preferences.on_change = self._apply
 

@@ -20,6 +20,7 @@ from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.daemon.embedded import serve_unsupervised
 from roost.app.daemon.host import Host
 from roost.app.desktop.app import Desktop
+from roost.app.model.client import load_sdk
 from roost.app.protocol.link import Link
 from roost.app.protocol.wire import LONGEST_LINE
 from tests.kit.folder import Folder
@@ -145,6 +146,7 @@ class Machine:
             loop.close()
             # Its connections belong to that loop.
             if sdk := sys.modules.get("roost.app.model.sdk"):
+                load_sdk().result()
                 sdk.client_for.cache_clear()
 
     def shut_down(self):

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from itertools import islice, zip_longest
-from pathlib import Path
 
 from rich.cells import cell_len
 from textual import events
@@ -17,6 +16,7 @@ import roost
 from roost.app.client.agents import words
 from roost.app.client.agents.groups import Entry, Group, key_of
 from roost.app.client.agents.view import AgentView
+from roost.app.client.labels import banner_folder
 from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import key_for
 from roost.widgets.agents.lines import (
@@ -131,9 +131,9 @@ class AgentList(Widget):
 
     def _header(self) -> list[ListLine]:
         view = self.view
-        folder = view.launch.paths.shorten(Path(view.launch.directory))
+        folder = banner_folder(view.launch, view.launch.directory)
         title: tuple[Span, ...] = (("Roost", "accent bold"), (f" {roost.__version__}", "muted"))
-        facts = (f" · {view.dispatcher.model_label} · {folder}", "muted")
+        facts = (f" · {view.dispatcher.model_label} · {folder}".removesuffix(" · "), "muted")
         counts = [s for count in words.counts(view.listing.rows) for s in ((" · ", "muted"), count)]
         notice = [ListLine(((view.notice, "accent"),))] * bool(view.notice)
         if self.size.height < _FULL_HEADER_FROM_HEIGHT:

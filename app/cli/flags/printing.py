@@ -46,7 +46,9 @@ def add(parser: ArgumentParser) -> None:
         action=_InputFormat,
         help="stream-json reads messages until stdin ends",
     )
-    flag("--verbose", action="store_true", help="with json, print an array of every step")
+    flag(
+        "--verbose", action="store_true", help="unfold the transcript; with json, print every step"
+    )
     flag("--json-schema", metavar="JSON", help="make the answer fit this, inline or a file")
     flag("--max-turns", type=positive, metavar="N", help="fail after this many model replies")
     flag("--max-budget-usd", type=_dollars, metavar="USD", help="fail once this run has cost this")

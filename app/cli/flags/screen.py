@@ -13,5 +13,4 @@ add = add_screen_reader
 
 
 def read(options: Namespace) -> dict[str, Any]:
-    """It concerns this terminal, and none of the sessions that pass through it."""
-    return {}
+    return {"verbose": options.verbose}

@@ -2,7 +2,7 @@
 
 _ACCOUNT = "needs a claude.ai account, which only Anthropic's own apps can use"
 _CLOUD = "runs on Anthropic's servers under a claude.ai account, which Roost cannot use"
-_REASONS = {
+REASONS = {
     _ACCOUNT: "artifacts design-login design-sync passes privacy-settings upgrade usage-credits",
     _CLOUD: "autofix-pr remote-env schedule routines teleport tp ultrareview web-setup",
     "pairs Claude Code with another of Anthropic's apps, which cannot pair with Roost": (
@@ -24,5 +24,5 @@ _REASONS = {
 
 def why_absent(name: str) -> str | None:
     """Ask only about a name that no command or skill has."""
-    reasons = (reason for reason, names in _REASONS.items() if name[1:] in names.split())
+    reasons = (reason for reason, names in REASONS.items() if name[1:] in names.split())
     return next((f"{name} {reason}." for reason in reasons), None)
