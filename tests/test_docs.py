@@ -45,7 +45,7 @@ def reference():
 def arguments_of(parser, actions):
     spell = parser._get_formatter()._format_args
     for action in actions:
-        if isinstance(action.choices, dict):
+        if hasattr(action, "_choices_actions"):
             purposes = {each.dest: each.help for each in action._choices_actions}
             for name, inner in action.choices.items():
                 rest = " ".join(usage for usage, _ in arguments_of(inner, inner._actions))

@@ -25,7 +25,7 @@ def test_the_first_request_is_small_and_offers_every_tool(roost, model):
     roost.perform()
     assert len(model.last.data) < 16_000
     assert model.last.tools[:6] == ["Bash", "Edit", "Glob", "Grep", "Read", "Write"]
-    assert "- WebFetch: " in model.last.body["tools"][-1]["description"]
+    assert "- SendMessage: " in model.last.body["tools"][-1]["description"]
     assert model.last.body["thinking"] == {"type": "adaptive", "display": "summarized"}
     assert (model.last.headers["x-api-key"], model.last.headers["authorization"]) == (
         KEY,

@@ -17,7 +17,7 @@ REASONS = {
         advisor auto-mode-setup claude-api dataviz debug deep-research
         fewer-permission-prompts focus heapdump ide insights list-agents peers
         proactive powerup release-notes scroll-speed setup-bedrock
-        setup-vertex simplify statusline team-onboarding tui workflows
+        setup-vertex simplify statusline team-onboarding workflows
     """,
 }
 
