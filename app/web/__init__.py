@@ -1,0 +1,1 @@
+"""Remote Control: the desktop in a browser, through textual-serve."""
