@@ -182,7 +182,7 @@ class LineMode:
             self.console.refresh()
 
     def _suspend(self) -> object:
-        if self.stage.place and self.places.current and self.places.current.way_out == "detach":
+        if self.stage.place and self.places.current and self.places.current.is_background:
             return self.detach()
         with self._terminal_lent():
             os.kill(os.getpid(), signal.SIGTSTP)

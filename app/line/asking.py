@@ -38,7 +38,8 @@ class Asking:
         with self._stage.opened(self.line, title):
             if not others and first.fields:
                 return await self._filled(first, "") or Answer(dialog.dismissal)
-            self._stage.console.say(*self._choices())
+            # A body may hold a numbered list of its own, as a plan does.
+            self._stage.console.say(*["Choices:"] * bool(dialog.body), *self._choices())
             while not (answer := await self._try()):
                 pass
         return answer

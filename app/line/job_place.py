@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
 
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.words import STATES
@@ -37,8 +36,8 @@ class JobPlace(Place):
         return ("Session",)
 
     @property
-    def way_out(self) -> str:
-        return "detach"
+    def is_background(self) -> bool:
+        return True
 
     def line(self) -> Line:
         return Line("", self._unfinished)
@@ -60,9 +59,6 @@ class JobPlace(Place):
         row = self.view.roster.rows.get(self.job.row.id, self.job.row)
         leave = f"{key_for('session:leave')} goes to the list."
         self.flash(f"Shell job: {row.command}, {STATES[row.state][0]}. {leave}")
-
-    def go_out(self) -> Awaitable[None]:
-        return self.view.front_end.detach()
 
     def cancel(self) -> bool:
         self.take(Key("ctrl+c", "\x03"))

@@ -72,10 +72,6 @@ class ListPlace(Place):
         }
         self.composer.open()
 
-    @property
-    def way_out(self) -> str:
-        return "quit. Sessions keep running"
-
     def line(self) -> Line:
         row = self._peeked
         self.label = f"reply to {phrase(row.label)}: " if row else "task: "
@@ -89,7 +85,9 @@ class ListPlace(Place):
             self._has_explained = True
             keys = ", ".join(f"{key_for(f'agents:{name}')} {v}" for name, v in _HINTS.items())
             self.flash(f"Type a task, or a number to open. {keys}, {key_for('app:help')} helps.")
-        await self.view.dispatcher.learn_names()
+        # Only completion needs them yet, and it must not restart a service that was stopped.
+        if self.view.service.is_connected:
+            self.stage.run(self.view.dispatcher.learn_names())
 
     def describe(self) -> None:
         listing = self.listing

@@ -50,6 +50,8 @@ class Picking:
                 typed = await line.read(selection_label(len(self._listed), leaving="close"))
                 with self._stage.reporting():
                     await (self._do(typed) if isinstance(typed, Pressed) else self._obey(typed))
+            if not picker.picked.item:
+                self._stage.tell("Closed.")
         return picker.picked
 
     async def _obey(self, typed: str) -> None:

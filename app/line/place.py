@@ -66,8 +66,9 @@ class Place(Editor):
         return self.view.listing.row
 
     @property
-    def way_out(self) -> str:
-        return "quit"
+    def is_background(self) -> bool:
+        """Whether it is a row that goes on without this terminal."""
+        return False
 
     async def enter(self) -> None:
         """The user has come here."""
@@ -82,7 +83,7 @@ class Place(Editor):
         """Say where the user is."""
 
     def go_out(self) -> Awaitable[None]:
-        return self.view.front_end.quit()
+        return self.view.front_end.detach() if self.is_background else self.view.front_end.quit()
 
     def cancel(self) -> bool:
         """Do what one Ctrl+C does here. False if there was nothing to do."""
@@ -105,7 +106,8 @@ class Place(Editor):
         return *self.contexts, "Global"
 
     def _leave_on_second_press(self, action: str) -> Awaitable[None] | None:
-        return self.go_out() if self.is_confirmed(action, self.way_out) else None
+        effect = "detach" if self.is_background else "quit"
+        return self.go_out() if self.is_confirmed(action, effect) else None
 
     async def _review(self) -> None:
         if row := self.row:

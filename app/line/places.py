@@ -28,14 +28,17 @@ class Places:
         return self.current.session if isinstance(self.current, SessionPlace) else None
 
     def ring(self) -> None:
-        if self.view.front_end.preferences.has_screen_reader:
+        preferences = self.view.front_end.preferences
+        channel = preferences.settings.values.preferred_notif_channel
+        if preferences.has_screen_reader and channel != "notifications_disabled":
             self.stage.console.signal("\a")
 
     async def show(self, session: SessionClient) -> None:
         """Put a session that is already open in place of the current one."""
         for replaced in (self._current_id, session.id):
             await self._close(replaced)
-        self.current = None
+        self.current, row = None, self.view.roster.row_of(session.id)
+        session.is_background |= bool(row and row.is_background)
         self._rows[session.id] = SessionPlace(self, session)
         await self._go(self._rows[session.id])
 
@@ -91,16 +94,20 @@ class Places:
             # A foreground session has a terminal of its own to do this.
             is_unheard = row.is_background and row.session != self._current_id
             if is_unheard and self.view.listing.covers(row):
-                self.stage.console.mention(phrase(headline, row.summary))
-                self.stage.console.signal("\a")
+                self._announce(row, headline)
         for before, after in changes:
-            place = self._rows.get(before.session) if before and not after else None
-            if (
-                before
-                and place
-                and (not isinstance(place, SessionPlace) or place.session.is_background)
-            ):
-                self.stage.run(self._row_gone(before))
+            if (changed := after or before) and (place := self._rows.get(changed.session)):
+                if isinstance(place, SessionPlace):
+                    place.session.is_background |= changed.is_background
+                if not after and place.is_background:
+                    self.stage.run(self._row_gone(changed))
+
+    def _announce(self, row: Row, headline: str) -> None:
+        front_end = self.view.front_end
+        self.stage.console.mention(phrase(headline, row.summary))
+        self.ring()
+        if not front_end.preferences.has_screen_reader:
+            front_end.terminal.notify(headline, row.summary)
 
     async def _row_gone(self, row: Row) -> None:
         was_current = row.session == self._current_id

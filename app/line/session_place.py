@@ -61,8 +61,8 @@ class SessionPlace(Place):
         return *super().contexts, "Task", "Session"
 
     @property
-    def way_out(self) -> str:
-        return "detach" if self.session.is_background else "quit"
+    def is_background(self) -> bool:
+        return self.session.is_background
 
     def line(self) -> Line:
         """While it works there is no prompt, which would be spoken again after every line."""
@@ -111,8 +111,7 @@ class SessionPlace(Place):
         self._status_line.follow(self.session, self.console.size, {})
 
     def go_out(self) -> Awaitable[None]:
-        session = self.session
-        return session.front_end.detach() if session.is_background else end_foreground(session)
+        return super().go_out() if self.is_background else end_foreground(self.session)
 
     def cancel(self) -> bool:
         if not self.session.is_working or self.session.outage:

@@ -10,6 +10,7 @@ _SEQUENCE = re.compile(r"\x1b\[[0-?]*[@-~]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\r\a\b
 _FORBIDDEN = re.compile(
     r"\x1b\[\?(?:1049h|25l|100\dh)|\x1b\[[23]J|\x1b\[[\d;]*[Hm]|[\u2500-\u25ff\u2800-\u28ff]|Traceback"
 )
+_PROMPTED = re.compile(r"(?s:.*)\n[^\n]*: [^\n]*")
 ESCAPE = "\x1b[27u"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 
@@ -39,6 +40,11 @@ class Listener:
             )
             self._heard = self.text.index(text, self._heard) + len(text)
         return self.text[start : self._heard]
+
+    def prompted(self):
+        """Wait for whatever asks for typing next, and give what was said up to it."""
+        unheard = lambda: self.text[self._heard :]  # noqa: E731
+        return self.hear(eventually(lambda: _PROMPTED.fullmatch(unheard()), unheard)[0])
 
     def at(self, prompt):
         eventually(lambda: self.line.startswith(prompt), lambda: self.terminal.screen)

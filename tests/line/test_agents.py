@@ -1,0 +1,89 @@
+import re
+
+from tests.kit import call, say
+from tests.kit.listener import DOWN, ESCAPE, LEFT, RIGHT, UP, listening
+from tests.kit.service import watching
+
+IN_PLACE = ("--settings", '{"worktree": {"bgIsolation": "none"}}')
+
+
+def test_i_dispatch_peek_attach_stop_delete_and_restore(roost, model, repo):
+    model.will(call("Bash", command="touch made"), say("Made it."), say("Replied."))
+    model.will(held := say("Never said.", hold_at="Never"))
+    with listening(roost, "agents", *IN_PLACE) as me:
+        me.hear("Agents: no sessions yet", "task: ")
+        me.type("make a file\r")
+        me.hear("Started 1. make a file", "make a file needs input")
+        me.type(" ")
+        assert "touch made" in me.answer("Permission Required: Run this command?", ESCAPE)
+        me.hear("task: ")
+        me.type(" ")
+        me.answer("Permission Required:", "y")
+        me.hear("make a file finished, Made it.")
+        assert (repo / "made").exists()
+
+        me.type(" ")
+        me.hear("Made it.", "reply to make a file: ")
+        me.type("thanks\r")
+        me.hear("finished, Replied.")
+        me.type(UP)
+        me.at("Completed, 1 session")
+        me.type(DOWN)
+        me.at("1. make a file, Done, Replied.")
+
+        me.type("1\r")
+        me.hear("Session: make a file", "earlier messages", "you: thanks\nroost: Replied.")
+        me.ask("one more")
+        me.hear("working")
+        assert held.is_held.wait(20)
+        me.type(LEFT)
+        me.hear("Agents: 1 working")
+        me.type("\x18")
+        me.hear("Stopped. ctrl+x again deletes make a file.")
+        me.type("\x18")
+        me.hear("Deleted make a file.")
+        me.type("\x15")
+        me.hear("Restored make a file.")
+        me.type(RIGHT)
+        me.hear("Session: make a file", "you: one more")
+        me.ask("/stop")
+        me.hear("warning: ")
+        me.ask("/exit")
+        me.hear("Agents: 1 stopped")
+        me.type("\x04\x04")
+        assert me.terminal.wait() == 0
+    held.release()
+
+
+def test_attaching_asks_the_waiting_question_until_someone_else_answers(roost, model):
+    model.will(call("Bash", command="touch made"), say("Made it."))
+    with watching(roost) as other:
+        row = other.sees(other.dispatch("make a file", *IN_PLACE), state="blocked")
+        with listening(roost, "attach", row.id) as me:
+            me.hear("you: make a file", "Permission Required:", "Enter selection")
+            other.answer(row, "yes")
+            me.hear("no longer being asked", "roost: Made it.", "done")
+            me.type("\x1a")
+            me.hear(f"Open it with: roost attach {row.id}")
+
+
+def test_i_talk_to_a_shell_job(roost):
+    with listening(roost, "agents") as me:
+        me.at("task:")
+        me.type("!read -p 'Name? ' name; echo hello $name\r")
+        me.hear("Started 1.", "task: ")
+        me.type(RIGHT)
+        me.hear("Shell job:", "goes to the list.", "Name? ")
+        me.type("Ada\r")
+        me.hear("hello Ada", "The job has ended.")
+        me.type(LEFT)
+        me.hear("Agents: 1 done")
+
+
+def test_the_tour_is_spoken(machine):
+    with listening(machine, "tour") as me:
+        assert re.search(r"3\. \w", me.hear("scripted model", "Tour 1 of 7: down moves"))
+        me.type(DOWN)
+        me.hear("Tour 2 of 7: space peeks")
+        me.type("\x04\x04")
+        me.hear("The tour's project is gone.")
