@@ -66,10 +66,11 @@ class Asking:
         dialog = self._dialog
         words = ["y or n"] * all(action in self._by_action for action in _WORDS.values())
         typed = await self.line.read(selection_label(len(dialog.choices), *words))
-        if isinstance(typed, Pressed):
-            if typed in _DISMISSALS:
-                self._stage.tell("Cancelled.")
-                return Answer(dialog.dismissal)
+        is_key = isinstance(typed, Pressed)
+        if typed in _DISMISSALS if is_key else typed.strip().lower() == "cancel":
+            self._stage.tell("Cancelled.")
+            return Answer(dialog.dismissal)
+        if is_key:
             return await self._filled(self._by_action[typed], "")
         match = _ANSWER.fullmatch(typed.strip())
         if not match or not (chosen := self._named(match[1].lower())):
@@ -111,6 +112,7 @@ class Asking:
         for field in choice.fields:
             typed = await self.line.read(field.label, field.value, is_secret=field.secret)
             if isinstance(typed, Pressed):
+                self._stage.tell("Cancelled.")
                 return None
             values[field.name] = typed
         return Answer(choice.id, comment, values, tuple(self._ticked))

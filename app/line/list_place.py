@@ -4,23 +4,17 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from msgspec.structs import replace
-
 from roost.app.client.agents import words
 from roost.app.client.agents.composer import ListComposer, Use
-from roost.app.client.agents.groups import Entry, Group
-from roost.app.client.agents.landing import land_or_undo
+from roost.app.client.agents.groups import Entry
 from roost.app.client.agents.peek import peek_at, suggestions
-from roost.app.client.asking import ask_for_text
 from roost.app.client.labels import MODE_LABELS
 from roost.app.config.errors import RoostError
-from roost.app.line.asking import Asking
 from roost.app.line.input_line import Line
 from roost.app.line.place import LISTENING_SECONDS, Navigator, Place
-from roost.app.line.questions import label_for
+from roost.app.line.row_actions import RowActions
 from roost.app.line.row_words import entry_line, peek_lines
 from roost.app.line.speech import phrase, worded
-from roost.app.protocol.requests import Respond
 from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import BINDINGS, key_for
 
@@ -35,6 +29,7 @@ class ListPlace(Place):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator, ListComposer(navigator.view, self._send))
         view, self.listing = self.view, self.view.listing
+        self._rows = rows = RowActions(self.stage, view)
         self._numbered: list[str] = []
         """A row keeps its number until the list is read again."""
         self._opens_what_it_starts = self._has_explained = False
@@ -43,15 +38,13 @@ class ListPlace(Place):
             "agents:open": self._open,
             "agents:openBeside": self._open,
             "agents:peek": self._peek,
-            "agents:moveUp": partial(self._reorder, -1),
-            "agents:moveDown": partial(self._reorder, 1),
+            "agents:moveUp": partial(rows.reorder, -1),
+            "agents:moveDown": partial(rows.reorder, 1),
         }
         on_row: dict[str, Callable[[Row], object]] = {
-            "agents:pin": self._pin,
-            "agents:rename": self._rename,
-            "agents:land": lambda row: self.stage.tell_result(
-                land_or_undo(row, view.launch, view.service, view.front_end)
-            ),
+            "agents:pin": rows.pin,
+            "agents:rename": rows.rename,
+            "agents:land": rows.land,
         }
         self.actions |= {
             name: partial(self._with_row, act, name in on_empty_line)
@@ -64,7 +57,7 @@ class ListPlace(Place):
             "agents:startAndOpen": self._start_and_open,
             "agents:openNth": self._open_nth,
             "agents:suggest": self._suggest,
-            "agents:stop": self._stop,
+            "agents:stop": rows.stop,
             "agents:restore": self._restore,
             "agents:group": self._group,
             "agents:back": self._back,
@@ -196,14 +189,10 @@ class ListPlace(Place):
             self.composer.turn_to(Use(), None)
             return
         self.console.say(*peek_lines(row, peek_at(row, view.launch.paths, time.time())))
-        if not (question := row.question):
+        if row.question:
+            await self._rows.answer(row, row.question)
+        else:
             self.composer.turn_to(Use("reply", row.id), row)
-            return
-        # Escape only ends the peek. It must not refuse the call, as it would in the session.
-        asking = Asking(self.stage, view.front_end, replace(question.dialog, dismissal=""))
-        if (answer := await asking.answer(label_for(question.dialog))).choice:
-            await view.service.request(Respond(row.session, question.id, answer))
-            self.flash(f"Answered {row.label}.")
 
     def _suggest(self) -> object:
         if self.has_text:
@@ -214,40 +203,12 @@ class ListPlace(Place):
             self.composer.offer_agents()
         return self.do("chat:complete") if not self.has_text else True
 
-    async def _stop(self) -> None:
-        deleter, selected = self.view.deleter, self.listing.selected
-        if isinstance(selected, Group):
-            self.flash(await deleter.delete_group(selected))
-        elif isinstance(selected, Row):
-            match deleter.press(selected, time.monotonic()):
-                case "stop":
-                    await deleter.stop(selected)
-                    again = f"{key_for('agents:stop')} again deletes"
-                    self.flash(f"{'Stopped. ' * selected.is_active}{again} {selected.label}.")
-                case "delete":
-                    self.flash(await deleter.delete(selected))
-
     def _restore(self) -> object:
         composer = self.composer
         just_cleared = time.monotonic() - composer.emptied_at < _SECONDS_AFTER_CLEARING
         if self.has_text or (just_cleared and "cut" in composer.last_action):
             return False
         return self.stage.tell_result(self.view.restore())
-
-    async def _pin(self, row: Row) -> None:
-        await self.view.toggle_pin(row)
-        self.flash(f"{'Unpinned' if row.is_pinned else 'Pinned'} {row.label}.")
-
-    async def _rename(self, row: Row) -> None:
-        name = await ask_for_text(self.view.front_end, f"Rename {row.label}", "Name", row.name)
-        if name is not None:
-            self.flash(await self.view.rename(row, name) or "Renamed.")
-
-    async def _reorder(self, step: int, row: Row) -> None:
-        other = self.listing.neighbour(step)
-        await self.view.reorder(step)
-        side = "below" if step > 0 else "above"
-        self.flash(f"Now {side} {other.label}." if other else f"Nothing is {side} it in its group.")
 
     def _group(self) -> None:
         self.listing.is_by_directory ^= True

@@ -20,6 +20,7 @@ _STEPS = {"select:next": 1, "select:previous": -1}
 _TABS = {"tabs:next": 1, "tabs:previous": -1}
 _PAGES = {"scroll:pageDown": 1, "scroll:pageUp": -1}
 _WORDS = {"more": "scroll:pageDown", "back": "scroll:pageUp", "show": "show", "list": "list"}
+_WORDS |= {"close": "select:cancel", "cancel": "select:abort"}
 Block = tuple[str, ...]
 
 

@@ -10,7 +10,7 @@ _SEQUENCE = re.compile(r"\x1b\[[0-?]*[@-~]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\r\a\b
 _FORBIDDEN = re.compile(
     r"\x1b\[\?(?:1049h|25l|100\dh)|\x1b\[[23]J|\x1b\[[\d;]*[Hm]|[\u2500-\u25ff\u2800-\u28ff]|Traceback"
 )
-_PROMPTED = re.compile(r"(?s:.*)\n[^\n]*: [^\n]*")
+_PROMPTED = re.compile(r"(?s:.*)\w.*\n[^\n]*: [^\n]*")
 ESCAPE = "\x1b[27u"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 
@@ -42,7 +42,7 @@ class Listener:
         return self.text[start : self._heard]
 
     def prompted(self):
-        """Wait for whatever asks for typing next, and give what was said up to it."""
+        """Wait until something has been said and typing is asked for, and give all of it."""
         unheard = lambda: self.text[self._heard :]  # noqa: E731
         return self.hear(eventually(lambda: _PROMPTED.fullmatch(unheard()), unheard)[0])
 
