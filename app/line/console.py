@@ -65,7 +65,7 @@ class Console:
             return
         line = self.line()
         drawn = input_line.lay_out(line, *self.size)
-        is_typed = line.prompt == self._prompt or (not self._prompt and line.before)
+        is_typed = line.prompt == self._prompt or (not self._prompt and len(line.before) == 1)
         change = input_line.small_change(self._drawn, drawn) if is_typed else None
         if change is None:
             self._park()

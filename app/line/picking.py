@@ -165,8 +165,7 @@ class Picking:
         ]
         hints += ["show N: its details."] * any(item.preview for item in picker.items[1:])
         hints += ["/words: search."] * (len(picker.tab.items) > _PAGE or bool(picker.query))
-        if hints:
-            yield " ".join(("Type", *hints))
+        yield from ["You can type:"] * bool(hints) + hints
 
 
 async def _preview(item: Item) -> list[str]:

@@ -76,4 +76,4 @@ def body_lines(body: Iterable[Body]) -> Iterator[str]:
             case Table():
                 yield from [f"{worded(section.title)}:"] * bool(section.title)
                 for term, meaning in section.rows:
-                    yield ": ".join(filter(None, (phrase(term), worded(meaning))))
+                    yield ": ".join(filter(None, (phrase(term.lstrip("·")), phrase(meaning))))

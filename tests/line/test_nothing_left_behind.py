@@ -85,7 +85,8 @@ def test_every_command_answers_and_can_be_left(roost, model):
             me.ask(name)
             said = me.prompted()
             while not said.endswith("you: "):
-                me.type(ESCAPE)
+                # A command that fails is given back, to be corrected.
+                me.type("\x15" if said.endswith(f"you: {name}") else ESCAPE)
                 said = me.prompted()
         me.ask("and now?")
         me.hear("Very well.", "done")

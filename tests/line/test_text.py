@@ -1,12 +1,19 @@
+from types import SimpleNamespace
+
 import pyte
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roost.app.client.transcript import Transcript
+from roost.app.line import narrator as narrator_module
 from roost.app.line.input_line import Drawn, Line, erased, lay_out, small_change, written
 from roost.app.line.keyboard import keys_in
 from roost.app.line.markdown import MarkdownReader
+from roost.app.line.narrator import Narrator
 from roost.app.line.speech import output_lines
+from roost.app.protocol.records import CallEnded, CallStarted
+from roost.app.protocol.topics.prompt import ShellEntered
 
 REPLY = """\
 ## Result
@@ -38,6 +45,19 @@ def test_a_reply_reads_the_same_however_it_streams(cuts):
         "end of code",
         "The end",
     ]
+
+
+def test_only_a_call_of_over_five_seconds_earns_a_bell(monkeypatch):
+    narrator, transcript = Narrator(), Transcript()
+    for name, seconds in (("quick", 4), ("slow", 6)):
+        monkeypatch.setattr(narrator_module, "time", SimpleNamespace(monotonic=lambda: 100))
+        transcript.apply(ShellEntered(call=name, command=name))
+        transcript.apply(CallStarted(name))
+        assert narrator.read(transcript) == [f"tool: Shell {name}"]
+        narrator_module.time.monotonic = (100 + seconds).__float__
+        transcript.apply(CallEnded(name, "done", "output"))
+        assert narrator.read(transcript) == ["tool: Shell done", "output"]
+        assert narrator.has_ended_long_call == (name == "slow")
 
 
 def test_rules_frames_and_spinners_are_not_read():
