@@ -1,90 +1,37 @@
-"""An asyncio connection to the worker, which starts the service if it has to."""
+"""A front end's way to every worker: this machine's, and those of its hosts."""
 
 import asyncio
-import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
+from roost.app.client.browser_guard import BrowserGuard
+from roost.app.client.stream import Connection, Guard
+from roost.app.config.errors import RoostError
+from roost.app.config.files import BrokenFile
+from roost.app.config.hosts import known_hosts
+from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.dialing import Dialer
-from roost.app.protocol.events import decode_event
+from roost.app.protocol.hosts.routing import Owners
 from roost.app.protocol.link import Link
-from roost.app.protocol.records import Event
+from roost.app.protocol.nested import each
 from roost.app.protocol.requests import Request
-from roost.app.protocol.wire import (
-    LONGEST_LINE,
-    Call,
-    Disconnected,
-    Push,
-    Result,
-    frames,
-    line,
-    raw,
-)
+from roost.app.protocol.topics.fleet import ListRows, Row
+
+if TYPE_CHECKING:
+    from roost.app.client.remote_host import RemoteHost
 
 T = TypeVar("T")
 
 
-class Connection:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self.listeners: dict[str, Callable[[Event], None]] = {}
-        """By session."""
-        self._writer = writer
-        self._ids = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Result]] = {}
-        self.reading = asyncio.create_task(self._read(reader))
-        """Ends when the connection does."""
+class ThisMachine:
+    """One connection for all that a front end has open here, made again when it has ended."""
 
-    @classmethod
-    async def open(cls, runtime: Runtime, on_wait: Callable[[str], None]) -> "Connection":
-        loop = asyncio.get_running_loop()
-        dialer = Dialer(runtime, lambda why: loop.call_soon_threadsafe(on_wait, why))
-        while not (link := await asyncio.to_thread(dialer.attempt)):
-            pass
-        return cls(*await asyncio.open_unix_connection(sock=link.socket, limit=LONGEST_LINE))
-
-    async def request(self, request: Request[T]) -> T:
-        if self.reading.done():
-            raise Disconnected
-        call = Call(next(self._ids), raw(request))
-        result = self._waiting[call.id] = asyncio.get_running_loop().create_future()
-        self._writer.write(line(call))
-        try:
-            return cast(T, (await result).unwrap(request.result_type()))
-        finally:
-            del self._waiting[call.id]
-
-    def close(self) -> None:
-        self._writer.close()
-
-    async def _read(self, reader: asyncio.StreamReader) -> None:
-        try:
-            with suppress(ConnectionError):
-                while (data := await reader.readline()).endswith(b"\n"):
-                    self._dispatch(frames.decode(data))
-        finally:
-            self.close()
-            for waiting in self._waiting.values():
-                if not waiting.done():
-                    waiting.set_exception(Disconnected())
-
-    def _dispatch(self, frame: Result | Push) -> None:
-        if isinstance(frame, Result):
-            if (waiting := self._waiting.get(frame.id)) and not waiting.done():
-                waiting.set_result(frame)
-        elif (listener := self.listeners.get(frame.session)) and (
-            event := decode_event(frame.event)
-        ):
-            listener(event)
-
-
-class Service:
-    """One connection for all that a front end has open, made again when it has ended."""
-
-    def __init__(self, runtime: Runtime, on_wait: Callable[[str], None]) -> None:
+    def __init__(self, runtime: Runtime, on_wait: Callable[[str], None], guards: Sequence[Guard]):
         self._runtime = runtime
         self._on_wait = on_wait
+        self._guards = guards
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
         self._watching = asyncio.Lock()
@@ -94,13 +41,11 @@ class Service:
         return bool(self._connection and not self._connection.reading.done())
 
     async def connect(self) -> Connection:
+        """Starts the service if it has to."""
         async with self._connecting:
             if not self._connection or self._connection.reading.done():
-                self._connection = await Connection.open(self._runtime, self._on_wait)
+                self._connection = await Connection.over(await self._dial(), self._guards)
             return self._connection
-
-    async def request(self, request: Request[T]) -> T:
-        return await (await self.connect()).request(request)
 
     async def wait_for_return(self) -> None:
         """Until a worker is running again. This starts none, as it may have been stopped."""
@@ -117,3 +62,59 @@ class Service:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+    async def _dial(self) -> Link:
+        loop = asyncio.get_running_loop()
+        dialer = Dialer(self._runtime, lambda why: loop.call_soon_threadsafe(self._on_wait, why))
+        while not (link := await asyncio.to_thread(dialer.attempt)):
+            pass
+        return link
+
+
+class Service:
+    def __init__(self, launch: Launch, on_wait: Callable[[str], None]) -> None:
+        self.hosts: dict[str, RemoteHost] = {}
+        self.owners = Owners()
+        self.rows: dict[str, Row] = {}
+        """Of every machine, by id. The roster keeps them."""
+        self._launch = launch
+        self._guards = [BrowserGuard()] * launch.in_browser
+        self._here = ThisMachine(Runtime(launch.paths), on_wait, self._guards)
+
+    @property
+    def is_connected(self) -> bool:
+        """To this machine's worker."""
+        return self._here.is_connected
+
+    def machine(self, host: str = "") -> "ThisMachine | RemoteHost":
+        if host and host not in self.hosts and host not in self.read_hosts():
+            raise RoostError(f"There is no host {host}.")
+        return self.hosts[host] if host else self._here
+
+    async def request(self, request: Request[T], host: str | None = None) -> T:
+        """Unless `host` says where, it goes to the machine of its row, session or launch."""
+        host = self.owners.host_for(request) if host is None else host
+        result = await (await self.machine(host).connect()).request(request)
+        if isinstance(request, ListRows) and not host:
+            # As last heard, so that no list waits for a host.
+            return cast(T, cast(list[Row], result) + [r for r in self.rows.values() if r.host])
+        for row in each(Row, result) if host else ():
+            self.owners.claim(host, row.id, row.session)
+        return result
+
+    def read_hosts(self) -> "dict[str, RemoteHost]":
+        """Start connecting to any that the settings have gained."""
+        with suppress(BrokenFile):
+            entries = known_hosts(self._launch.paths)
+            for name in self.hosts.keys() - entries.keys():
+                self.hosts.pop(name).close()
+            for name, entry in entries.items():
+                from roost.app.client.remote_host import RemoteHost
+
+                if name not in self.hosts:
+                    self.hosts[name] = RemoteHost(name, entry, self._launch, self._guards)
+        return self.hosts
+
+    def close(self) -> None:
+        for machine in (self._here, *self.hosts.values()):
+            machine.close()

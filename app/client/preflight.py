@@ -29,6 +29,8 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
             )
         else:
             front_end.preferences.follow(launch)
+            if launch.host:
+                return launch  # Trust and credentials are that machine's own.
             if settings.trust is Trust.NONE or settings.withheld:
                 mended = await _ask_for_trust(launch, settings, front_end)
             elif needs_bypass_consent(launch, settings.values):

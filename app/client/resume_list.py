@@ -122,13 +122,15 @@ class ResumeList:
         )
 
     async def _preview(self, stored: Stored) -> Preview:
-        said = await self._service.request(PreviewStored(stored.log))
+        said = await self._service.request(PreviewStored(stored.log), self._launch.host)
         where = self._launch.paths.shorten(Path(stored.directory))
         return Prose(" ".join((where, *stored.pulls))), Table("How it ends", tuple(said))
 
     async def _rename(self, item: Item) -> None:
         if name := await ask_for_text(self._front_end, "Rename", "Name", item.value.name):
-            item.value.name = await self._service.request(RenameStored(item.value.log, name))
+            item.value.name = await self._service.request(
+                RenameStored(item.value.log, name), self._launch.host
+            )
 
 
 def _family(stored: Stored) -> str:

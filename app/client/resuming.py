@@ -49,6 +49,8 @@ async def settle_target(
 
 async def launch_for(stored: Stored, launch: Launch, front_end: FrontEnd) -> Launch | None:
     """A conversation opens in its own directory, which the user may have yet to trust."""
+    if launch.host:
+        return replace(launch, host_directory=stored.directory)
     if stored.directory in ("", launch.directory) or not Path(stored.directory).is_dir():
         return launch
     return await prepare(replace(launch, directory=stored.directory), front_end)

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from roost.app.client.connection import Connection, Service
+from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
+from roost.app.client.stream import Connection
 from roost.app.client.transcript import Transcript
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
@@ -55,10 +57,28 @@ class SessionClient:
     def is_working(self) -> bool:
         return self.status.working_since is not None
 
+    @property
+    def host(self) -> str:
+        """Unless this is empty, its paths are another machine's, and must not be used here."""
+        return self.launch.host
+
+    @property
+    def local_folder(self) -> Path:
+        """Where a file that the user asks for is saved."""
+        return Path(self.launch.directory if self.host else self.status.directory)
+
+    def require_local(self, what: str) -> None:
+        if self.host:
+            raise RoostError(
+                f"{what} works on this machine's files. Run it in Roost on {self.host}."
+            )
+
     async def open(self, target: q.Target) -> None:
         connection, self.is_attached = await self._connect(), True
-        self.id = await connection.request(q.Open(self.launch, target))
-        self._is_held = True
+        id = await connection.request(q.Open(self.launch, target))
+        if not self.service.owners.claim(self.host, id):
+            raise RoostError(f"Session {id} is another machine's, not {self.host}'s.")
+        self.id, self._is_held = id, True
         if not self._is_previewed:
             connection.listeners[self.id] = self._apply
             await connection.request(q.Attach(self.id))
@@ -90,8 +110,9 @@ class SessionClient:
                 await self._connection.request(Detach(self.id))
 
     async def request(self, request: q.Request[T]) -> T:
-        connection = await (self._attached() if self.is_attached else self.service.connect())
-        return await connection.request(request)
+        if not self.is_attached:
+            return await self.service.request(request, self.host)
+        return await (await self._attached()).request(request)
 
     async def cycle_mode(self) -> None:
         await self.request(CycleMode(self.id))
@@ -124,7 +145,7 @@ class SessionClient:
                 await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), 6)
 
     async def _connect(self) -> Connection:
-        if (connection := await self.service.connect()) is not self._connection:
+        if (connection := await self.service.machine(self.host).connect()) is not self._connection:
             self._connection, self._is_held, self._is_previewed = connection, False, False
         return connection
 
@@ -154,10 +175,17 @@ class SessionClient:
 
     async def _keep(self, connection: Connection) -> None:
         await asyncio.shield(connection.reading)
+        machine = self.service.machine(self.host)
+        if self.host:
+            self._report_outage(f"Reconnecting to {self.host}. The session goes on there.")
+            while self._connection and self._connection.reading.done():
+                await machine.wait_for_return()
+                await self._come_back()
+            return
         if self.is_attached and not self._was_stopped:
             self._report_outage("Reconnecting to the background service.")
         else:
-            await self.service.wait_for_return()
+            await machine.wait_for_return()
         await self._come_back()
 
     async def _come_back(self) -> None:

@@ -50,6 +50,8 @@ class StatusLine:
     def follow(self, session: SessionClient, size: tuple[int, int], more: dict[str, Any]) -> None:
         """Run it again if anything has changed. `more` is what only the client knows."""
         status, command = session.status, status_command(session.front_end.preferences)
+        if session.host:
+            command = None  # It would run here, in a folder and on facts of the host's choosing.
         facts = (status.context_tokens, status.cost, status.mode, status.model, status.effort)
         cause = command and (
             session.id,

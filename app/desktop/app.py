@@ -32,7 +32,6 @@ from roost.app.client.session import SessionClient
 from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.config.runtime import Runtime
 from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
@@ -58,7 +57,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
     def __init__(self, launch: Launch, opening: Opening, prompt: str | None = None) -> None:
         super().__init__(launch)
         self.launch = launch
-        self.service = Service(Runtime(launch.paths), self._show_wait)
+        self.service = Service(launch, self._show_wait)
         self.main: MainScreen | None = None
         self.failure: Exception | None = None
         self._farewell = ""

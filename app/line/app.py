@@ -31,7 +31,6 @@ from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.line_mode import Manner
-from roost.app.config.runtime import Runtime
 from roost.app.line.asking import Asking
 from roost.app.line.console import Console
 from roost.app.line.entries import note_lines
@@ -57,7 +56,7 @@ class LineMode:
         self.preferences = Preferences(launch)
         self.preferences.has_screen_reader = bool(manner.source)
         self.terminal = Terminal(self.preferences, self.console.write)
-        self.service = Service(Runtime(launch.paths), self.stage.tell)
+        self.service = Service(launch, self.stage.tell)
         self.stage.actions["app:suspend"] = self._suspend
         self._manner, self._opening, self._first_prompt = manner, opening, prompt
         self._keyboard = Keyboard(self._key_arrived, lambda: self._end(128 + signal.SIGHUP))

@@ -14,8 +14,8 @@ _encoder = msgspec.json.Encoder()
 
 
 class Disconnected(RoostError):
-    def __init__(self) -> None:
-        super().__init__("Lost the connection to Roost's background service.")
+    def __init__(self, words: str = "Lost the connection to Roost's background service.") -> None:
+        super().__init__(words)
 
 
 class Call(Struct):

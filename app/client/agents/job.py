@@ -25,12 +25,13 @@ class JobClient:
         self.has_ended = False
         self.on_change: Callable[[], None] = lambda: None
         self._service = service
+        self._machine = service.machine(row.host)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unfinished = ""
         self._keeper: asyncio.Task[None] | None = None
 
     async def follow(self) -> None:
-        connection = await self._service.connect()
+        connection = await self._machine.connect()
         connection.listeners[self.row.session] = self._apply
         self.lines, self.first, self._unfinished = [""], 0, ""
         await connection.request(FollowJob(self.row.id))
@@ -38,7 +39,7 @@ class JobClient:
 
     async def _keep(self, reading: asyncio.Task[None]) -> None:
         await asyncio.shield(reading)
-        await self._service.wait_for_return()
+        await self._machine.wait_for_return()
         with suppress(RoostError):
             await self.follow()
 
@@ -49,8 +50,8 @@ class JobClient:
     async def leave(self) -> None:
         if self._keeper:
             self._keeper.cancel()
-        if self._service.is_connected:
-            (await self._service.connect()).listeners.pop(self.row.session, None)
+        if self._machine.is_connected:
+            (await self._machine.connect()).listeners.pop(self.row.session, None)
             with suppress(RoostError):
                 await self._service.request(Close(self.row.session))
 

@@ -60,7 +60,7 @@ class AgentView:
         if row.command:
             await (job := JobClient(row, self.service)).follow()
             return job
-        launch = replace(self.launch, directory=row.directory, flags=Flags())
+        launch = row.placed(replace(self.launch, flags=Flags()))
         await (session := SessionClient(launch, self.front_end, self.service)).preview(row)
         return session
 
@@ -70,7 +70,7 @@ class AgentView:
             self._fresh_start.cancel(time.monotonic())
             await self.service.request(Respawn(row.id, self.launch))
             await attach()
-        elif row.prompt and not row.is_loaded and not Path(row.log).is_file():
+        elif row.prompt and not (row.is_loaded or row.host or Path(row.log).is_file()):
             try:
                 await attach()
             except RoostError:

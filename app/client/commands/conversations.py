@@ -81,12 +81,20 @@ async def change_directory(session: SessionClient, path: str = "") -> None:
     paths, here = session.launch.paths, Path(session.status.directory)
     if not path:
         raise RoostError(f"Say where to, as in /cd ../other. This is {paths.shorten(here)}.")
-    if not (there := paths.expand(path.strip("'\""), here).resolve()).is_dir():
-        raise RoostError(f"There is no folder {there}.")
-    if there == here:
-        raise RoostError(f"This session is already in {paths.shorten(here)}.")
-    if launch := await prepare(replace(session.launch, directory=str(there)), session.front_end):
+    if launch := await _launch_in(session, path.strip("'\"")):
         log = await session.request(Move(session.id, launch))
         await session.leave(end=False)
         moved = await _show(session, Target(resume=log, reconnect=True), launch)
-        moved.note("info", f"Now in {paths.shorten(there)}, with its settings and instructions.")
+        there = paths.shorten(Path(moved.status.directory))
+        moved.note("info", f"Now in {there}, with its settings and instructions.")
+
+
+async def _launch_in(session: SessionClient, path: str) -> Launch | None:
+    launch, here = session.launch, Path(session.status.directory)
+    if session.host:
+        return replace(launch, host_directory=path if path.startswith("~") else str(here / path))
+    if not (there := launch.paths.expand(path, here).resolve()).is_dir():
+        raise RoostError(f"There is no folder {there}.")
+    if there == here:
+        raise RoostError(f"This session is already in {launch.paths.shorten(here)}.")
+    return await prepare(replace(launch, directory=str(there)), session.front_end)

@@ -30,7 +30,7 @@ async def _switch(session: SessionClient, name: str, *, is_default: bool) -> Non
     # A slip of the finger must not break every session to come.
     is_known = name in (*MODEL_LINES, "default") or any(c.is_current and c.price for c in choices)
     said = f"This session now uses {next(c.id for c in choices if c.is_current)}"
-    if is_default and is_known:
+    if is_default and is_known and not session.host:
         warning = save_setting(session.launch, "model", None if name == "default" else name)
         session.note("info", f"{said}, and so will new ones.{warning}")
     else:
@@ -103,7 +103,7 @@ async def _set_effort(session: SessionClient, level: Effort | None, *, is_defaul
     tuning = await session.request(Tune(session.id, default_effort=not level))
     said = f"The effort is {level or 'auto'}"
     # The highest is too costly to leave on by accident.
-    if is_default and level != "max":
+    if is_default and level != "max" and not session.host:
         said += f", here and in new sessions.{save_setting(session.launch, 'effortLevel', level)}"
     else:
         said += " in this session."

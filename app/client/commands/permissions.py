@@ -1,3 +1,4 @@
+import os
 from functools import partial
 from pathlib import Path
 
@@ -128,6 +129,10 @@ def _adding(behavior: Behavior | None, text: str, destination: Destination) -> P
 
 def _folder(session: SessionClient, name: str) -> str:
     """A folder that is dragged to a terminal arrives in quotes."""
+    if session.host:
+        if name.startswith("~"):
+            raise RoostError(f"Give the whole path on {session.host}, without ~.")
+        return os.path.normpath(Path(session.status.directory, name.strip("'\"")))
     path = session.launch.paths.expand(name.strip("'\""), Path(session.status.directory))
     if "\0" in name or not path.is_dir():
         raise RoostError(f"{name} is not a folder.")

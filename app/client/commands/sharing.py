@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 
 from roost.app.client.asking import ask_for_text
 from roost.app.client.commands.registry import command
@@ -90,7 +89,7 @@ async def export(session: SessionClient, file: str = "") -> None:
 
 async def _write(session: SessionClient, name: str, text: str) -> bool:
     """False if the user would rather keep the file that is there."""
-    launch, here = session.launch, Path(session.status.directory)
+    launch, here = session.launch, session.local_folder
     path = launch.paths.expand(name.strip("'\""), here).resolve()
     shown = launch.paths.shorten(path, here)
     if path.exists() and not path.is_file():

@@ -39,6 +39,7 @@ async def skills(session: SessionClient) -> None:
 
     async def cycle_visibility(item: Item) -> None:
         nonlocal inventory
+        session.require_local("Setting who sees a skill")
         skill: SkillEntry = item.value
         if skill.source == "plugin":
             raise RoostError("A plugin's skills come and go with the plugin.")
@@ -90,6 +91,7 @@ async def reload_skills(session: SessionClient) -> None:
 @command("/output-style")
 async def output_style(session: SessionClient, name: str = "") -> None:
     """Choose how the agent talks, for this project's next conversation"""
+    session.require_local("/output-style")
     styles, files = (await inventory_of(session)).styles, SettingsFiles(session.launch)
     spellings = {style.lower(): style for style in styles}
     if name and name.lower() not in spellings:

@@ -46,6 +46,8 @@ def shell_paths(launch: Launch) -> Source:
 
 
 def _listed(launch: Launch, typed: str) -> list[str]:
+    if launch.host:
+        return []
     folder, _, start = typed.rpartition("/")
     found = []
     with suppress(OSError, ValueError):

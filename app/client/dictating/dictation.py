@@ -39,7 +39,7 @@ class Dictation:
     @property
     def is_on(self) -> bool:
         composer = self.composer
-        is_writing = self.is_offered and not composer.search
+        is_writing = self.is_offered and not (composer.search or composer.launch.in_browser)
         return is_writing and is_enabled(composer.front_end.preferences.settings)
 
     @property
