@@ -9,6 +9,7 @@ from roost.app.client.agents.composer import ListComposer, Use
 from roost.app.client.agents.groups import Entry
 from roost.app.client.agents.peek import peek_at, suggestions
 from roost.app.client.labels import MODE_LABELS
+from roost.app.client.resources import measure
 from roost.app.config.errors import RoostError
 from roost.app.line.input_line import Line
 from roost.app.line.place import LISTENING_SECONDS, Navigator, Place
@@ -86,7 +87,9 @@ class ListPlace(Place):
         listing = self.listing
         listing.refresh()
         self._numbered = [entry.id for entry in listing.entries if isinstance(entry, Row)]
-        counts = phrase(*(text for text, _ in words.counts(listing.rows)))
+        counts = phrase(
+            *(text for text, _ in words.counts(listing.rows)), words.total(listing.rows)
+        )
         self.flash(f"Agents: {counts or 'no sessions yet'}")
         for entry in listing.entries if listing.rows else ():
             self.flash(self._line_for(entry, is_marked=entry is listing.selected))
@@ -188,7 +191,8 @@ class ListPlace(Place):
         if self._peeked:
             self.composer.turn_to(Use(), None)
             return
-        self.console.say(*peek_lines(row, peek_at(row, view.launch.paths, time.time())))
+        resources = await measure(view.service, row)
+        self.console.say(*peek_lines(row, peek_at(row, view.launch.paths, time.time(), resources)))
         if row.question:
             await self._rows.answer(row, row.question)
         else:

@@ -9,6 +9,7 @@ from roost.app.client.agents.presses import LeftArrowGuard
 from roost.app.client.attention import Attention
 from roost.app.client.composing.session import SessionComposer
 from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label
+from roost.app.client.loops import cancel_waiting_loops
 from roost.app.client.session import SessionClient
 from roost.app.client.status_line import StatusLine
 from roost.app.client.terminal import terminal_of
@@ -180,6 +181,8 @@ class SessionPlace(Place):
     def _interrupt(self) -> None:
         if self.session.is_working:
             self.stage.run(self.session.request(Interrupt(self.session.id)))
+        else:
+            self.stage.run(cancel_waiting_loops(self.session))
 
     def _go_to_list(self) -> object:
         is_wanted = self.session.is_background or self.composer.settings.left_arrow_opens_agents

@@ -1,0 +1,1 @@
+from tests.fleet.conftest import me  # noqa: F401
