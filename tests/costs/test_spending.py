@@ -5,7 +5,6 @@ import pytest
 from tests.kit import call, say
 from tests.kit.script import reply, use
 
-
 PRICES = {"dear": {"price": {"input": 1000, "output": 0, "cacheRead": 0}}}
 
 

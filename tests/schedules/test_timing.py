@@ -49,5 +49,5 @@ def test_the_next_run_is_in_local_time_with_an_offset_from_the_id(cron, id, is_r
     "cron", ["", "* * * *", "* * * * * *", "0 0 * * MON", "61 * * * *", "*/0 * * * *", "0 0 30 2 *"]
 )
 def test_a_bad_expression_is_refused(cron):
-    with pytest.raises(ToolError, match="cron expression|no date"):
+    with pytest.raises(ToolError, match=r"cron expression|no date"):
         next_due(cron, "00000000", SATURDAY, is_recurring=True)
