@@ -7,7 +7,7 @@ from roost.app.protocol.events import Status
 from roost.app.protocol.text import counted
 from roost.keymaps.actions import sign_for
 from roost.keymaps.tables import KEYMAPS
-from roost.widgets.keys import live_contexts
+from roost.widgets.keys import handlers, live_contexts
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.render.parts import Span
 
@@ -116,7 +116,7 @@ class StatusBar(LineWidget):
             if action.hint
         ]
         for action, verb, context in offered:
-            if key := sign_for(action, context):
+            if (key := sign_for(action, context)) and handlers(self.screen, action):
                 yield action, ((key, "text"), (f" {verb}", "muted"))
 
 

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from tests.kit import call, say
+from tests.kit.listener import listening
 from tests.landing.conftest import rewrite
 
 
@@ -49,3 +52,18 @@ def test_from_the_shell(roost, me, model):
 def test_a_request_that_makes_no_sense_starts_nothing(roost, me, arguments, complaint):
     assert complaint in roost.run("--attempts", *arguments, "a task").stderr
     assert not me.listen()
+
+
+def test_a_screen_reader_lands_the_attempt_that_it_names(roost, me, model, repo):
+    model.will(say("One."), say("Two."))
+    with listening(roost) as user:
+        user.ask("/attempts 2 do the thing")
+        user.hear("Started do-the-thing-1, do-the-thing-2.")
+        me.until(lambda: sum(row.state == "done" for row in me.rows.values()) == 2)
+        for row in filter(lambda row: row.contest, me.rows.values()):
+            Path(row.worktree, "winner.txt").write_text(row.name)
+        user.ask("/attempts")
+        user.answer("2. do-the-thing-2", "land 2")
+        user.answer("Land do-the-thing-2?", "y")
+        user.answer("Delete the other attempt?", "n")
+    assert repo.read("winner.txt") == "do-the-thing-2"

@@ -100,6 +100,8 @@ def test_a_screen_reader_hears_the_diff_and_sends_a_comment(roost, model, repo):
         me.ask("/diff")
         me.answer("1. poem.txt", "1")
         me.hear("roses")
+        me.answer("At line 1", "revert 1")
+        me.answer("It has no changes left.", "undo revert")
         me.answer("At line 1", "comment 1")
         me.hear("Comment on which line?", "Line number")
         me.type("\r")

@@ -101,6 +101,8 @@ class ChangesPane(ChangesFrame):
         line = self.diff.outline.line_at(self.diff.cursor)
         self._do(lambda review: review.comment(*line))
 
+    action_diff_view_details = action_diff_comment
+
     def action_diff_send(self) -> None:
         self._do(Review.send_comments)
 

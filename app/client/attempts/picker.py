@@ -26,11 +26,11 @@ async def list_attempts(contest: Contest) -> None:
 
     def tabs() -> list[Tab]:
         verbs = [
-            Verb("attempts:review", "review", lambda item: do(ReviewLists(item.value).open())),
+            Verb("select:accept", "review", lambda item: do(ReviewLists(item.value).open())),
             Verb("attempts:check", "check all", lambda: do(contest.check_all()), takes_item=False),
             Verb("attempts:land", "land", lambda item: do(contest.land(item.value))),
         ]
-        return [Tab([*map(_item, contest.reviews)], "", verbs, contest.task, warning=news)]
+        return [Tab([*map(_item, contest.reviews)], "", verbs, news or contest.task)]
 
     await load()
     await contest.front_end.pick(Picker("Attempts", tabs, context="Attempts"))

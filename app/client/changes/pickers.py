@@ -66,12 +66,13 @@ class ReviewLists:
             self._verb("diff:land", "unland" if row.landing == "landed" else "land", review.land),
         ]
         facts = (
+            self._news.removesuffix("."),
             f"{review.scope}: {words.plain(review.totals)}",
             words.plain(words.check_words(row, sheet)),
             *(text for text, _ in conflict_notes(row)),
             words.left_out_words(sheet),
         )
-        return [Tab(items, "", verbs, ". ".join(filter(None, facts)), review.why_empty, self._news)]
+        return [Tab(items, "", verbs, ". ".join(filter(None, facts)), review.why_empty)]
 
     async def _switch(self) -> str:
         self._review.only_new ^= True
@@ -105,7 +106,7 @@ class ReviewLists:
             Verb("diff:revert", "revert", lambda i: self._do(review.revert(sheet, *i.value))),
             self._verb("diff:undoRevert", "undo a revert", review.undo_revert),
         ]
-        return [Tab(items, verbs=verbs, empty="It has no changes left.", warning=self._news)]
+        return [Tab(items, verbs=verbs, empty="It has no changes left.", intro=self._news)]
 
     async def _comment(self, file: FileDiff, place: int) -> str:
         if not file.hunks:
