@@ -13,7 +13,7 @@ KEYMAPS = (
         Action("editing:deleteLeft", "backspace, shift+backspace, ctrl+h", "Delete backward"),
         Action("editing:deleteRight", "delete, ctrl+d", "Delete forward"),
         Action("editing:cutLineEnd", "ctrl+k", "Cut to the end of the line"),
-        Action("editing:cutLineStart", "ctrl+u", "Cut to the start of the line"),
+        Action("editing:cutLineStart", "ctrl+u, cmd+backspace", "Cut to the start of the line"),
         Action("editing:cutWordLeft", "ctrl+w, alt+backspace, ctrl+backspace", "Cut the last word"),
         Action("editing:cutWordRight", "alt+d, ctrl+delete", "Delete the next word"),
         Action("editing:yank", "ctrl+y", "Paste the last cut"),

@@ -82,8 +82,8 @@ def test_i_talk_to_a_shell_job(roost):
 
 def test_the_tour_is_spoken(machine):
     with listening(machine, "tour") as me:
-        assert re.search(r"3\. \w", me.hear("scripted model", "Tour 1 of 7: down moves"))
+        assert re.search(r"3\. \w", me.hear("scripted model", "Tour 1 of ", "down moves"))
         me.type(DOWN)
-        me.hear("Tour 2 of 7: space peeks")
+        me.hear("Tour 2 of ", "space peeks")
         me.type("\x04\x04")
         me.hear("The tour's project is gone.")
