@@ -9,7 +9,7 @@ from roost.app.extensions.mcp import discovery
 from roost.app.extensions.mcp.offers import ToolOffer
 from roost.app.extensions.mcp.policy import url_matches
 from roost.app.protocol.topics.fleet import Reply
-from tests.kit import say
+from tests.kit import call, say
 from tests.kit.mcp import config, connected, flags, plain
 from tests.kit.service import watching
 
@@ -122,12 +122,12 @@ def test_nothing_of_an_untrusted_repository_runs(roost, model, repo):
     repo.write(".mcp.json", config(box=plain("touch", "ran")))
     repo.write(".claude/settings.json", {"enableAllProjectMcpServers": True})
     roost.distrust()
-    model.will(say("OK."), say("OK."))
+    model.will(say("OK."))
     assert "box is not connected. It was not started" in roost.run("-p", "go").stderr
     assert "needs trust" in roost.run("mcp", "list").stdout
     assert not (repo / "ran").exists()
     roost.run("trust")
-    roost.run("-p", "go")
+    roost.perform(call("WaitForMcpServers"))
     assert (repo / "ran").exists()
 
 

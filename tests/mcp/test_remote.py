@@ -119,11 +119,11 @@ def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote,
     assert remote.clients == [("mine", "read write")]
 
     def warnings():
-        model.will(say("OK."))
+        model.will(call("WaitForMcpServers"), say("OK."))
         return roost.run("-p", "go").stderr
 
     signed_in = warnings()
     assert "keyed is not connected. It refused its Authorization header" in signed_in
-    assert "mcp__box__add" in model.last.tools
+    assert "box: connected" in text_of(model.last.results[0])
     assert roost.run("mcp", "logout", "box").stdout == "Signed out of box.\n"
     assert "Use `roost mcp login box`." in warnings()

@@ -15,7 +15,7 @@ def offer_resources(match: re.Match[str], servers: list[ServerEntry]) -> Offer:
         start, typed = f"{server.name}:".lower(), match[1].lower()
         if start.startswith(typed) or typed.startswith(start):
             items += (
-                Item(f"@{server.name}:{uri} ", f"{server.name}:{uri}", name)
+                Item(f"@{server.name}:{uri} ", name or uri, f"{server.name}:{uri}")
                 for uri, name in server.resources.items()
                 if typed[len(start) :] in f"{uri} {name}".lower() and uri.isprintable()
             )

@@ -5,7 +5,6 @@ import base64
 import json
 import mimetypes
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from roost.app.config.env import number
@@ -70,9 +69,11 @@ async def _binary(session: Session, data: str, kind: str, images: list[Block]) -
     except ValueError:
         return f"[Damaged {kind} data was left out.]"
     # One image that the API refuses would fail every later request.
-    with suppress(ToolError):
+    try:
         if kind.startswith("image/"):
             images += (await run_isolated("media", path, None, 0, returns=Result)).attachments
+    except ToolError:
+        return f"[A damaged image, which cannot be shown, saved as {path}]"
     return f"[{kind or 'Binary data'}, saved as {path}]"
 
 

@@ -1,4 +1,4 @@
-"""A server's form as dialogs: one for all that is typed, and then one for each choice."""
+"""A server's form as dialogs: first all that is typed, and then one for each choice."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from roost.app.extensions.mcp.host import Json
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
+from roost.app.protocol.text import printable
 
 DECLINE = Choice("decline", "Decline")
 _MOST_PARTS = 100
+_FIELDS_A_PAGE = 8
 
 
 class NotFilled(Exception):
@@ -84,9 +86,12 @@ class Form:
         properties = dict(list(self._schema.properties.items())[:_MOST_PARTS])
         typed = {name: part for name, part in properties.items() if not part.options}
         chosen = {name: part for name, part in properties.items() if part.options}
-        content = (
-            await self._type(typed, "Next" if chosen else "Send") if typed or not chosen else {}
-        )
+        content: Json = {}
+        # A form with no parts still needs an answer.
+        for start in range(0, len(typed) or int(not chosen), _FIELDS_A_PAGE):
+            is_last = not chosen and start + _FIELDS_A_PAGE >= len(typed)
+            page = dict(list(typed.items())[start : start + _FIELDS_A_PAGE])
+            content |= await self._type(page, "Send" if is_last else "Next")
         for name, part in chosen.items():
             value = await (self._tick if part.items else self._choose)(name, part)
             content |= {} if value is None else {name: value}
@@ -99,10 +104,10 @@ class Form:
         return answer
 
     async def _type(self, parts: dict[str, _Property], verb: str) -> Json:
-        labels = {name: part.title or name for name, part in parts.items()}
+        labels = {name: _one_line(part.title or name) for name, part in parts.items()}
         notes = [f"{labels[name]}: {p.description}" for name, p in parts.items() if p.description]
         page = replace(self._page, body=self._page.body + (Prose("\n".join(notes)),) * bool(notes))
-        texts = {name: "" if p.default is None else str(p.default) for name, p in parts.items()}
+        texts = {name: "" if p.default is None else _one_line(p.default) for name, p in parts.items()}
         while True:
             fields = tuple(
                 Field(f"form.{name}", labels[name] + " *" * (name in self._schema.required), text)
@@ -150,6 +155,10 @@ class Form:
                 return values
             except ValueError as fault:
                 page = replace(page, problem=f"It {fault}.")
+
+
+def _one_line(value: object) -> str:
+    return printable(" ".join(str(value).split()))
 
 
 def _insist(amount: float, least: float, most: float, unit: str = "") -> None:

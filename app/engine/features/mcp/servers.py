@@ -64,11 +64,16 @@ class McpServers(Feature):
     async def settled(self) -> None:
         """Wait until the servers that the first request should know of have connected or failed."""
         servers, session = (await self.found()).values(), self.session
-        if self._has_waited or (session.launch.interactive and not session.parent):
+        if self._has_waited:
             return
-        if not session.parent:
-            await _settle(servers, _PRINT_MODE_PATIENCE_SECONDS)
-        await _settle(s for s in self._own.values() if s.definition.scope in ("flag", "agent"))
+        # An agent that lists its tools has no use for a start without them.
+        listed = str(session.agent and session.agent.fields.tools)
+        await _settle(s for s in servers if s.definition.prefix[:-2] in listed)
+        await _settle(s for s in self._own.values() if s.definition.scope == "agent")
+        if not (session.launch.interactive or session.parent):
+            await _settle(s for s in servers if s.definition.scope == "flag")
+            eager = (s for s in servers if s.definition.spec.always_load)
+            await _settle(eager, _PRINT_MODE_PATIENCE_SECONDS)
         self._has_waited = True
 
     async def call_tool(self, server: str, tool: str, arguments: Json) -> Json:
@@ -77,11 +82,8 @@ class McpServers(Feature):
         return await self.named(server).call(tool, arguments, lambda _: None)
 
     async def preparing(self, *, by_user: bool) -> None:
-        if self.session.parent and (agent := self.session.agent):
+        if self.session.parent:
             await self.settled()
-            # An agent that lists its tools has no use for a start without them.
-            listed = str(agent.fields.tools)
-            await _settle(s for s in self.all.values() if s.definition.prefix[:-2] in listed)
 
     def opened(self, *, by_user: bool) -> None:
         if not self.session.parent:
