@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from roost.app.extensions.mcp.sdk.connection import Connection
 
 RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
+# Servers that start with the session would take the processor from its first screen and request.
+_HEAD_START_SECONDS = 0.25
 _ADVICE: dict[ServerStatus, str] = {
     "disabled": "It is disabled.",
     "unapproved": "It waits for your approval.",
@@ -58,6 +61,7 @@ class Server:
         self.connection: Connection | None = None
         self._on_change = on_change
         self._is_settled = asyncio.Event()
+        self._is_wanted = asyncio.Event()
         self._keeper: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -78,6 +82,7 @@ class Server:
             await asyncio.wait([self._keeper])
 
     async def settled(self) -> None:
+        self._is_wanted.set()
         while self.status == "pending":
             await self._is_settled.wait()
 
@@ -158,6 +163,9 @@ class Server:
     async def _keep(self, earlier: asyncio.Task[None] | None) -> None:
         if earlier:
             await asyncio.wait([earlier])
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_HEAD_START_SECONDS):
+                await self._is_wanted.wait()
         await load_sdk()
         from roost.app.extensions.mcp.sdk.connection import stay_connected
 

@@ -71,7 +71,8 @@ class McpServers(Feature):
         await _settle(s for s in servers if s.definition.prefix[:-2] in listed)
         await _settle(s for s in self._own.values() if s.definition.scope == "agent")
         if not (session.launch.interactive or session.parent):
-            await _settle(s for s in servers if s.definition.scope == "flag")
+            approver = self.behind(session.launch.flags.permission_prompt_tool or "")
+            await _settle(s for s in servers if s.definition.scope == "flag" or s is approver)
             eager = (s for s in servers if s.definition.spec.always_load)
             await _settle(eager, _PRINT_MODE_PATIENCE_SECONDS)
         self._has_waited = True

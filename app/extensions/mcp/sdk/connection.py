@@ -152,7 +152,8 @@ class Connection:
         answer = await self._answer(send(), heard)
         # If the call has changed its tools, the next request should have them.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._is_current.wait(), _SECONDS_FOR_NEWS)
+            async with asyncio.timeout(_SECONDS_FOR_NEWS):
+                await self._is_current.wait()
         return answer
 
     async def read(self, uri: str) -> Json:
