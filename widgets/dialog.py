@@ -19,6 +19,7 @@ from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
 from roost.widgets.row_view import RowView
 
+_WIDEST_LABEL = 32
 _COMMENT = Field("comment", "Comment")
 
 
@@ -39,14 +40,17 @@ class _ChoiceRow(HorizontalGroup):
 
 
 class _FieldRow(Horizontal):
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: Field, neighbours: tuple[Field, ...]) -> None:
         super().__init__(classes="field")
+        self._label = Label(Content(field.label))
+        longest = max(len(each.label) + 1 for each in (field, *neighbours))
+        self._label.styles.min_width = min(longest, _WIDEST_LABEL)
         self.field = field
         self.input = Input(field.value, password=field.secret, select_on_focus=False)
         self.input.cursor_blink = False
 
     def compose(self) -> ComposeResult:
-        yield Label(Content(self.field.label))
+        yield self._label
         yield self.input
 
 
@@ -83,7 +87,10 @@ class DialogView(Widget, can_focus=True):
             for n, choice in enumerate(dialog.choices)
         ]
         self._fields = [
-            [_FieldRow(field) for field in choice.fields or (_COMMENT,) * choice.takes_comment]
+            [
+                _FieldRow(field, choice.fields)
+                for field in choice.fields or (_COMMENT,) * choice.takes_comment
+            ]
             for choice in dialog.choices
         ]
         self._explanation = Static()

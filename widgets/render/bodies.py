@@ -31,5 +31,7 @@ def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
                 yield from diff_parts(section, is_for_approval=True)
             case Table():
                 yield Text((section.title, "text bold"))
+                longest = max((len(term) + 2 for term, _ in section.rows), default=0)
+                width = min(max(longest, _TERM_WIDTH), 2 * _TERM_WIDTH)
                 for term, meaning in section.rows:
-                    yield Text((meaning, "text"), (term.ljust(_TERM_WIDTH), "accent"))
+                    yield Text((meaning, "text"), (f"{term} ".ljust(width), "accent"))

@@ -49,9 +49,12 @@ def _block(kind: str, media_type: str, data: bytes) -> Block:
 
 
 def _image(data: bytes) -> tuple[Block, str]:
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageFile, ImageOps
 
+    # Like a browser, overlook damaged metadata, but not damaged pixels.
+    ImageFile.LOAD_TRUNCATED_IMAGES = True
     original = Image.open(io.BytesIO(data))
+    ImageFile.LOAD_TRUNCATED_IMAGES = False
     size = "{}×{}".format(*original.size)
     image = ImageOps.exif_transpose(original).convert("RGBA")
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
