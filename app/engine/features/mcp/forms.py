@@ -107,7 +107,9 @@ class Form:
         labels = {name: _one_line(part.title or name) for name, part in parts.items()}
         notes = [f"{labels[name]}: {p.description}" for name, p in parts.items() if p.description]
         page = replace(self._page, body=self._page.body + (Prose("\n".join(notes)),) * bool(notes))
-        texts = {name: "" if p.default is None else _one_line(p.default) for name, p in parts.items()}
+        texts = {
+            name: "" if p.default is None else _one_line(p.default) for name, p in parts.items()
+        }
         while True:
             fields = tuple(
                 Field(f"form.{name}", labels[name] + " *" * (name in self._schema.required), text)
