@@ -16,6 +16,7 @@ from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
+from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.protocol.link import Link
@@ -48,10 +49,11 @@ def _desktop(launch: Launch, options: Namespace) -> int:
 
 
 def _print(launch: Launch, options: Namespace) -> int:
-    from roost.app.config.credentials import find_endpoint
-    from roost.app.config.settings import SettingsFiles
-    from roost.app.headless.printer import Printer
-    from roost.app.headless.run import Run
+    with long_lived_objects():
+        from roost.app.config.credentials import find_endpoint
+        from roost.app.config.settings import SettingsFiles
+        from roost.app.headless.printer import Printer
+        from roost.app.headless.run import Run
 
     # Fail before reading stdin or loading the engine.
     find_endpoint(SettingsFiles(launch).current(), launch.paths)

@@ -43,7 +43,7 @@ class Caller:
         if not self._exists:
             raise RoostError(_GONE)
         question = str(uuid4())
-        answer = self._answers[question] = asyncio.get_running_loop().create_future()
+        answer = self._answers[question] = asyncio.Future[dict[str, Any]]()
         # Unmasked, because what is asked about may come back as the input to run.
         self._send(raw(CallerAsked(question, request)))
         try:

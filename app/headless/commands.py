@@ -1,35 +1,30 @@
 """The slash commands of print mode. Unlike a screen's, none asks anything or saves a default."""
 
-import re
 from collections.abc import Callable
 from typing import Any, get_args
 
+from roost.app.client.init_prompt import INIT
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Effort
-from roost.app.headless.inbox import Message
 from roost.app.headless.printer import Printer
 from roost.app.headless.session import Session
 from roost.app.protocol import requests as q
 from roost.app.protocol.topics import conversation as c
+from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Rename
-from roost.app.protocol.topics.scripts import SendMessage
 from roost.app.protocol.topics.stored import Clear
 
 Command = Callable[[Session, str], str | None]
-"""Gives its result, or None if it has begun a turn."""
-_COMMAND = re.compile(r"/([a-z]+)(?:\s+(.*))?", re.DOTALL)
 
 
-def deliver(session: Session, printer: Printer, message: Message) -> str | None:
-    """Run a message if it is a command, and give its result. Otherwise send it."""
-    is_text = message.is_verbatim or session.launch.flags.disable_slash_commands
-    match = message.starts_turn and not is_text and _COMMAND.fullmatch(message.text.rstrip())
-    if not (match and match[1] in COMMANDS):
-        session.request(
-            SendMessage(session.id, message.text, message.envelope, message.starts_turn)
-        )
-        return None
-    said = COMMANDS[match[1]](session, match[2] or "")
+def is_command(text: str) -> bool:
+    return text.split(maxsplit=1)[0][1:] in COMMANDS
+
+
+def run_command(session: Session, printer: Printer, text: str) -> str | None:
+    """Gives its result, or None if it has begun a turn."""
+    name, *argument = text[1:].split(maxsplit=1)
+    said = COMMANDS[name](session, "".join(argument).strip())
     if printer.session != session.id:
         printer.step({"type": "conversation_reset", "new_conversation_id": session.id})
         printer.session = session.id
@@ -44,8 +39,12 @@ def _compact(session: Session, focus: str) -> str:
 
 def _clear(session: Session, name: str) -> str:
     """Start a new conversation; a name labels the old one"""
-    log = session.request(Clear(session.id, name))
-    session.request(q.Close(session.id))
+    session.is_switching = True
+    try:
+        log = session.request(Clear(session.id, name))
+        session.request(q.Close(session.id))
+    finally:
+        session.is_switching = False
     session.id = log.rpartition("/")[2].removesuffix(".jsonl")
     session.watch()
     return "This is a new conversation."
@@ -107,6 +106,18 @@ def _cost(session: Session, _: str) -> str:
     return "\n".join(lines) or "Nothing has been spent."
 
 
+def _init(session: Session, guidance: str) -> None:
+    """Have the agent write this project's CLAUDE.md"""
+    session.request(q.Submit(session.id, f"{INIT}\n\n{guidance}".strip()))
+
+
+def _help(session: Session, _: str) -> str:
+    """List the commands and skills"""
+    skills = session.request(ListExtensions(session.launch, session.id)).skills
+    lines = [f"/{name}: {command.__doc__}" for name, command in COMMANDS.items()]
+    return "\n".join(lines + [f"/{s.name}: {s.description}" for s in skills if s.is_for_user])
+
+
 COMMANDS: dict[str, Command] = {
     "clear": _clear,
     "compact": _compact,
@@ -115,6 +126,8 @@ COMMANDS: dict[str, Command] = {
     "effort": _effort,
     "fast": _fast,
     "goal": _goal,
+    "help": _help,
+    "init": _init,
     "model": _model,
     "rename": _rename,
     "usage": _cost,

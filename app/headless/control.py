@@ -55,7 +55,7 @@ class Control:
 
     def attend(self) -> bool:
         """Requests are answered one at a time. Answers pass them, as a request may need one."""
-        if self._requests and not self._is_answering:
+        if self._requests and not (self._is_answering or self._run.session.is_switching):
             self._answer(self._requests.popleft())
             return True
         if not self._inbox.lines:

@@ -5,12 +5,12 @@ import sys
 from codecs import BOM_UTF8
 from collections import deque
 from typing import Annotated, Any, Literal
+from uuid import uuid4
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from roost.app.config.files import MIB
-from roost.app.headless.printer import new_uuid
 from roost.app.protocol.records import Block, Envelope
 
 _LONGEST_LINE = 32 * MIB
@@ -18,12 +18,10 @@ _LONGEST_LINE = 32 * MIB
 
 class _Source(Struct):
     type: str
-    media_type: str | None = None
-    data: str = ""
 
 
 class _Block(Struct):
-    type: Literal["text", "image", "document", "search_result"]
+    type: Literal["text", "image", "document"]
     text: str = ""
 
 
@@ -52,7 +50,7 @@ class Message(Struct, tag="user"):
     is_verbatim: bool = field(default=False, name="client_composed")
 
     def __post_init__(self) -> None:
-        self.uuid = self.uuid or new_uuid()
+        self.uuid = self.uuid or str(uuid4())
 
     @property
     def text(self) -> str:

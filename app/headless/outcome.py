@@ -42,7 +42,7 @@ class Outcome:
         self._api_seconds = 0.0
         self._usage = Usage()
         self._denials: list[dict[str, Any]] = []
-        self._was_in_call = False
+        self._was_in_call = self._is_command = False
 
     def begin(self) -> None:
         self.has_begun, self.began = True, self.began or time.monotonic()
@@ -60,11 +60,15 @@ class Outcome:
                 self._was_in_call = self.has_begun
             case CallDeferred():
                 self.ending, self._deferred = r.TurnEnded("done"), record
-            case r.Prompted(envelope=r.Envelope(uuid=uuid)) if uuid not in self.prompts:
-                self.prompts.insert(-1, uuid)
+            case r.Prompted():
+                if record.envelope and record.envelope.uuid not in self.prompts:
+                    self.prompts.insert(-1, record.envelope.uuid)
+                self._is_command = record.text.startswith("/") and not record.is_verbatim
                 self.begin()
-            case r.Prompted() | r.TurnResumed():
+            case r.TurnResumed():
                 self.begin()
+            case r.TurnEnded(outcome="done") if self._is_command and not self._last:
+                self.ending, self.answer = record, record.message
             case r.TurnEnded() if self.has_begun:
                 self.ending = record
 

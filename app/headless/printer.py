@@ -5,6 +5,7 @@ import select
 import sys
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 
@@ -53,7 +54,7 @@ class Printer:
             self.control(frame)
 
     def _stamped(self, frame: Frame) -> Frame:
-        return frame | {"session_id": self.session, "uuid": frame.get("uuid") or new_uuid()}
+        return frame | {"session_id": self.session, "uuid": frame.get("uuid") or str(uuid4())}
 
 
 def _print_plainly(result: Frame) -> None:
@@ -82,9 +83,3 @@ def warn(text: str) -> None:
     if sys.stderr:
         with suppress(OSError):
             print(printable(text), file=sys.stderr)
-
-
-def new_uuid() -> str:
-    """Importing `uuid` would add 3% to a run."""
-    digits = os.urandom(15).hex()
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[12:15]}-a{digits[15:18]}-{digits[18:]}"

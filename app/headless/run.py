@@ -1,14 +1,15 @@
 """Print mode: give each prompt its turn, and print each turn's result."""
 
+import math
 import signal
 import time
 from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.headless.commands import deliver
 from roost.app.headless.inbox import Content, Inbox, Message
 from roost.app.headless.notices import Notices
 from roost.app.headless.outcome import REFUSED, Outcome
@@ -128,7 +129,8 @@ class Run:
                 self._take(message)
                 if not self.queue:
                     self._rest()
-            session.wait_until(lambda: not self._turn.has_begun)
+            if self._control:
+                self._wait_for_subagents()
             self._is_over = True
             session.wait_until(self._is_free_to_end, _GRACE_SECONDS)
         except Disconnected as error:
@@ -136,6 +138,15 @@ class Run:
                 raise
             self._turn.ending = r.TurnEnded("failed", f"{error} Resume with: roost -r {session.id}")
             self._conclude()
+
+    def _wait_for_subagents(self) -> None:
+        """Those that an interrupt left running. Each one's report starts a turn."""
+        session, agents = self.session, self.steps.narrator.agents.running if self.steps else {}
+        seconds = number(session.launch.env, "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", 600_000) / 1000
+        if agents:
+            session.wait_until(lambda: self._was_signalled or not agents, seconds or math.inf)
+            session.request(q.Ping())
+            session.wait_until(lambda: not self._turn.has_begun)
 
     def _is_free_to_end(self) -> bool:
         status = self.session.status
@@ -155,7 +166,7 @@ class Run:
         if self.steps:
             self.steps.begin(message)
         try:
-            if (said := deliver(self.session, self.printer, message)) is not None:
+            if (said := self._deliver(message)) is not None:
                 turn.answer, turn.ending = said, r.TurnEnded("done")
             elif not message.starts_turn:
                 self._turn, self._wants_interrupt = Outcome(), False
@@ -167,6 +178,18 @@ class Run:
         if turn.ending and turn is self._turn:
             self._conclude()
         session.wait_until(lambda: turn is not self._turn)
+
+    def _deliver(self, message: Message) -> str | None:
+        """Gives the result of a command that needs no turn."""
+        session, text = self.session, message.text
+        is_text = message.is_verbatim or session.launch.flags.disable_slash_commands
+        if text.startswith("/") and message.starts_turn and not is_text:
+            from roost.app.headless import commands
+
+            if commands.is_command(text):
+                return commands.run_command(session, self.printer, text)
+        session.request(s.SendMessage(session.id, text, message.envelope, message.starts_turn))
+        return None
 
     def _follow(self, record: r.Record) -> None:
         turn = self._turn

@@ -30,6 +30,8 @@ class Session:
     def __init__(self, link: Link, launch: Launch, listener: Listener, inbox: Inbox | None) -> None:
         self.link, self.launch = link, launch
         self.id = ""
+        self.is_switching = False
+        """To another conversation, which any request from the caller must wait for."""
         self.status: Status | None = None
         self._listener, self._inbox = listener, inbox
         self._results: dict[int, Result | None] = {}
@@ -62,11 +64,12 @@ class Session:
                 self._wait(min(left, _SIGNAL_SECONDS))
 
     def _wait(self, seconds: float) -> None:
-        inboxes = [self._inbox] if self._inbox and self._inbox.is_open else []
-        ready = select.select([self.link.socket, *inboxes], [], [], seconds)[0]
-        if self._inbox and self._inbox in ready:
-            self._inbox.read()
-        if self.link.socket in ready:
+        inbox, worker = self._inbox, self.link.socket.fileno()
+        stdin = [inbox.fileno()] if inbox and inbox.is_open else []
+        ready = select.select([worker, *stdin], [], [], seconds)[0]
+        if inbox and set(stdin) & set(ready):
+            inbox.read()
+        if worker in ready:
             self._take_frame()
 
     def _take_frame(self) -> None:

@@ -146,7 +146,7 @@ async def test_i_follow_and_stop_my_own_agent(roost, model, repo):
         stuck,
         say("Done."),
     )
-    options = options_for(roost, agents=agents, forward_subagent_text=True, skills=["verify"])
+    options = options_for(roost, agents=agents, forward_subagent_text=True, skills=["run"])
     async with sdk.ClaudeSDKClient(options) as client:
         await client.query("go")
         messages = []
@@ -164,7 +164,7 @@ async def test_i_follow_and_stop_my_own_agent(roost, model, repo):
     done, stopped = of_kind(sdk.TaskNotificationMessage, messages)
     assert (done.status, done.summary, stopped.status) == ("completed", "Nothing here.", "stopped")
     assert (messages[-1].result, messages[-1].num_turns) == ("Done.", 3)
-    assert "verify" in model.last.text and "security-review" not in model.last.text
+    assert "- run" in model.last.text and "security-review" not in model.last.text
 
 
 async def test_i_go_back_to_a_message_in_a_later_run(roost, model, repo):

@@ -89,6 +89,35 @@ def test_a_bad_line_ends_the_input_after_what_came_before(roost, model, line, ca
     assert "Line 2 of stdin" in done.stderr and cause in done.stderr
 
 
+def test_commands_and_skills_as_the_prompt(roost, model, repo):
+    repo.write(".claude/commands/greet.md", "Say hello to $ARGUMENTS")
+    model.will(say("Hello."), say("Written."))
+    assert roost.run("-p", "/greet Ann").stdout == "Hello.\n"
+    assert "Say hello to Ann" in model.last.text
+    assert roost.run("-p", "/init").stdout == "Written.\n" and "CLAUDE.md" in model.last.text
+    assert "/greet" in roost.run("-p", "/help").stdout
+    assert "No MCP server" in roost.run("-p", "/mcp").stdout
+
+
+def test_a_subagent_that_an_interrupt_left_still_reports(wire, model):
+    slow, waiting = say("Found it.", hold_at="message_delta"), say("Waiting.")
+
+    def by_speaker(request):
+        return slow if request.text.endswith("look") else waiting
+
+    model.will(call("Agent", description="Look", prompt="look"), by_speaker, by_speaker, say("Ok."))
+    with wire() as me:
+        me.send(user("go"))
+        while me.until("assistant")["message"]["stop_reason"] != "end_turn":
+            pass
+        me.ask("interrupt")
+        me.process.stdin.close()
+        assert me.until("result")["is_error"]
+        slow.release()
+        assert me.until("result")["origin"] == {"kind": "task-notification"}
+    assert me.process.returncode == 0 and "Found it." in model.last.text
+
+
 def test_interrupting_and_cancelling_what_is_queued(wire, model):
     model.will(slow := say("Slow.", hold_at="message_delta"))
     with wire() as me:

@@ -60,6 +60,8 @@ async def describe_outfit(peer: Peer, request: s.DescribeOutfit) -> s.Outfit:
 @handles
 async def send_message(peer: Peer, request: s.SendMessage) -> None:
     driver = peer.host.driver(request.session)
+    if not (request.starts_turn or request.text.strip()):
+        raise RoostError("The message is empty.")
     content = await asyncio.to_thread(
         list, map(driver.session.history.blobs.store, request.envelope.content)
     )
