@@ -9,4 +9,5 @@ KEYMAPS = (
         Action("plugins:updateMarketplace", "u", "Fetch the marketplace again"),
         Action("plugins:removeMarketplace", "x", "Remove the marketplace and its plugins"),
     ),
+    Keymap("Imports", "In /import", Action("imports:toggle", "space", "Tick or untick it")),
 )

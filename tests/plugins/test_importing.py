@@ -69,7 +69,10 @@ async def test_what_i_tick_works_at_once(roost, model, home, repo):
     repo.write(".gemini/commands/git/say.toml", 'prompt = "For $1: !{echo {{args}}}"')
     async with roost.open() as me:
         await me.ask("/import")
-        await me.answer("Import those that are ticked", "space", "5")
+        await me.see("import those ticked")
+        await me.press("space")
+        await me.see("[ ] the instructions")
+        await me.press("enter")
         await me.see("Imported the command git:say")
         model.will(say("Fixed."), say("Said."))
         await me.ask("/fix this that")

@@ -41,7 +41,10 @@ def test_what_i_installed_in_claude_code_works_and_stays_as_it_is(roost, model, 
     for name in ("kit-tool", "ls"):
         kit.write(f"bin/{name}", "#!/bin/sh\necho from the plugin").chmod(0o755)
     installs = {"kit@shop": [{"scope": "user", "installPath": str(kit.path), "version": "1.0.0"}]}
-    home.write(".claude/plugins/installed_plugins.json", {"version": 2, "plugins": installs})
+    home.write(
+        ".claude/plugins/installed_plugins.json",
+        {"version": 2, "plugins": {"bad@shop": 3} | installs},
+    )
     home.write(".claude/settings.json", {"enabledPlugins": {"kit@shop": True, "gone@shop": True}})
     before = files_in(home / ".claude")
     assert "needs a value for token" in plugin("list")

@@ -2,10 +2,11 @@ import re
 from typing import get_args
 
 from roost.app.client.commands.registry import command
+from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.plugin_list import PluginList, change_plugins, configure
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import Prose
 from roost.app.protocol.topics import plugins as p
 
 _VERBS = get_args(p.Verb)
@@ -61,15 +62,36 @@ async def import_(session: SessionClient, agent: str = "") -> None:
         listed = [f"Found {label}" for label in ready.values()] or ["There is nothing to import."]
         session.note("info", "\n".join([*skipped, *listed]))
         return
-    chosen = list(ready)
-    if "--yes" not in words:
-        boxes = (
-            Choice(key, label[0].upper() + label[1:], ticked=True) for key, label in ready.items()
-        )
-        choices = (*boxes, Choice("import", "Import those that are ticked"))
-        body = (Prose("\n".join(skipped)),) if skipped else ()
-        answer = await session.front_end.ask(Dialog("Import", body, choices, ""))
-        chosen, skipped = list(answer.ticked) if answer.choice == "import" else [], []
+    if "--yes" in words:
+        chosen = list(ready)
+    else:
+        chosen, skipped = await _choose_imports(session, found), []
     if chosen:
         outcome = await session.request(p.Import(session.launch, agent, chosen))
         session.note("info", "\n".join([*skipped, *outcome.lines]))
+
+
+async def _choose_imports(session: SessionClient, found: list[p.Importable]) -> list[str]:
+    ready, left_out = [each for each in found if not each.obstacle], set[str]()
+    skipped = [
+        Item(each.id, each.label, preview=(Prose(f"Skipped: {each.obstacle}."),))
+        for each in found
+        if each.obstacle
+    ]
+
+    def item(each: p.Importable) -> Item:
+        mark = "[ ]" if each.id in left_out else "[x]"
+        return Item(each.id, f"{mark} {each.label}", preview=(Prose(each.label),))
+
+    def tabs() -> list[Tab]:
+        verbs = [
+            Verb("select:accept", "import those ticked", lambda: picker.close("chosen"), False),
+            Verb(
+                "imports:toggle", "tick", lambda at: left_out.symmetric_difference_update({at.id})
+            ),
+        ]
+        return [Tab([*map(item, ready)], "Found", verbs), Tab(skipped, f"Skipped ({len(skipped)})")]
+
+    picked = await session.front_end.pick(picker := Picker("Import", tabs, context="Imports"))
+    is_agreed = picked.how == "chosen" and picker.tab_index == 0
+    return [each.id for each in ready if is_agreed and each.id not in left_out]

@@ -105,16 +105,19 @@ class Survey:
     def _from_stores(self) -> None:
         for store in (store for store in self._stores if store.keeper != SEED):
             with self._reading(f"the plugins of {store.keeper or 'Roost'}"):
-                for key, installs in store.installs().items():
-                    here = [install for install in installs if install.applies_to(self.launch)]
-                    # Another project's copy will do, if settings enable it here too.
-                    here = here or installs * bool(self._switches.get(key))
-                    if here and key not in self.plugins:
-                        nearest = max(here, key=lambda install: bool(install.project_path))
-                        self._add_installed(key, nearest, store)
-        for key in self._switches.keys() - self.plugins.keys() - self.broken.keys():
+                for key in [key for key in store.listed() if key not in self.plugins]:
+                    with self._reading(key):
+                        if install := self._nearest(key, store.installs_of(key)):
+                            self._add_installed(key, install, store)
+        for key in sorted(self._switches.keys() - self.plugins.keys() - self.broken.keys()):
             if key.partition("@")[2] not in (INLINE, SKILLS_DIR, "builtin", "synced"):
                 self._add_installed(key, None, None)
+
+    def _nearest(self, key: str, installs: list[Install]) -> Install | None:
+        """Another project's copy will do, if settings enable the plugin here too."""
+        here = [install for install in installs if install.applies_to(self.launch)]
+        usable = here or (installs if self._switches.get(key) else [])
+        return max(usable, key=lambda install: bool(install.project_path), default=None)
 
     def _add_installed(self, key: str, install: Install | None, store: Store | None) -> None:
         name, _, listed_in = key.partition("@")
@@ -128,6 +131,7 @@ class Survey:
                     raise RoostError(f"It is not installed. Run `roost plugin install {key}`.")
                 return
             (root, keeper), manifest = found, read_manifest(found[0], entry)
+            self.broken.pop(key, None)
             self.plugins[key] = Plugin(
                 key,
                 root,

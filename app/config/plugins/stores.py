@@ -109,10 +109,16 @@ class Store:
         return self.folder / "known_marketplaces.json"
 
     def installs(self) -> dict[str, list[Install]]:
+        return {plugin: self.installs_of(plugin) for plugin in self.listed()}
+
+    def listed(self) -> Json:
         listed = read_cached(self.installs_file).get("plugins", {})
-        found = shaped(listed, dict[str, list[Install] | Install], self.installs_file)
+        return listed if isinstance(listed, dict) else shaped(listed, Json, self.installs_file)
+
+    def installs_of(self, plugin: str) -> list[Install]:
         # The first version of the file had one for each plugin.
-        return {key: each if isinstance(each, list) else [each] for key, each in found.items()}
+        listed = each if isinstance(each := self.listed()[plugin], list) else [each]
+        return shaped(listed, list[Install], self.installs_file)
 
     def marketplaces(self) -> Iterator[Marketplace]:
         path = self.marketplaces_file

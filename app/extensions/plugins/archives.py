@@ -18,6 +18,8 @@ from roost.app.config.plugins.manifest import MANIFEST
 from roost.app.config.plugins.plugin import USUAL_PLACES, stays_inside
 
 LARGEST = 256 * MIB
+ORPHANED = ".orphaned_at"
+"""Marks a version that is no longer installed, so a plugin cannot bring its own."""
 _MOST_FILES = 20_000
 _SIGNS = (MANIFEST, "SKILL.md", "bin", *USUAL_PLACES.values())
 
@@ -95,7 +97,7 @@ def copy_folder(folder: Path, into: Path, within: Path) -> list[str]:
             target.symlink_to(os.path.relpath(into / real.relative_to(root), target.parent))
         elif real.is_dir():
             target.mkdir()
-            for name in sorted(set(os.listdir(real)) - {".git"}):
+            for name in sorted(set(os.listdir(real)) - {".git", ORPHANED}):
                 copy(real / name, target / name, (*above, real))
         else:
             shutil.copyfile(real, target)

@@ -22,10 +22,10 @@ from roost.app.config.plugins.plugin import Plugin
 from roost.app.config.plugins.stores import Install, Marketplace, Store, own_store
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.config.trust import Trust, trust_root
+from roost.app.extensions.plugins.archives import ORPHANED
 from roost.app.extensions.plugins.origins import Confirm
 from roost.app.extensions.sources import UNTRUSTED
 
-_ORPHANED = ".orphaned_at"
 # A session that is running may still use a version that has been replaced.
 _GRACE_SECONDS = 14 * 86_400
 
@@ -108,7 +108,7 @@ class Shop:
         for leftover in self.store.folder.glob(".work-*"):
             shutil.rmtree(leftover, ignore_errors=True)
         for version in self.store.folder.glob("cache/*/*/*/"):
-            mark = version / _ORPHANED
+            mark = version / ORPHANED
             if version.is_symlink():
                 continue
             if version.parts[-3:] in used:
