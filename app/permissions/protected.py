@@ -7,6 +7,9 @@ from roost.app.config.paths import Paths
 
 CONFIG_FOLDERS = (".roost", ".claude")
 _FOLDERS = {".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn"}
+# A plugin that is loaded from inside the project runs what these name from the next prompt on.
+_FOLDERS |= {".claude-plugin"}
+_PAIRS = {(".config", "git"), ("hooks", "hooks.json"), ("monitors", "monitors.json")}
 _FILES = {
     *(".gitconfig", ".gitmodules", ".profile", ".envrc", ".ripgreprc"),
     *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout"),
@@ -33,6 +36,6 @@ def is_protected(path: Path, paths: Paths) -> bool:
     return any(
         part in _FOLDERS
         or (part in CONFIG_FOLDERS and following != "worktrees")
-        or (part, following) == (".config", "git")
+        or (part, following) in _PAIRS
         for part, following in pairwise([*parts, ""])
     )

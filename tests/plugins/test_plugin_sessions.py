@@ -4,6 +4,7 @@ from roost.app.config.settings import SettingsFiles
 from roost.app.engine.features.catalogue import scan
 from roost.app.extensions.hooks.config import configured_hooks
 from roost.app.extensions.mcp.discovery import Finder
+from roost.app.permissions.protected import is_protected
 from tests.kit import call, say
 from tests.kit.extensions import document, hook, system_of
 from tests.kit.folder import Folder
@@ -112,6 +113,11 @@ def test_an_untrusted_repository_and_the_quiet_modes_load_nothing(machine, home,
     assert active(machine, safe_mode=True, plugin_dirs=given) == {}
     machine.distrust()
     assert list(active(machine)) == ["mine@skills-dir"] and not survey(machine).marketplaces
+
+
+def test_the_files_that_name_a_plugins_commands_are_protected(machine, repo):
+    names = (MANIFEST, "hooks/hooks.json", "monitors/monitors.json", "skills/a/SKILL.md")
+    assert [is_protected(repo / name, machine.paths) for name in names] == [True] * 3 + [False]
 
 
 def test_a_seed_is_read_wherever_it_is_mounted(machine, home, plugin):
