@@ -26,6 +26,7 @@ async def change_plugins(session: SessionClient, change: p.Change) -> None:
         title, _, subject = outcome.question.partition("\n")
         answers[outcome.question] = await _agrees(session, title, Code(subject))
     session.note("info", "\n".join(outcome.lines))
+    session.front_end.preferences.refresh()
     if change.verb in ("install", "enable") and not change.options:
         for plugin in (await session.request(p.ListPlugins(session.id))).plugins:
             is_lacking = any(each.is_required and not each.is_set for each in plugin.options)
