@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
 from roost.app.cli.screen import front_end, prepare_screen, show
@@ -14,7 +15,7 @@ from roost.app.config.settings import SettingsFiles
 # Each means what it means to `roost`, for the sessions that the view starts.
 _WITH_A_VALUE = (
     *("--model", "--effort", "--permission-mode", "--agent", "--settings", "--setting-sources"),
-    *("--add-dir", "--plugin-dir", "--mcp-config"),
+    *("--add-dir", "--plugin-dir", "--mcp-config", "--host"),
 )
 _SWITCHES = (
     "--dangerously-skip-permissions",
@@ -38,7 +39,8 @@ def main(arguments: list[str]) -> int:
     if under and not under.is_dir():
         raise RoostError(f"--cwd: there is no folder {under}")
     own = [f"{flag}={value}" for flag in _WITH_A_VALUE for value in given[flag]]
-    launch = launch_here(flags_of(parse_arguments([*own, *filter(given.get, _SWITCHES)])))
+    for_sessions = parse_arguments([*own, *filter(given.get, _SWITCHES)])
+    launch = placed(launch_here(flags_of(for_sessions)), for_sessions)
     require_background(SettingsFiles(launch).current())
     with prepare_screen(launch, "`roost agents --json`"):
         from roost.app.client.opening import TheList

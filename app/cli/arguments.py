@@ -11,7 +11,7 @@ from roost.app.config.launch import Flags
 
 
 def parse_arguments(arguments: list[str]) -> Namespace:
-    commands = "\n".join(f"  {name:<13}{purpose}" for name, purpose in SUBCOMMANDS.items())
+    commands = "\n".join(f"  {name:<16}{purpose}" for name, purpose in SUBCOMMANDS.items())
     parser = Parser(
         "roost",
         usage="roost [options] [prompt]\n       roost <command> ...",

@@ -25,6 +25,8 @@ SUBCOMMANDS = {
     "rm": "delete a session",
     "restore": "bring back a deleted session",
     "purge": "erase all that Roost has stored about a project",
+    "host": "add, list or remove other machines that run sessions",
+    "remote-control": "serve the desktop to a browser",
     "daemon": "show, run or stop the background service",
     "tour": "try Roost on a throw-away project; it needs no key",
     "trust": "trust a folder's settings without the dialog",

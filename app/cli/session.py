@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.printing import options_of
+from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
@@ -28,6 +29,7 @@ _STDIN_PATIENCE_SECONDS = 3
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
     launch = launch_here(flags_of(options), interactive=not (options.print or options.init_only))
+    launch = placed(launch, options)
     if options.init_only:
         return _init_only(launch, options)
     if options.bg or options.attempts is not None:

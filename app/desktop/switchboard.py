@@ -189,7 +189,7 @@ class Switchboard:
             for left in self.panes.all:
                 if isinstance(left, SessionRow) and not left.is_background:
                     view.notice = "Your conversation moved to the background"
-                    view.dispatcher.inherit_mode(left.session.status.mode)
+                    view.dispatcher.inherit_mode(left.session)
                 left.act(left.detach())
         if self._list:
             self._list.sync()

@@ -60,7 +60,7 @@ class Places:
             view.listing.select(row.id)
         if (session := self.session) and not session.is_background:
             view.notice = "Your conversation moved to the background."
-            view.dispatcher.inherit_mode(session.status.mode)
+            view.dispatcher.inherit_mode(session)
         self.list = self.list or ListPlace(self)
         await self._go(self.list)
 

@@ -20,7 +20,11 @@ def entry_line(entry: Entry | None, mark: str) -> str:
         return "No session is listed."
     summary = "".join(text for text, _ in words.summary(entry, with_state=True))
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
-    facts = (words.next_run(entry, time.time()), words.use(entry))
+    facts = (
+        entry.host and f"on {entry.host}",
+        words.next_run(entry, time.time()),
+        words.use(entry),
+    )
     return phrase(entry.label, mark, summary.replace("⚠", "conflicts with"), pulls, *facts)
 
 

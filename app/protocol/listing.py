@@ -11,6 +11,7 @@ def listing_entry(row: Row) -> dict[str, Any]:
     optional = {
         "sessionId": row.log and row.session,
         "name": row.name,
+        "host": row.host,
         # The client's, so that no script kills the worker that every session shares.
         "pid": row.client_pid,
         "status": row.is_loaded and _STATUS.get(row.state, "idle"),

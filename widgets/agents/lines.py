@@ -59,7 +59,7 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
     name = " ".join(printable(row.label).split())
     if not look.has_two_lines:
         name = _fitted(name, look.name_width)
-    colour = (row.colour or "text") + " bold" * is_bold
+    colour = ("muted" if row.is_offline else row.colour or "text") + " bold" * is_bold
     lead = ((f"{sign} ", sign_colour), (name, colour))
     summary = ((warning, "error"),) if warning else words.summary(row, with_state=look.with_state)
     end: list[Span] = []
@@ -67,6 +67,8 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
     if pulls := words.pulls_label(row):
         end += (pulls, (" ", "muted"))
         link = row.pulls[0].url if look.with_links and len(row.pulls) == 1 else ""
+    if row.host:
+        end.append((f"@{printable(row.host)} ", "muted"))
     if look.width >= _COST_FROM_WIDTH:
         share, colour_of_share = words.context(row)
         end += ((share.rjust(4), colour_of_share), (words.cost(row).rjust(7), "muted"))

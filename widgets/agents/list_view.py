@@ -17,6 +17,7 @@ from roost.app.client.agents import words
 from roost.app.client.agents.groups import Entry, Group, key_of
 from roost.app.client.agents.view import AgentView
 from roost.app.client.labels import banner_folder
+from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import key_for
 from roost.widgets.agents.lines import (
@@ -132,14 +133,22 @@ class AgentList(Widget):
     def _header(self) -> list[ListLine]:
         view = self.view
         folder = banner_folder(view.launch, view.launch.directory)
+        folder = f"@{view.launch.host}" if view.launch.host else folder
         title: tuple[Span, ...] = (("Roost", "accent bold"), (f" {roost.__version__}", "muted"))
         facts = (f" · {view.dispatcher.model_label} · {folder}".removesuffix(" · "), "muted")
         counts = [s for count in words.counts(view.listing.rows) for s in ((" · ", "muted"), count)]
         notice = [ListLine(((view.notice, "accent"),))] * bool(view.notice)
+        if not notice and (problems := view.roster.problems):
+            counts[:0] = [
+                (" · ", "muted"),
+                (f"{counted(len(problems), 'host')} offline", "warning"),
+            ]
+            if self.size.height >= _FULL_HEADER_FROM_HEIGHT:
+                notice = [ListLine(((" ".join(problems), "warning"),))]
         if self.size.height < _FULL_HEADER_FROM_HEIGHT:
             return notice or [ListLine((*title, *counts, facts))]
-        counted = ListLine(tuple(counts[1:]) or (("No sessions yet", "muted"),))
-        return [ListLine((*title, facts)), counted, *(notice or [ListLine()])]
+        tally = ListLine(tuple(counts[1:]) or (("No sessions yet", "muted"),))
+        return [ListLine((*title, facts)), tally, *(notice or [ListLine()])]
 
     def _body(self, height: int) -> list[tuple[str, ListLine]]:
         listing = self.view.listing

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, attempts_in, intent_of
-from roost.app.client.agents.places import places_around
+from roost.app.client.agents.places import Place, places_around
 from roost.app.client.agents.roster import Roster
 from roost.app.client.attempts.opening import compare
 from roost.app.client.commands import COMMANDS
@@ -19,10 +19,11 @@ from roost.app.client.labels import duration_label
 from roost.app.client.login import log_in
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.preflight import prepare
+from roost.app.client.session import SessionClient
 from roost.app.config.credentials import forget_login
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch, Mode
-from roost.app.config.modes import next_mode
+from roost.app.config.modes import UNSUPERVISED, next_mode
 from roost.app.protocol.topics.attempts import StartAttempts
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
@@ -64,26 +65,35 @@ class Dispatcher:
         )
         return f"{self.model} (session)" if self.model else usual or "default model"
 
-    def inherit_mode(self, mode: Mode) -> None:
+    def inherit_mode(self, session: SessionClient) -> None:
+        """A host does not choose the mode of sessions here."""
+        mode = session.status.mode
+        if not (session.host or (self.launch.in_browser and mode in UNSUPERVISED)):
+            self._set_mode(mode)
+
+    def _set_mode(self, mode: Mode) -> None:
         self.launch = replace(self.launch, flags=replace(self.launch.flags, permission_mode=mode))
 
     def cycle_mode(self) -> None:
         values = self._front_end.preferences.settings.values
-        self.inherit_mode(
+        self._set_mode(
             next_mode(self.launch.flags.permission_mode or "default", self.launch, values)
         )
 
     async def learn_names(self) -> Names:
+        self._roster.follow_hosts()
         found = await self._service.request(ListExtensions(self.launch))
-        folders = {row.directory for row in self._roster.rows.values()}
+        folders = {row.directory for row in self._roster.rows.values() if not row.host}
+        hosts = {name: Place("", "another machine", name) for name in self._service.hosts}
         self.names = Names(
             {agent.name: agent.description for agent in found.agents},
             {skill.name: skill.description for skill in found.skills if skill.is_for_user},
-            await asyncio.to_thread(places_around, Path(self.launch.directory), folders),
+            await asyncio.to_thread(places_around, Path(self.launch.directory), folders) | hosts,
         )
         return self.names
 
-    async def enter(self, text: str, directory: str | None = None) -> Outcome:
+    async def enter(self, text: str, where: tuple[str, str] | None = None) -> Outcome:
+        """`where` is a folder and its host, for a text that names none."""
         built_ins = {*self.commands, *(name for entry in COMMANDS for name in entry.names)}
         names = self.names if text.strip() in built_ins else await self.learn_names()
         models, text = attempts_in(text)
@@ -91,9 +101,9 @@ class Dispatcher:
             case BuiltIn(name, argument):
                 return await self.commands.get(name, _needs_session)(argument)
             case ShellJob(command):
-                row = await self._service.request(Exec(await self._launch_in(directory), command))
-            case Task(prompt, agent, named):
-                launch = await self._launch_in(named or directory)
+                row = await self._service.request(Exec(await self._launch_in(where), command))
+            case Task(prompt, agent, named, host):
+                launch = await self._launch_in(where if named is None else (named, host))
                 flags = replace(
                     launch.flags,
                     agent=agent or launch.flags.agent,
@@ -116,13 +126,16 @@ class Dispatcher:
         await compare(None, self.launch, self._service, self._front_end)
         return ""
 
-    async def _launch_in(self, directory: str | None) -> Launch:
-        if not directory or directory == self.launch.directory:
+    async def _launch_in(self, where: tuple[str, str] | None) -> Launch:
+        if not where or (where == (self.launch.directory, "") and not self.launch.host):
             return self.launch
+        directory, host = where
+        if host:
+            return replace(self.launch, host=host, host_directory=directory)
         if not Path(directory).is_dir():
             raise RoostError(f"{directory} is gone.")
         # Another folder has its own settings, and may not be trusted yet.
-        launch = await prepare(replace(self.launch, directory=directory), self._front_end)
+        launch = await prepare(replace(self.launch, directory=directory, host=""), self._front_end)
         self._front_end.preferences.follow(self.launch)
         if not launch:
             raise RoostError(f"Nothing was started in {directory}.")

@@ -47,7 +47,9 @@ def by_state(rows: Iterable[Row]) -> list[Group]:
 
 
 def by_directory(rows: Iterable[Row], title_of: Callable[[str], str]) -> list[Group]:
-    groups = _grouped(rows, lambda row: title_of(row.directory))
+    groups = _grouped(
+        rows, lambda row: f"{row.host}:{row.directory}" if row.host else title_of(row.directory)
+    )
     return sorted(groups, key=lambda group: (group.title != PINNED, group.title))
 
 

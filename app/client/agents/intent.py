@@ -26,6 +26,7 @@ class Task(NamedTuple):
     prompt: str
     agent: str | None = None
     directory: str | None = None
+    host: str = ""
 
 
 class ShellJob(NamedTuple):
@@ -79,5 +80,6 @@ def _task(text: str, names: Names) -> Task:
     first, _, rest = prompt.partition(" ")
     if "agent" not in chosen and first in names.agents and rest.strip():
         chosen["agent"], prompt = first, rest
-    place = names.places.get(chosen.get("place", ""))
-    return Task(prompt, chosen.get("agent"), place.path if place else None)
+    if place := names.places.get(chosen.get("place", "")):
+        return Task(prompt, chosen.get("agent"), place.path, place.host)
+    return Task(prompt, chosen.get("agent"))

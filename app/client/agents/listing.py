@@ -100,13 +100,13 @@ class Listing:
         return [row for side in sides for row in [e for e in side if isinstance(e, Row)][:1]]
 
     @property
-    def directory(self) -> str | None:
-        """That of the selected row, or of the selected group's first."""
+    def directory(self) -> tuple[str, str] | None:
+        """The folder and host of the selected row, or of the selected group's first."""
         row = self.selected.rows[0] if isinstance(self.selected, Group) else self.row
-        return row.directory if row else None
+        return (row.directory, row.host) if row else None
 
     def nth_in_directory(self, number: int) -> Row | None:
-        rows = [r for group in self._groups for r in group.rows if r.directory == self.directory]
+        rows = [r for g in self._groups for r in g.rows if (r.directory, r.host) == self.directory]
         return rows[number - 1] if number <= len(rows) else None
 
     def _is_shut(self, group: Group) -> bool:

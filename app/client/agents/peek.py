@@ -1,10 +1,9 @@
 """A look at one session without attaching to it, and the answers that it can be given there."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
-from roost.app.client.agents.words import PULL_STATES, Phrase, conflict_notes, next_run, use
+from roost.app.client.agents.words import PULL_STATES, Phrase, conflict_notes, next_run, place, use
 from roost.app.client.labels import duration_label
 from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Answer, Body, Choice, Dialog, Prose
@@ -31,8 +30,8 @@ def peek_at(row: Row, paths: Paths, now: float, resources: Iterable[str] = ()) -
     notes += ((f"saved reply: {reply}", "muted") for reply in row.saved_replies)
     if row.state == "blocked" and row.blocked_since:
         notes.append((f"waiting {duration_label(now - row.blocked_since)}", "warning"))
-    place = paths.shorten(Path(row.worktree or row.directory))
-    notes.append((f"{place} on {row.branch}" if row.branch else place, "muted"))
+    where = place(row, paths)
+    notes.append((f"{where} on {row.branch}" if row.branch else where, "muted"))
     notes += ((line, "muted") for line in (next_run(row, now), use(row), *resources) if line)
     if not row.question:
         is_status = row.is_active and not row.command

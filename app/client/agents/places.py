@@ -11,6 +11,8 @@ from roost.app.config.trust import trust_root
 class Place(NamedTuple):
     path: str
     detail: str
+    host: str = ""
+    """With one, an empty path stands for its usual folder."""
 
 
 def places_around(directory: Path, with_rows: Iterable[str]) -> dict[str, Place]:

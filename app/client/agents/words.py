@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from roost.app.client.labels import countdown_label, dollars_label, duration_label
+from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Code
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import PullState, Row, RowState
@@ -39,10 +41,17 @@ _WORKING_SIGNS = "✽✼✻✺"
 
 def sign(row: Row, frame: int = 0) -> Phrase:
     """Its shape says whether the session is loaded, and its colour gives the state."""
+    if row.is_offline:
+        return "◌", "muted"
     shape = "✢" if row.is_sleeping else "✻" if row.is_loaded else "∙"
     if row.state == "working":
         shape = _WORKING_SIGNS[frame % len(_WORKING_SIGNS)]
     return shape, STATES[row.state][1]
+
+
+def place(row: Row, paths: Paths) -> str:
+    folder = row.worktree or row.directory
+    return f"{row.host}:{folder}" if row.host else paths.shorten(Path(folder))
 
 
 def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
@@ -53,6 +62,8 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
         text += " " + " ".join(subject.text[:200].split())
     if row.sleep and row.sleep.runs:
         text = f"run {row.sleep.runs} · {text}"
+    if row.is_offline:
+        return ((" · ".join(filter(None, ("Offline", text))), "muted"),)
     lead: Phrase | None = None
     if row.not_deleted:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())

@@ -6,7 +6,7 @@ REASONS = {
     _ACCOUNT: "artifacts design-login design-sync passes privacy-settings upgrade usage-credits",
     _CLOUD: "autofix-pr remote-env schedule routines teleport tp ultrareview web-setup",
     "pairs Claude Code with another of Anthropic's apps, which cannot pair with Roost": (
-        "chrome desktop app mobile ios android remote-control rc"
+        "chrome desktop app mobile ios android"
     ),
     "installs an app of Anthropic's, which runs Claude Code rather than Roost": (
         "install-github-app install-slack-app"

@@ -11,6 +11,7 @@ from roost.app.protocol.requests import Configure
 @command("/login")
 async def login(session: SessionClient) -> None:
     """Save an API key or a local server"""
+    session.require_local("/login")
     launch, files = session.launch, SettingsFiles(session.launch)
     try:
         was_local = find_endpoint(files.current(), launch.paths).local
@@ -27,6 +28,7 @@ async def login(session: SessionClient) -> None:
 @command("/logout")
 async def logout(session: SessionClient) -> None:
     """Forget the saved API key or local server"""
+    session.require_local("/logout")
     launch = session.launch
     done = forget_login(launch.paths)
     try:

@@ -28,6 +28,7 @@ async def init(session: SessionClient, guidance: str = "") -> None:
 @command("/memory")
 async def memory(session: SessionClient) -> None:
     """Edit a CLAUDE.md or another file of instructions"""
+    session.require_local("/memory")
     paths, here = session.launch.paths, Path(session.status.directory)
     root = checkout_of(here) or here
     usual = {

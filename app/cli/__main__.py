@@ -1,0 +1,3 @@
+from roost.app.cli.main import main
+
+main()

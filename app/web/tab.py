@@ -1,0 +1,46 @@
+"""The desktop that one browser tab shows. Its argument is a session to open, or empty."""
+
+import os
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from roost.app.client.opening import Opening, TheList
+from roost.app.config.errors import RoostError
+from roost.app.config.launch import Flags, Launch
+from roost.app.desktop.app import Desktop
+
+# textual-serve sets these for this process. They would mislead the programs that a session runs.
+_FOR_THE_SCREEN = ("TEXTUAL", "TERM_PROGRAM", "COLUMNS", "ROWS")
+
+
+class BrowserDesktop(Desktop):
+    def __init__(self, launch: Launch, session: str) -> None:
+        super().__init__(launch, TheList())
+        self._session = session
+
+    async def open_first(self, opening: Opening) -> bool:
+        switchboard = await self._open_screen(self.launch)
+        if row := switchboard.view.roster.row_of(self._session):
+            await switchboard.attach(row)
+        else:
+            await switchboard.open_list()
+        return True
+
+    async def edit_file(self, path: Path) -> None:
+        raise RoostError("The editor opens only in a terminal.")
+
+    async def copy(self, text: str) -> str:
+        self.copy_to_clipboard(text)
+        return "Copied to the browser's clipboard."
+
+
+def main() -> int:
+    env = {key: value for key, value in os.environ.items() if not key.startswith(_FOR_THE_SCREEN)}
+    launch = Launch.of(Path.cwd(), env, Flags(), interactive=True)
+    return BrowserDesktop(replace(launch, in_browser=True), sys.argv[1]).run_to_end()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
