@@ -1,7 +1,5 @@
 """Speech goes through PulseAudio, PortAudio and the real model."""
 
-import json
-
 import psutil
 
 from roost.app.client.dictating import recording
@@ -42,7 +40,7 @@ async def test_i_hold_space_and_my_words_land_at_the_cursor(
             await speak(me, microphone, "Good morning.")
         await me.press("enter")
         await me.see("On it.")
-        assert "so    thanks good morning" in json.dumps(model.last.messages).lower()
+        assert "so    thanks good morning" in model.last.text.lower()
         assert me.prompt.text == ""
         await me.until(lambda: not recognisers())
 
@@ -97,7 +95,7 @@ async def test_i_dictate_a_task_and_a_reply_in_the_list(roost, model, microphone
             await speak(me, microphone, "Please open the window.")
             assert composer.use.purpose == "dispatch"
         await me.see("Second done.")
-        assert "First done." not in json.dumps(model.last.messages)
+        assert "open the window" in model.last.text and len(model.last.body["messages"]) == 1
 
         await me.press("space")
         await me.see("Reply to")
@@ -106,7 +104,7 @@ async def test_i_dictate_a_task_and_a_reply_in_the_list(roost, model, microphone
             await speak(me, microphone, "Thank you very much.")
             assert composer.use.purpose == "reply"
         await me.see("Reply done.")
-        assert "very much" in json.dumps(model.last.messages[1:])
+        assert "very much" in model.last.text and len(model.last.body["messages"]) == 3
 
 
 async def test_silence_and_an_unplugged_microphone_leave_my_draft_alone(roost, microphone, voice):

@@ -1,5 +1,3 @@
-import json
-
 from tests.kit import say
 from tests.kit.audio import spoken
 from tests.kit.listener import listening
@@ -15,4 +13,4 @@ def test_i_dictate_with_a_screen_reader(roost, model, microphone, voice):
         microphone.play(spoken("Please open the window."))
         me.type(" ")
         me.hear("stopped", "the window", "On it.")
-    assert "open the window" in json.dumps(model.last.messages)
+    assert "open the window" in model.last.text
