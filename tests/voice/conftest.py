@@ -17,7 +17,6 @@ def patient_with_a_busy_machine(monkeypatch):
 
 @pytest.fixture
 def microphone(machine):
-    machine.env["OMP_NUM_THREADS"] = "1"
     with microphone_of(machine) as microphone:
         yield microphone
 

@@ -67,7 +67,7 @@ async def test_speech_longer_than_the_models_window_is_whole_and_noise_is_nothin
     )
     speech = np.concatenate([np.pad(samples_of(text), (0, RATE // 2)) for text in sentences])
     assert len(speech) > 30 * RATE
-    recogniser = Recogniser(speech_model(), machine.env | {"OMP_NUM_THREADS": "1"})
+    recogniser = Recogniser(speech_model(), machine.env)
 
     async def words_of(samples):
         with recogniser.transcribe("en", str(machine.directory), "") as transcription:

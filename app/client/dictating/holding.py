@@ -34,12 +34,12 @@ class Hold:
         gap, self._pressed_at = now - self._pressed_at, now
         if self.is_taken or not self.presses:
             self.presses += 1
-        elif gap > _REPEAT_SECONDS:
-            # This may be the first repeat of the press before it; anything earlier was typing.
-            self.presses, self.repeats = 2, 0
+        elif gap > _REPEAT_SECONDS and not self.repeats:
+            # This may be the first repeat of the press before it; anything earlier was a tap.
+            self.presses = 2
         else:
             self.presses += 1
-            self.repeats += gap > _BURST_SECONDS
+            self.repeats += _BURST_SECONDS < gap <= _REPEAT_SECONDS
         is_repeating = self.repeats or (self.is_taken and self.presses > 1)
         seconds = RELEASE_SECONDS if is_repeating else FIRST_REPEAT_SECONDS
         self._after(seconds - _CATCH_UP_SECONDS, lambda: self._after(_CATCH_UP_SECONDS, self.end))

@@ -21,23 +21,25 @@ class WarmUp:
     def __init__(self, draft: "Draft") -> None:
         self._draft = draft
         self._marks: list[Mark] = []
+        self._place: object = None
         self.withheld = 0
         """Presses that are typed only if this turns out not to be a hold."""
         self.is_over = asyncio.Event()
         self.is_over.set()
 
     def mark(self, place: object, presses: int) -> None:
-        """Only the last `presses` can be part of a hold."""
+        """A hold begins where the last `presses` did. Any before them were taps."""
         draft = self._draft
         mark = Mark(place, draft.text, draft.cursor, draft.anchor, draft.steps)
-        self._marks = [*self._marks, mark][-presses:]
+        self._marks.append(mark)
+        self._place = self._marks[-presses:][0].place
         self.is_over.clear()
 
     def take_back(self, place: object) -> object:
         """Undo what the presses typed here, and give the place where they began."""
         if mark := next((mark for mark in self._marks if mark.place == place), None):
             self._restore(mark)
-        began = self._marks[0].place if self._marks else place
+        began = self._place if self._marks else place
         self.end()
         return began
 
