@@ -158,7 +158,7 @@ class ModelClient:
                 )
                 observer.retrying(retries, delay, error)
                 if error.kind is Kind.RATE_LIMITED:
-                    rate_gate.hold(await self._limit_on(prompt, model), delay)
+                    rate_gate.hold(await self._limit_on(prompt, model), delay, str(error))
                 else:
                     await observer.back_off(delay)
             else:

@@ -1,5 +1,6 @@
 """One 429 holds every request in the process that would meet the same limit."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,6 +22,7 @@ class Limit(NamedTuple):
 class _Hold:
     lifts: float = 0
     last_start: float = 0
+    cause: str = ""
     queue: list[Observer] = field(default_factory=list)
 
     @property
@@ -34,9 +36,9 @@ class _Hold:
 _holds: dict[Limit, _Hold] = {}
 
 
-def hold(limit: Limit, seconds: float) -> None:
+def hold(limit: Limit, seconds: float, cause: str) -> None:
     held = _holds.setdefault(limit, _Hold())
-    held.lifts = max(held.lifts, time.monotonic() + seconds)
+    held.lifts, held.cause = max(held.lifts, time.monotonic() + seconds), cause
 
 
 async def wait_for_turn(limit: Limit, observer: Observer) -> None:
@@ -46,7 +48,7 @@ async def wait_for_turn(limit: Limit, observer: Observer) -> None:
     try:
         while (wait := held.wait) > 0 or not held.is_next(observer):
             if wait > STAGGER_SECONDS:
-                observer.waiting(f"Rate limited on {limit.model}. Trying again in {wait:.0f} s.")
+                observer.waiting(f"Rate limited for {math.ceil(wait)} s. {held.cause}")
             await observer.back_off(wait if wait > 0 else STAGGER_SECONDS)
         held.last_start = time.monotonic()
     finally:

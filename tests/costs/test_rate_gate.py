@@ -9,9 +9,7 @@ def test_one_429_holds_the_rest_and_the_session_i_am_in_goes_first(me, model):
     mine = me.request(Open(me.launch(), Target()))
     model.will(fail(429, "rate_limit_error", retry_after="2"), *(say("OK.") for _ in range(5)))
     first = me.dispatch("task-first")
-    me.until(
-        lambda: "API error 429" in me.rows[first.id].summary or "Rate" in me.rows[first.id].summary
-    )
+    me.until(lambda: "API error 429" in me.rows[first.id].summary)
     held = me.dispatch("task-held")
     me.request(Submit(mine, "task-mine"))
     free = me.dispatch("task-key", ANTHROPIC_API_KEY="sk-ant-another-000000")
