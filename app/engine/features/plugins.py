@@ -12,6 +12,7 @@ from roost.app.config.plugins.locks import refuse_sideloading
 from roost.app.config.plugins.plugin import INLINE, SKILLS_DIR, Plugin
 from roost.app.config.settings import Settings
 from roost.app.engine.feature import Feature
+from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.skills.history import SkillHistory
 from roost.app.engine.session import Session
 from roost.app.extensions.plugins.loading import folders_of, troubles_of
@@ -54,6 +55,7 @@ class Plugins(Feature):
             session.parent.world.feature(Plugins).found if session.parent else Loaded()
         )
         self._started: set[str] = set()
+        self._seen: object = None
         refuse_sideloading(session.launch.flags, session.world.settings.values)
 
     async def preparing(self, *, by_user: bool) -> None:
@@ -63,7 +65,8 @@ class Plugins(Feature):
         self._watch()
 
     async def before_prompt(self, text: str) -> None:
-        await self.refresh()
+        if self._seen != self._basis():
+            await self.refresh()
 
     def recorded(self, record: Record) -> None:
         if isinstance(record, SkillInvoked):
@@ -76,10 +79,16 @@ class Plugins(Feature):
     def shape_policy(self, policy: Policy) -> Policy:
         return with_places(policy, readable=self.found.roots) if self.found.roots else policy
 
+    def _basis(self) -> object:
+        """The catalogue has just looked, so looking again is of use only if it saw a change."""
+        world = self.session.world
+        return world.settings, [s for s in world.feature(Catalogue).sources() if s.kind == "plugin"]
+
     async def _look(self) -> None:
         session, world = self.session, self.session.world
         if session.parent:
             return
+        self._seen = self._basis()
         self.found = await asyncio.to_thread(_load, world.launch, world.settings)
         for problem in self.found.problems:
             session.live.advise(problem)
