@@ -58,7 +58,7 @@ def main(arguments: list[str]) -> int:
             entry = (
                 parse_object(os.fsencode(options.json), "add-json") if is_json else _entry(options)
             )
-            scope = options.scope or "local"
+            scope: files.OwnScope = options.scope or "local"
             add_server(launch, scope, options.name, entry)
             _report(launch, f"Added {options.name} to", scope)
         case "remove":

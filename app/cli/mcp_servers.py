@@ -18,7 +18,7 @@ from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.discovery import Finder
 from roost.app.extensions.mcp.host import Host
 from roost.app.extensions.mcp.server import Server
-from roost.app.protocol.text import counted, printable
+from roost.app.protocol.text import printable
 from roost.app.protocol.topics.mcp import STATUS_WORDS, ServerEntry
 
 _SIGN_IN_SECONDS = 600
@@ -79,8 +79,7 @@ async def _check(host: Host, *definitions: Definition) -> list[ServerEntry]:
 def _line(entry: ServerEntry) -> str:
     state = STATUS_WORDS[entry.status]
     if entry.status == "connected":
-        counts = {"tool": entry.tools, "prompt": entry.prompts, "resource": entry.resources}
-        state += f" ({', '.join(counted(len(items), noun) for noun, items in counts.items())})"
+        state += f" ({entry.counts})"
     cause = "".join(f"\n  {line}" for line in entry.error.splitlines())
     return f"{entry.name}: {entry.target} - {state}{cause}"
 

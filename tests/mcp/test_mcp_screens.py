@@ -1,5 +1,5 @@
 from tests.kit import say
-from tests.kit.mcp import SERVERS, config, flags
+from tests.kit.mcp import SERVERS, config, connected, flags
 from tests.mcp.test_elicitation import ASK
 from tests.test_snapshots import LOOKS, picture
 
@@ -24,6 +24,8 @@ def test_form(picture, model):
     model.will(ASK, say("Booked."))
 
     async def story(me):
+        await connected(me)
+        await me.ask("book a hotel")
         await me.be_asked("Book a hotel")
 
-    assert picture(story, "book a hotel", *flags())
+    assert picture(story, *flags())

@@ -213,3 +213,10 @@ def test_roost_serves_its_own_tools_under_its_rules(roost, repo):
     assert (text_of(read), text_of(shown), repo.read("a.txt")) == ("1\told", "new", "new\n")
     assert denied["is_error"] and "Bash(rm *)" in text_of(denied)
     assert unknown["is_error"]
+
+
+def test_a_server_that_never_answers_is_given_up_on(roost, model):
+    roost.env["MCP_TIMEOUT"] = "200"
+    done = roost.run("-p", "/mcp", *flags(box=plain("after", "never")))
+    assert "box: failed. It gave no answer in 0.2 s (MCP_TIMEOUT)." in done.stdout + done.stderr
+    assert (done.returncode, model.requests) == (0, [])

@@ -62,17 +62,13 @@ async def _browse(session: SessionClient) -> tuple[m.ServerAction, str] | None:
 
 
 def _item(server: m.ServerEntry) -> Item:
-    offers = (
-        counted(len(server.tools), "tool"),
-        counted(len(server.prompts), "prompt"),
-        counted(len(server.resources), "resource"),
-    )
     facts = [(server.transport, server.target), ("from", f"{server.origin} ({server.scope})")]
-    facts += [("offers", ", ".join(offers))] * (server.status == "connected")
+    facts += [("offers", server.counts)] * (server.status == "connected")
     preview: list[Body] = [Prose(server.error)] if server.error else []
     preview.append(Table("", tuple(facts)))
     preview += [Table("Tools", tuple(server.tools.items()))] * bool(server.tools)
-    detail = m.STATUS_WORDS[server.status] + f" · {offers[0]}" * bool(server.tools)
+    tools = f" · {counted(len(server.tools), 'tool')}" * bool(server.tools)
+    detail = m.STATUS_WORDS[server.status] + tools
     return Item(server.name, server.name, detail, preview=tuple(preview), value=server)
 
 

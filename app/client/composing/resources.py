@@ -10,7 +10,7 @@ _MOST_ITEMS = 100
 
 
 def offer_resources(match: re.Match[str], servers: list[ServerEntry]) -> Offer:
-    items = []
+    items: list[Item] = []
     for server in servers:
         start, typed = f"{server.name}:".lower(), match[1].lower()
         if start.startswith(typed) or typed.startswith(start):

@@ -1,3 +1,5 @@
+import asyncio
+
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.mcp.managing import manage
 from roost.app.engine.features.mcp.servers import McpServers
@@ -8,6 +10,8 @@ from roost.app.protocol.topics.mcp import Listing, ListServers, ManageServer
 async def list_servers(peer: Peer, request: ListServers) -> Listing:
     servers = peer.host.driver(request.session).session.world.feature(McpServers)
     await servers.refresh()
+    if request.waits:
+        await asyncio.gather(*(server.settled() for server in servers.all.values()))
     return Listing([server.entry() for server in servers.all.values()], servers.problems)
 
 

@@ -16,7 +16,7 @@ from roost.app.extensions.mcp.host import Host, Json, NeedsSignIn, ServerError
 from roost.app.extensions.mcp.offers import Offers
 from roost.app.extensions.sources import UNTRUSTED
 from roost.app.model.client import load_sdk as load_model_sdk
-from roost.app.protocol.topics.mcp import STATUS_WORDS, PromptEntry, ServerEntry, ServerStatus
+from roost.app.protocol.topics.mcp import PromptEntry, ServerEntry, ServerStatus
 
 if TYPE_CHECKING:
     from roost.app.extensions.mcp.sdk.connection import Connection
@@ -126,7 +126,7 @@ class Server:
         )
 
     def __str__(self) -> str:
-        return f"{self.name}: {STATUS_WORDS[self.status]}. {self.error}".strip()
+        return str(self.entry())
 
     async def _request(self, send: Callable[["Connection"], Awaitable[Json]]) -> Json:
         for is_last_try in (False, True):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from roost.app.config.errors import RoostError
 from roost.app.protocol.records import Exchange
 from roost.app.protocol.requests import Request
+from roost.app.protocol.text import counted
 
 Hold = Literal["disabled", "unapproved", "rejected", "untrusted", "blocked"]
 """Why a server is not started."""
@@ -57,6 +58,14 @@ class ServerEntry(Struct, frozen=True):
     resources: dict[str, str]
     """Each one's name, by its URI."""
 
+    @property
+    def counts(self) -> str:
+        sizes = map(len, (self.tools, self.prompts, self.resources))
+        return ", ".join(map(counted, sizes, ("tool", "prompt", "resource")))
+
+    def __str__(self) -> str:
+        return f"{self.name}: {STATUS_WORDS[self.status]}. {self.error}".strip()
+
 
 class Listing(Struct, frozen=True):
     servers: list[ServerEntry]
@@ -65,6 +74,8 @@ class Listing(Struct, frozen=True):
 
 class ListServers(Request[Listing], tag="mcp.list"):
     session: str
+    waits: bool = False
+    """Until each has connected or failed."""
 
 
 class ManageServer(Request[str], tag="mcp.manage"):

@@ -99,10 +99,8 @@ class McpCommands(Feature):
         session = self.session
         session.record(r.Reminded("Roost has handled that /mcp command. Do not act on it."))
         action, name = action_in(words) if words else (None, "")
-        if action and (action != "login" or session.launch.interactive):
+        if action:
             report = await manage(session, action, name)
-        elif action:
-            raise RoostError(f"Signing in needs a person. Run `roost mcp login {name}`.")
         else:
             report = "\n".join(map(str, self._servers.all.values())) or "No MCP server is set up."
             if session.launch.interactive:

@@ -4,6 +4,7 @@ import asyncio
 
 from msgspec.structs import replace
 
+from roost.app.config.errors import RoostError
 from roost.app.engine.features.mcp.approving import ask_for_approval
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.session import Session
@@ -38,6 +39,8 @@ async def _act(session: Session, action: ServerAction, server: Server) -> None:
 
         await sign_out(server.definition, server.host)
     elif action == "enable" and server.status in ("unapproved", "rejected"):
+        if not session.launch.interactive:
+            raise RoostError(f"{server.name} was refused. Approve it with /mcp in the desktop.")
         await ask_for_approval(session, server.definition)
     elif action != "reconnect" and server.definition.scope != "flag":
         await asyncio.to_thread(save_switch, session.launch, server.name, is_on=action == "enable")
@@ -49,6 +52,8 @@ async def _act(session: Session, action: ServerAction, server: Server) -> None:
 
 
 async def _sign_in(session: Session, server: Server) -> None:
+    if not session.launch.interactive:
+        raise RoostError(f"Signing in needs a person. Run `roost mcp login {server.name}`.")
     await load_sdk()
     from roost.app.extensions.mcp.sdk.sign_in import signing_in
 
