@@ -12,6 +12,7 @@ from roost.app.protocol import requests as q
 from roost.app.protocol.topics import conversation as c
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Rename
+from roost.app.protocol.topics.mcp import ListServers, ManageServer, action_in
 from roost.app.protocol.topics.stored import Clear
 
 Command = Callable[[Session, str], str | None]
@@ -48,6 +49,14 @@ def _clear(session: Session, name: str) -> str:
     session.id = log.rpartition("/")[2].removesuffix(".jsonl")
     session.watch()
     return "This is a new conversation."
+
+
+def _mcp(session: Session, action: str) -> str:
+    """List the MCP servers, or reconnect, enable or disable one"""
+    if action:
+        return session.request(ManageServer(session.id, *action_in(action)))
+    servers = session.request(ListServers(session.id, waits=True)).servers
+    return "\n".join(map(str, servers)) or "No MCP server is configured."
 
 
 def _model(session: Session, name: str) -> str:
@@ -128,6 +137,7 @@ COMMANDS: dict[str, Command] = {
     "goal": _goal,
     "help": _help,
     "init": _init,
+    "mcp": _mcp,
     "model": _model,
     "rename": _rename,
     "usage": _cost,
