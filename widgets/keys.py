@@ -127,7 +127,7 @@ class KeyedApp(App[None], inherit_bindings=False):
         if is_bound or (event.character or "").isspace():
             await self._catch_up()
         intercept = getattr(self.focused, "intercept_key", None)
-        if intercept and intercept(key, event.character or ""):
+        if intercept and intercept(key, event):
             return True
         if not is_bound:
             return False

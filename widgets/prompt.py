@@ -88,8 +88,9 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
     def on_unmount(self) -> None:
         self.composer.close()
 
-    def intercept_key(self, key: str, character: str) -> bool:
-        if is_taken := self.composer.dictation.key.intercept(key, character):
+    def intercept_key(self, key: str, event: events.Key) -> bool:
+        talk_key = self.composer.dictation.key
+        if is_taken := talk_key.intercept(key, event.character or "", event.time):
             self.last_key = time.monotonic()
         return is_taken
 

@@ -1,5 +1,6 @@
 """A `Composer` on the input line. What the desktop shows around a prompt is said here."""
 
+import time
 from collections.abc import Awaitable
 
 from rich.cells import cell_len
@@ -68,7 +69,7 @@ class Editor(Focus):
 
     def intercept(self, key: Key) -> bool:
         self._pointed_at = ""
-        return self.composer.dictation.key.intercept(key.name, key.character)
+        return self.composer.dictation.key.intercept(key.name, key.character, time.monotonic())
 
     def claims(self, key: Key) -> bool:
         """On an empty line a character may be a key of its own, as `?` is."""

@@ -1,7 +1,6 @@
 """Telling a held key from typing. A terminal reports only presses, so a hold is its repeats."""
 
 import asyncio
-import time
 from collections.abc import Callable
 
 FIRST_REPEAT_SECONDS = 0.7
@@ -29,9 +28,9 @@ class Hold:
     def is_certain(self) -> bool:
         return self.repeats >= _REPEATS_TO_HOLD
 
-    def press(self) -> None:
-        now = time.monotonic()
-        gap, self._pressed_at = now - self._pressed_at, now
+    def press(self, at: float) -> None:
+        """`at` is when the key arrived, which on a busy screen is well before it is handled."""
+        gap, self._pressed_at = at - self._pressed_at, at
         if self.is_taken or not self.presses:
             self.presses += 1
         elif gap > _REPEAT_SECONDS and not self.repeats:

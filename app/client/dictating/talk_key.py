@@ -30,12 +30,12 @@ class TalkKey:
     def is_warming_up(self) -> bool:
         return bool(self.warm_up.withheld)
 
-    def intercept(self, key: str, character: str = "") -> bool:
+    def intercept(self, key: str, character: str, at: float) -> bool:
         """Whether dictation has used the key, which is spelt as in the tables."""
         dictation = self._dictation
         if ("space" if character == WIDE_SPACE else key) == talk_key() and dictation.is_on:
             self._character = character if len(key) == 1 or character.isspace() else ""
-            return self._press()
+            return self._press(at)
         if not self.is_down:
             self._hold.end()
         if not dictation.phase:
@@ -53,11 +53,11 @@ class TalkKey:
         self._hold.is_taken = False
         self._hold.end()
 
-    def _press(self) -> bool:
+    def _press(self, at: float) -> bool:
         dictation, hold = self._dictation, self._hold
         if not hold.presses:
             self._must_be_held = dictation.is_key_shared
-        hold.press()
+        hold.press(at)
         if hold.is_taken:
             return True
         is_tap = self._composer.settings.voice.mode == "tap" and not self._must_be_held
