@@ -55,9 +55,8 @@ class Console:
 
     def write(self, text: str) -> None:
         # The terminal may be gone.
-        with suppress(OSError):
-            sys.stderr.buffer.write(text.encode(errors="replace"))
-            sys.stderr.buffer.flush()
+        with suppress(OSError), open(sys.stderr.fileno(), "wb", closefd=False) as terminal:
+            terminal.write(text.encode(errors="replace"))
 
     def refresh(self) -> None:
         """Bring the input line up to date."""

@@ -9,7 +9,7 @@ from roost.app.client.picker import Item, Picked, Picker, Verb
 from roost.app.config.errors import RoostError
 from roost.app.line.answer_line import AnswerLine, Pressed, selection_label
 from roost.app.line.entries import note_lines
-from roost.app.line.speech import body_lines, phrase, worded
+from roost.app.line.speech import body_lines, exact, phrase, worded
 from roost.app.line.stage import Stage
 from roost.keymaps.actions import ACTIONS, key_for
 
@@ -151,7 +151,7 @@ class Picking:
 
     def _row(self, index: int, *, in_full: bool = True) -> str:
         item = self._listed[index]
-        label = item.label.replace(" (current)", ", selected")
+        label = exact(" ".join(item.label.split())).replace(" (current)", ", selected")
         return f"{index + 1}. {phrase(item.mark, item.term, label, item.detail * in_full)}"
 
     def _hints(self) -> Iterator[str]:

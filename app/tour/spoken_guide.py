@@ -1,5 +1,7 @@
 """Line mode, which says the next gesture to try."""
 
+import asyncio
+
 from roost.app.client.opening import Opening, TheList
 from roost.app.client.terminal_text import Pasted
 from roost.app.config.launch import Launch
@@ -8,6 +10,9 @@ from roost.app.line.app import LineMode
 from roost.app.line.keyboard import Key
 from roost.app.tour.lessons import FAREWELL, LESSONS, Course, start_scenes
 from roost.keymaps.actions import key_for
+
+# What is said at once after an arrow key is cut off by the reading of the row.
+_LISTENING_SECONDS = 1
 
 
 class SpokenTour(LineMode):
@@ -29,7 +34,7 @@ class SpokenTour(LineMode):
         slot = "list" if self.stage.focus is self.places.list else "main"
         await super().press(key)
         if isinstance(key, Key) and self._course.notice(key.name, slot):
-            self._teach()
+            asyncio.get_running_loop().call_later(_LISTENING_SECONDS, self._teach)
 
     def _teach(self) -> None:
         step, lesson = self._course.step(" of "), self._course.lesson

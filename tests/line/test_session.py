@@ -60,6 +60,16 @@ def test_a_long_turn_is_silent_and_news_waits_for_my_typing(roost, model):
         me.hear("Third.\ndone\n", "you: half a thought")
         assert me.terminal.screen.rstrip().endswith("Third.\ndone\nyou: half a thought")
         assert me.text.count("First line.") == 1
+        me.terminal.close()
+        assert me.terminal.wait() == 129
+    with listening(roost, "-c") as me:
+        me.hear("roost: First line.", "you: half a thought")
+
+
+def test_a_word_is_never_split_at_the_edge_of_the_screen(roost, model):
+    model.will(say("The token is dead at its expiry second."))
+    with listening(roost, "go", size=(22, 30)) as me:
+        me.terminal.see("roost: The token is\ndead at its expiry\nsecond.")
 
 
 def test_each_key_writes_only_what_it_changed(roost):

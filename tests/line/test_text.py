@@ -51,7 +51,7 @@ def test_only_a_call_of_over_five_seconds_earns_a_bell(monkeypatch):
     narrator, transcript = Narrator(), Transcript()
     for name, seconds in (("quick", 4), ("slow", 6)):
         monkeypatch.setattr(narrator_module, "time", SimpleNamespace(monotonic=lambda: 100))
-        transcript.apply(ShellEntered(call=name, command=name))
+        transcript.apply(ShellEntered(call=name, command=name, wants_reply=False))
         transcript.apply(CallStarted(name))
         assert narrator.read(transcript) == [f"tool: Shell {name}"]
         narrator_module.time.monotonic = (100 + seconds).__float__
