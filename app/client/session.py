@@ -174,8 +174,8 @@ class SessionClient:
             return self._connection
 
     async def _keep(self, connection: Connection) -> None:
-        await asyncio.shield(connection.reading)
         machine = self.service.machine(self.host)
+        await asyncio.shield(connection.reading)
         if self.host:
             self._report_outage(f"Reconnecting to {self.host}. The session goes on there.")
             while self._connection and self._connection.reading.done():

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
@@ -88,7 +89,7 @@ class Machine:
     def desktop(self, *arguments):
         options = parse_arguments(list(arguments))
         launch = Launch.of(self.directory, self.env, flags_of(options), interactive=True)
-        return Desktop(launch, target_of(options), options.prompt)
+        return Desktop(placed(launch, options), target_of(options), options.prompt)
 
     @asynccontextmanager
     async def open(self, *arguments, size=(100, 40)):
