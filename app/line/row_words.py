@@ -30,5 +30,5 @@ def entry_line(entry: Entry | None, mark: str) -> str:
 
 def peek_lines(row: Row, peek: Peek) -> Iterator[str]:
     """Its question, if it has one, is asked after these."""
-    yield phrase(row.label, words.STATES[row.state][0], *(note for note, _ in peek.notes))
+    yield phrase(row.label, words.state(row)[0], *(note for note, _ in peek.notes))
     yield from output_lines(peek.text) if row.command else markdown_lines(peek.text)

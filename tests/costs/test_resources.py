@@ -4,6 +4,7 @@ import sys
 from roost.app.protocol.topics.costs import Measure
 from roost.app.protocol.topics.fleet import Exec, Respawn
 from tests.kit import call, say
+from tests.kit.listener import listening
 
 SERVE = f"{sys.executable} -m http.server -b 127.0.0.1 $ROOST_PORT"
 
@@ -41,3 +42,16 @@ async def test_peek_shows_a_server_and_the_list_shows_what_was_spent(me, model, 
     listed = json.loads(roost.run("ps", "--json").stdout)[row.id]["processes"]
     assert listed[0]["ports"] == [port]
     assert "http.server" in roost.run("ps", row.id).stdout
+
+
+def test_line_mode_says_the_same(me, model, roost):
+    model.will(say("Finished.", usage={"input_tokens": 100_000}))
+    row = me.sees(me.dispatch("tidy up"), state="done")
+    with listening(roost, "agents") as listener:
+        listener.hear(f"1 session ${row.cost:.2f}")
+        listener.type(" ")
+        listener.hear("ROOST_PORT")
+    with listening(roost, "agents") as listener:
+        listener.hear("Type a task")
+        listener.type("/spending\r")
+        listener.hear(f"${row.cost:.2f} in the last 7 days", "By project", "By model")

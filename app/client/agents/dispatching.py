@@ -12,6 +12,7 @@ from roost.app.client.agents.places import Place, places_around
 from roost.app.client.agents.roster import Roster
 from roost.app.client.attempts.opening import compare
 from roost.app.client.commands import COMMANDS
+from roost.app.client.commands.spending import show_spending
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.inbox.picker import Inbox
@@ -51,6 +52,7 @@ class Dispatcher:
             "/attempts": self._compare,
             "/resume": self._resume,
             "/continue": self._resume,
+            "/spending": lambda _: show_spending(front_end, launch.paths),
             "/login": self._log_in,
             "/logout": self._log_out,
             "/exit": self._quit,

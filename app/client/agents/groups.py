@@ -77,7 +77,7 @@ def _folded(rows: tuple[Row, ...], room: int, keep: Collection[str]) -> list[Ent
 
 
 def _state_group(row: Row) -> str:
-    if row.is_active or (row.sleep and row.sleep.is_recurring and row.state != "failed"):
+    if row.is_active or (row.will_repeat and row.state != "failed"):
         return "Needs input" if row.state == "blocked" else "Working"
     return "Ready for review" if any(pull.is_open for pull in row.pulls) else COMPLETED
 

@@ -23,12 +23,8 @@ def news_in(changes: Iterable[Change]) -> list[News]:
         News(after, f"{after.label} {_VERBS[after.state]}")
         for before, after in changes
         if before and after and after.state in _VERBS and after.state != before.state
-        if after.state == "blocked" or (before.is_active and not _will_repeat(after))
+        if after.state == "blocked" or (before.is_active and not after.will_repeat)
     ]
-
-
-def _will_repeat(row: Row) -> bool:
-    return bool(row.sleep and row.sleep.is_recurring)
 
 
 def waiting(rows: Iterable[Row]) -> int:

@@ -35,8 +35,13 @@ _LANDING: dict[str, Phrase] = {
     "landed": ("landed", "merged"),
     "refused": ("not landed", "warning"),
 }
+_SLEEPING = ("Sleeping", "accent")
 _NEARLY_FULL = 0.8
 _WORKING_SIGNS = "✽✼✻✺"
+
+
+def state(row: Row) -> Phrase:
+    return _SLEEPING if row.will_repeat and row.state == "done" else STATES[row.state]
 
 
 def sign(row: Row, frame: int = 0) -> Phrase:
@@ -46,7 +51,7 @@ def sign(row: Row, frame: int = 0) -> Phrase:
     shape = "✢" if row.is_sleeping else "✻" if row.is_loaded else "∙"
     if row.state == "working":
         shape = _WORKING_SIGNS[frame % len(_WORKING_SIGNS)]
-    return shape, STATES[row.state][1]
+    return shape, state(row)[1]
 
 
 def place(row: Row, paths: Paths) -> str:
@@ -68,7 +73,7 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
     if row.not_deleted:
         lead, text = ("not deleted", "error"), " ".join(row.not_deleted.split())
     elif with_state or row.state in ("failed", "stopped", "idle"):
-        lead = STATES[row.state]
+        lead = state(row)
     if not row.not_deleted and (stage := standing(row)):
         lead, text = stage, " · ".join(filter(None, (lead and lead[0], text)))
     rest = (text, "text" if row.state == "blocked" else "muted")
@@ -145,11 +150,12 @@ def clock_step(seconds: float) -> float:
 
 
 def counts(rows: Iterable[Row]) -> list[Phrase]:
-    found = Counter(row.state for row in rows)
-    words: dict[RowState, str] = {"blocked": "waiting"}
-    order: tuple[RowState, ...] = ("blocked", "working", "failed", "done", "stopped", "idle")
+    found = Counter(map(state, rows))
+    ended: tuple[RowState, ...] = ("failed", "done", "stopped", "idle")
+    order = (STATES["blocked"], STATES["working"], _SLEEPING, *(STATES[each] for each in ended))
+    words = {STATES["blocked"]: "waiting"}
     return [
-        (f"{found[state]} {words.get(state, state)}", STATES[state][1])
-        for state in order
-        if found[state]
+        (f"{found[each]} {words.get(each, each[0].lower())}", each[1])
+        for each in order
+        if found[each]
     ]

@@ -114,6 +114,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
         return self.name or " ".join((self.prompt or self.command).split())[:40] or "new session"
 
     @property
+    def will_repeat(self) -> bool:
+        return bool(self.sleep and self.sleep.is_recurring)
+
+    @property
     def is_sleeping(self) -> bool:
         return bool(self.sleep) and not self.is_active
 
