@@ -60,7 +60,7 @@ class ServerEntry(Struct, frozen=True):
 
     @property
     def counts(self) -> str:
-        sizes = map(len, (self.tools, self.prompts, self.resources))
+        sizes = len(self.tools), len(self.prompts), len(self.resources)
         return ", ".join(map(counted, sizes, ("tool", "prompt", "resource")))
 
     def __str__(self) -> str:
