@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -65,6 +66,8 @@ def set_stage(home: Path, url: str) -> Launch:
 
 
 def _strike(launch: Launch) -> None:
+    # Closing the terminal now must not leave the tour's service running.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     stop = [sys.executable, "-P", "-c", "from roost.app.cli.main import main; main()"]
     subprocess.run([*stop, "daemon", "stop", "--any"], env=launch.env, capture_output=True)
     shutil.rmtree(Runtime(launch.paths).folder, ignore_errors=True)

@@ -87,3 +87,4 @@ def test_the_tour_is_spoken(machine):
         me.hear("Tour 2 of ", "space peeks")
         me.type("\x04\x04")
         me.hear("The tour's project is gone.")
+        assert me.terminal.wait() == 0
