@@ -28,7 +28,7 @@ class Story:
         return await until(condition, lambda: f"The screen:\n{self.screen}")
 
     async def see(self, *texts):
-        await self.until(lambda: all(text in self.screen for text in texts))
+        await self.until(lambda: all(map(self.screen.__contains__, texts)))
 
     async def stop_seeing(self, text):
         await self.until(lambda: text not in self.screen)

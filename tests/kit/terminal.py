@@ -58,10 +58,13 @@ class Terminal:
 
     @property
     def screen(self):
-        fresh = self.chunks[self._parsed :]
-        self._parsed += len(fresh)
-        self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", b"".join(data for _, data in fresh)))
-        return "\n".join(line.rstrip() for line in self._screen.display)
+        if fresh := self.chunks[self._parsed :]:
+            self._parsed += len(fresh)
+            self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", b"".join(data for _, data in fresh)))
+        if self._screen.dirty:
+            self._screen.dirty.clear()
+            self._text = "\n".join(line.rstrip() for line in self._screen.display)
+        return self._text
 
     def resize(self, columns, rows):
         self._screen.resize(rows, columns)

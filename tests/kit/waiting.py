@@ -10,12 +10,17 @@ import pytest
 PATIENCE = 60 if os.environ.get("CI") else 20
 
 
+def _pause(deadline, patience):
+    """Looking costs CPU, so look less often the longer it has taken."""
+    return min(0.005 + (patience - (deadline - time.monotonic())) / 10, 0.05)
+
+
 def eventually(condition, describe=lambda: "", patience=PATIENCE):
     """Wait until `condition` gives something true, and return that."""
     deadline = time.monotonic() + patience
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting. {describe()}"
-        time.sleep(0.01)
+        time.sleep(_pause(deadline, patience))
     return result
 
 
@@ -23,7 +28,7 @@ async def until(condition, describe=lambda: ""):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting. {describe()}"
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(_pause(deadline, PATIENCE))
     return result
 
 
