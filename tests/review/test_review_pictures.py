@@ -54,7 +54,7 @@ def test_attempts(me, task, home, repo, snap_compare, theme, size):
     async def story(pilot):
         await (user := Lister(pilot)).in_list()
         await user.select("login-1")
-        user.view.roster._apply(RosterChanged(tuple(replace(row, **facts) for row in rows)))
+        user.view.roster._apply("", RosterChanged(tuple(replace(row, **facts) for row in rows)))
         await user.press("alt+a")
         await user.until(lambda: user.screen.count("2 files") == min(size[0] // 40, 2))
 
