@@ -63,6 +63,7 @@ class Server:
         self._is_settled = asyncio.Event()
         self._is_wanted = asyncio.Event()
         self._keeper: asyncio.Task[None] | None = None
+        self._dismissed: asyncio.Task[None] | None = None
 
     def start(self) -> None:
         if hold := self.definition.hold:
@@ -143,7 +144,9 @@ class Server:
 
     def _let_go(self) -> None:
         # A second cancellation would cut short the clean-up that the first began.
-        if self._keeper and not self._keeper.cancelling():
+        # `cancelling()` cannot tell, as it also counts a timeout that has just expired.
+        if self._keeper and self._keeper is not self._dismissed:
+            self._dismissed = self._keeper
             self._keeper.cancel()
 
     def _become(self, status: ServerStatus, error: str = "") -> None:
