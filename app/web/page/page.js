@@ -9,6 +9,7 @@ window.WebSocket = class extends WebSocket {
   constructor(...parts) {
     super(...parts);
     socket = this;
+    this.addEventListener("open", () => terminal.querySelector("textarea").focus());
   }
 };
 
@@ -35,6 +36,3 @@ visualViewport.onresize = () => {
 document.onvisibilitychange = () => {
   if (!document.hidden && socket?.readyState === WebSocket.CLOSED) location.reload();
 };
-
-// After textual.js has made the terminal, in its own handler of this event.
-addEventListener("load", () => setTimeout(() => terminal.querySelector("textarea").focus()));
