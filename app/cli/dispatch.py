@@ -8,6 +8,7 @@ from roost.app.cli.shell import service
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.trust import Trust, trust_of
+from roost.app.protocol.text import printable
 from roost.app.protocol.topics.fleet import Dispatch, Exec
 
 
@@ -23,7 +24,7 @@ def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
         if options.exec is None
         else Exec(launch, options.exec, options.name or "")
     )
-    print(" · ".join(("backgrounded", row.id, *[row.name] * bool(options.name))))
+    print(printable(" · ".join(("backgrounded", row.id, *[row.name] * bool(options.name)))))
     for command, purpose in (
         ("agents", "list sessions"),
         (f"attach {row.id}", "open in this terminal"),
