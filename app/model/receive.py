@@ -58,7 +58,10 @@ class Observer:
 async def receive(
     chunks: AsyncGenerator[bytes, None], reader: ReplyReader, observer: Observer
 ) -> None:
-    began = time.monotonic()
+    began, loop = time.monotonic(), asyncio.get_running_loop()
+    # On a busy machine, time also passes between chunks that had arrived together.
+    has_waited = asyncio.Event()
+    has_waited.set()
     with _Silence(observer) as silence:
         async with aclosing(chunks):
             async for chunk in chunks:
@@ -66,6 +69,7 @@ async def receive(
                 # let a frame's worth gather. This is what sets the frame rate of a reply.
                 if (
                     silence.broken() > 0.001
+                    and has_waited.is_set()
                     and reader.deltas > _DELTAS_BEFORE_PACING
                     and not reader.is_complete
                 ):
@@ -75,6 +79,9 @@ async def receive(
                     await asyncio.sleep(min(max(slack, _PACE_SECONDS), _SLOWEST_PACE_SECONDS))
                 reader.feed(chunk)
                 silence.since = time.monotonic()
+                if has_waited.is_set():
+                    has_waited.clear()
+                    loop.call_soon(has_waited.set)
     if not reader.is_complete:
         raise ModelError(Kind.TRANSIENT, "The server ended the stream in mid-reply.")
 
