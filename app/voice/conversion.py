@@ -111,4 +111,4 @@ def _vocabulary(path: Path, size: int) -> list[str]:
     tokenizer = Tokenizer.from_file(str(path))
     listed = tokenizer.get_vocab_size()
     timestamps = (f"<|{step * _SECONDS_A_TIMESTAMP:.2f}|>" for step in range(size - listed))
-    return [*map(tokenizer.id_to_token, range(listed)), *timestamps]
+    return [*(str(tokenizer.id_to_token(n)) for n in range(listed)), *timestamps]

@@ -19,7 +19,8 @@ class Respeller:
         self._by_sound = {_sound(name): name for name in reversed(self._exact)}
 
     def respell(self, text: str) -> str:
-        words, pieces, done = [*_WORD.finditer(text)], [], 0
+        words, done = [*_WORD.finditer(text)], 0
+        pieces: list[str] = []
         for index, word in enumerate(words):
             if word.start() >= done and (found := self._name_at(text, words, index)):
                 pieces += text[done : word.start()], found[0]
