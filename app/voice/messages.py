@@ -1,9 +1,11 @@
-"""What a client and its recogniser say to each other, as lines of JSON."""
+"""What a client and its child processes agree on. The recogniser speaks in lines of JSON."""
 
 from msgspec import Struct
 
 RATE = 16_000
 """Samples a second. Audio is mono, 16-bit and little-endian."""
+NO_LIBRARY = 127
+"""The exit status of a recorder that is not installed."""
 
 
 class Begin(Struct, frozen=True, tag=True):

@@ -10,8 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 from roost.app.config.errors import RoostError
 from roost.app.voice.children import Child, child, module
-from roost.app.voice.messages import RATE
-from roost.app.voice.portaudio import NO_LIBRARY
+from roost.app.voice.messages import NO_LIBRARY, RATE
 
 BLOCK_SECONDS = 0.08
 _BLOCK_BYTES = int(RATE * BLOCK_SECONDS) * 2
@@ -19,7 +18,7 @@ _OPENING_SECONDS = 10
 _STALL_SECONDS = 3
 _SILENT_DECIBELS = -54
 RECORDERS = {
-    "PortAudio": (*module("portaudio"), str(RATE)),
+    "PortAudio": module("portaudio"),
     "arecord": f"arecord -q -t raw -f S16_LE -c 1 -r {RATE} -F 40000".split(),
     "SoX": f"rec -q --buffer 1280 -t raw -e signed -b 16 -L -c 1 -r {RATE} -".split(),
 }
