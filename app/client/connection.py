@@ -116,5 +116,6 @@ class Service:
         return self.hosts
 
     def close(self) -> None:
-        for machine in (self._here, *self.hosts.values()):
-            machine.close()
+        self._here.close()
+        for host in self.hosts.values():
+            host.close()

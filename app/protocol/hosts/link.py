@@ -55,8 +55,8 @@ class HostLink(Link):
             with theirs:
                 self._process = subprocess.Popen(
                     entry.command or (*_SSH, "--", entry.ssh, _PIPE),
-                    stdin=theirs,
-                    stdout=theirs,
+                    stdin=theirs.fileno(),
+                    stdout=theirs.fileno(),
                     stderr=self._errors,
                     cwd=Paths(env).home,
                     env={key: value for key, value in env.items() if not key.startswith(_WITHHELD)},
