@@ -70,7 +70,7 @@ class Session:
         """Whether a user has it open."""
         self.features: list[Feature] = []
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
-        self.world.parent = parent and parent.world
+        self.world.parent = parent.world if parent else None
         self.world.tasks.on_change = self.live.changed
         self.world.jobs = Jobs(
             history.folder / "shell", launch.umask, self.world.tasks, self._announce
