@@ -48,7 +48,7 @@ def test_list_and_peek(fleet, home, repo, snap_compare, theme, size):
         me = Lister(pilot)
         await me.in_list()
         me.app.main.deck.is_zoomed = True
-        me.view.roster._apply(RosterChanged(tuple(rows)))
+        me.view.roster._apply("", RosterChanged(tuple(rows)))
         await me.select("bump-deps")
         await me.press("space")
         await me.see("1. Yes")
