@@ -16,9 +16,10 @@ from roost.app.protocol.records import Prompted, Record, TurnEnded
 from roost.app.protocol.text import counted, excerpt
 from roost.app.protocol.topics.landing import Landed
 from roost.app.protocol.topics.worktrees import Worktree
-from roost.app.repo import bases, landing, ownership
+from roost.app.repo import bases, committing, landing, ownership
 from roost.app.repo.checkout import Checkout
-from roost.app.repo.landing import Landing, NeedsFixing
+from roost.app.repo.committing import NeedsFixing
+from roost.app.repo.landing import Landing
 from roost.app.repo.repository import Repository
 
 _MOST_TRIES = 3
@@ -99,7 +100,7 @@ class Lander(Feature):
             raise RoostError("It has no base branch to land on, other than the one that it is on.")
         require_trusted_check(session)
         try:
-            tip = await landing.commit_everything(checkout, self._commit_message())
+            tip = await committing.commit_everything(checkout, self._commit_message())
             done = await self._put_on(branch, tip, worktree, repository)
         except NeedsFixing as error:
             problem = excerpt(str(error), _LONGEST_OUTPUT)
@@ -120,11 +121,13 @@ class Lander(Feature):
     async def _put_on(
         self, branch: str, tip: str, worktree: Worktree, repository: Repository
     ) -> Landing | None:
+        own = Checkout.of(worktree, self.session.launch)
         for _ in range(_MOST_TRIES):
             if not (base := await repository.main.commit_of(f"refs/heads/{branch}")):
                 raise RoostError(f"There is no local branch {branch} to land on.")
             if await repository.main.is_ancestor(tip, of=base):
                 return None
+            await committing.require_pushed_submodules(own, base, self.session.launch)
             if (result := await self._rebase_and_check(tip, base, branch, repository)) == base:
                 return None
             done = Landing(self.session.id, branch, base, result, worktree, tip)

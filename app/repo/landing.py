@@ -15,18 +15,14 @@ from roost.app.config.launch import Launch
 from roost.app.config.schema import Worktrees
 from roost.app.protocol.text import readable_name
 from roost.app.protocol.topics.worktrees import Worktree
-from roost.app.repo import creation, leftovers
+from roost.app.repo import creation, leftovers, moving, snapshots
 from roost.app.repo.checkout import Checkout
+from roost.app.repo.committing import NeedsFixing
 from roost.app.repo.git import GitError
 from roost.app.repo.repository import Repository, holding_lock
 
 _SCRATCH = ".landing-"
 _MOST_REMEMBERED = 100
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-
-
-class NeedsFixing(RoostError):
-    """The work itself is at fault, so its session is the one to tell."""
 
 
 class Landing(Struct, frozen=True):
@@ -44,21 +40,6 @@ async def alone(repository: Repository) -> AsyncIterator[None]:
     _folder(repository).mkdir(exist_ok=True)
     async with holding_lock(_folder(repository)):
         yield
-
-
-async def commit_everything(checkout: Checkout, message: str) -> str:
-    folder = await checkout.git_folder()
-    if any((folder / name).exists() for name in _UNFINISHED) or await checkout.git(
-        "ls-files", "-u"
-    ):
-        raise NeedsFixing("A merge or rebase is unfinished in its worktree.")
-    untracked = await checkout.fields("ls-files", "-z", "--others", "--exclude-standard")
-    if nested := [readable_name(name) for name in untracked if name.endswith("/")]:
-        raise NeedsFixing(f"{', '.join(nested)} is a repository of its own, and is not ignored.")
-    await checkout.git("add", "--all")
-    if await checkout.ask("diff-index", "--cached", "--quiet", "HEAD") is None:
-        await checkout.git("commit", "--quiet", "--cleanup=whitespace", "--message", message)
-    return await checkout.git("rev-parse", "HEAD")
 
 
 @asynccontextmanager
@@ -83,10 +64,13 @@ async def scratch(
 
 
 async def rebase(checkout: Checkout, base: str, branch: str) -> str:
-    # Rebasing would take apart a merge of the base, and meet the conflicts that it settled again.
     if not await checkout.is_ancestor(base, of="HEAD"):
+        # A rebase drops merge commits, and with them whatever was settled or changed in them.
+        has_merges = await checkout.git("rev-list", "-1", "--merges", f"{base}..HEAD")
+        merge = ("merge", "--ff", "--commit", "--no-squash", "-m", f"Merge branch '{branch}'")
         try:
-            await checkout.with_config("rebase.updateRefs=false").git("rebase", "--merge", base)
+            command = merge if has_merges else ("rebase", "--merge")
+            await checkout.with_config("rebase.updateRefs=false").git(*command, base)
         except GitError:
             files = await checkout.fields("diff", "--name-only", "-z", "--diff-filter=U")
             if not files:
@@ -107,8 +91,7 @@ async def advance(repository: Repository, landing: Landing, launch: Launch) -> b
     # First, so that it can be undone whenever a crash comes.
     _remember(repository, [*history(repository), landing])
     if checkout := await _checkout_of(repository, landing.branch, launch):
-        flags = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash")
-        await checkout.git("merge", *flags, landing.after)
+        await moving.fast_forward(checkout, landing.after)
     else:
         await repository.main.git(
             "update-ref", "-m", "roost land", ref, landing.after, landing.before
@@ -128,26 +111,29 @@ async def undo(repository: Repository, session: str | None, launch: Launch) -> L
         raise RoostError("There is no landing to undo.")
     if tip != landing.after:
         raise RoostError(f"{landing.branch} has moved since that landing, so it cannot be undone.")
+    if name := keepsake_of(landing):
+        await main.git("update-ref", name, landing.after)
     if checkout := await _checkout_of(repository, landing.branch, launch):
-        await move_branch(checkout, landing.branch, landing.before)
+        await moving.set_branch(checkout, landing.branch, landing.before)
     else:
         await main.git("update-ref", "-m", "roost land --undo", ref, landing.before, landing.after)
     return landing
 
 
-async def move_branch(checkout: Checkout, branch: str, commit: str) -> None:
-    """Uncommitted and ignored files are kept. If one is in the way, nothing changes."""
-    await checkout.git("checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, commit)
+def keepsake_of(landing: Landing) -> str | None:
+    """The ref that holds an undone landing's work, if its worktree is no longer there to."""
+    is_gone = not Path(landing.worktree.path).is_dir()
+    return f"{snapshots.REFS}/undone/{landing.after[:8]}" if is_gone else None
 
 
 async def replace_tip(checkout: Checkout, old: str, new: str) -> None:
     """Have a session's branch follow its rebased work, unless it has been pushed or has moved."""
-    with suppress(GitError):
+    with suppress(RoostError):
         branch = await checkout.branch()
         if not branch or old == new or await checkout.commit_of("HEAD") != old:
             return
         if not await checkout.git("for-each-ref", f"refs/remotes/*/{branch}"):
-            await move_branch(checkout, branch, new)
+            await moving.set_branch(checkout, branch, new)
 
 
 def history(repository: Repository) -> list[Landing]:

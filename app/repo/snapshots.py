@@ -26,7 +26,7 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "Roost"), ("EMAIL", "roost@localhost"))
 }
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
 Kind = Literal["added", "changed", "deleted"]
 _KINDS: dict[str, Kind] = {"A": "added", "D": "deleted"}
 
@@ -95,7 +95,7 @@ async def changes(checkout: Checkout, old: str, new: str) -> list[Change]:
     return [
         Change(path, _KINDS.get(facts[-1], "changed"))
         for facts, path in zip(fields[::2], fields[1::2], strict=True)
-        if _SUBMODULE_MODE not in facts.removeprefix(":").split()[:2]
+        if SUBMODULE_MODE not in facts.removeprefix(":").split()[:2]
     ]
 
 

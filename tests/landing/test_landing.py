@@ -1,7 +1,11 @@
 import os
 import signal
 
-from roost.app.protocol.topics.fleet import StopRow
+import pytest
+
+from roost.app.config.errors import RoostError
+from roost.app.protocol.topics.fleet import DeleteRow, StopRow
+from roost.app.protocol.topics.landing import Land, UndoLanding
 from tests.kit import call, eventually, is_alive, say
 from tests.kit.service import watching
 from tests.landing.conftest import finished_task, rewrite
@@ -81,6 +85,64 @@ def test_my_files_are_never_overwritten(roost, repo, task):
     assert (subjects(repo)[0], head(repo), repo.read("poem.txt")) == ("edits", start, "my draft")
     assert roost.run("land", "--undo").returncode == 0
     assert subjects(repo) == ["Start"]
+
+
+def test_files_that_git_itself_would_overwrite_are_kept_too(me, repo, task):
+    repo.git("config", "filter.outputs.clean", "sed /^Out/d")
+    commit(repo, ".gitattributes", "poem.txt filter=outputs\n")
+    start = commit(repo, "data/one")
+    row, _ = task("tidy", f"{rewrite(2, 'roses')}; echo two > data/one; echo x > notes")
+    repo.write("poem.txt", notebook := repo.read("poem.txt") + "Out: an hour's results\n")
+    repo.write("notes/monday", "mine")
+    repo.git("add", ".")
+    (repo.path / "data").rename(repo.path / "elsewhere")
+    (repo.path / "data").symlink_to("elsewhere")
+
+    refusal = me.request(Land(row.id, me.launch())).message
+
+    assert refusal.startswith("Your own data, notes/monday, poem.txt would be overwritten")
+    assert (head(repo), repo.read("poem.txt")) == (start, notebook)
+    assert repo.read("notes/monday") == "mine"
+
+
+def test_work_in_a_merge_commit_lands_and_outlives_an_undo(me, repo, task):
+    row, tree = task("verses", rewrite(2, "roses") + " && git commit -qam Roses")
+    commit(repo, "first")
+    tree.git("merge", "--no-commit", "main")
+    commit(tree, "adapted", "to what main did")
+    start = commit(repo, "second")
+
+    assert me.request(Land(row.id, me.launch())).has_succeeded
+    assert repo.read("adapted") == tree.read("adapted") == "to what main did"
+    assert me.request(DeleteRow(row.id, me.launch())).is_deleted
+
+    landed = head(repo)
+    repo.write(".git/MERGE_HEAD", start)
+    with pytest.raises(RoostError, match="unfinished"):
+        me.request(UndoLanding(me.launch()))
+    repo.git("merge", "--abort")
+    kept = me.request(UndoLanding(me.launch())).split()[-1].rstrip(".")
+    assert (head(repo), repo.git("rev-parse", kept).strip()) == (start, landed)
+    assert kept.startswith("refs/")
+
+
+def test_what_was_never_shown_or_would_be_left_behind_does_not_land(me, model, repo, task):
+    def refusal():
+        model.will(say("I see."))
+        message = me.request(Land(row.id, me.launch())).message
+        eventually(lambda: not model.steps)
+        return message
+
+    row, tree = task("vendor", "truncate -s 11M download.iso")
+    assert "download.iso is over 10 MB" in refusal()
+    (tree.path / "download.iso").unlink()
+    tree.git("-c", "protocol.file.allow=always", "submodule", "add", str(repo.path), "lib")
+    tree.write("lib/poem.txt", "patched")
+    assert "lib is a submodule with uncommitted changes" in refusal()
+    tree.git("-C", "lib", "commit", "-am", "Patch")
+    assert "Push that first" in me.request(Land(row.id, me.launch())).message
+    tree.git("-C", "lib", "push", "origin", "HEAD:patched")
+    assert me.request(Land(row.id, me.launch())).has_succeeded
 
 
 def test_a_working_session_lands_after_its_turn_unless_it_is_stopped(roost, me, model, repo):

@@ -54,7 +54,5 @@ async def undo_landing(peer: Peer, request: q.UndoLanding) -> str:
     if row:
         fleet.roster.update(row.id, landing="")
         fleet.radar.scan(row.session, undone.worktree, launch)
-    return (
-        f"{undone.branch} is back at {undone.before[:8]}. The work is still in its session's "
-        f"worktree, and in {undone.after[:8]}."
-    )
+    place = landing.keepsake_of(undone) or f"its session's worktree, and in {undone.after[:8]}"
+    return f"{undone.branch} is back at {undone.before[:8]}. The work is still in {place}."
