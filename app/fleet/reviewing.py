@@ -13,7 +13,7 @@ from roost.app.config.files import make_private_folder, replace_file
 from roost.app.fleet.changes import Span
 from roost.app.protocol.text import readable_name
 from roost.app.protocol.topics.review import Look, RevertHunk, Sheet
-from roost.app.repo import diffs, reverting, snapshots
+from roost.app.repo import diffs, moving, reverting, snapshots
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
 
@@ -36,6 +36,8 @@ async def revert(span: Span, wanted: RevertHunk, folder: Path) -> None:
     checkout = span.checkout
     if wanted.path in await _changed(checkout, wanted.tree, span.tree):
         raise RoostError(f"{wanted.path} has changed since it was shown, so nothing was reverted.")
+    if await moving.partly_held(checkout, span.tree, [wanted.path]):
+        raise RoostError(f"A git filter hides part of {wanted.path}, which a revert would lose.")
     patch = await reverting.patch_of(checkout, wanted.start, wanted.tree, wanted.file, wanted.hunk)
     # The copy comes first, so that a crash cannot lose the hunk.
     copy = make_private_folder(folder) / f"{time.time_ns()}.json"

@@ -9,6 +9,7 @@ from roost.app.repo.checkout import Checkout
 
 _FILE = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _HUNK = re.compile(rb"^(?=@@ -)", re.MULTILINE)
+_STARTS = re.compile(rb"\A@@ -\d+(\S*) \+(\d+)")
 _NEW_NAME = re.compile(rb'^\+\+\+ ("?)b/(.*\n)', re.MULTILINE)
 _SUBMODULE = re.compile(rb"^(index|new file|deleted file) .* 160000$", re.MULTILINE)
 
@@ -25,8 +26,10 @@ async def patch_of(checkout: Checkout, old: str, new: str, file: int, hunk: int)
     name = _NEW_NAME.search(heading)
     if not name or len(files[file]) > 1 or b"\nnew file mode " in heading:
         return whole
+    # Git would look where the lines used to be, and take the nearest that read the same.
+    placed = _STARTS.sub(rb"@@ -\2\1 +\2", hunks[hunk]) if hunk else hunks[0]
     # Under a heading of its own, so that a rename or a new mode stays.
-    return b"--- %sa/%s%s%s" % (name[1], name[2], name[0], hunks[hunk])
+    return b"--- %sa/%s%s%s" % (name[1], name[2], name[0], placed)
 
 
 async def apply(checkout: Checkout, patch: bytes, *, reverse: bool) -> None:

@@ -8,6 +8,7 @@ from tests.kit import say
 from tests.kit.listener import ESCAPE, listening
 from tests.kit.waiting import eventually
 from tests.landing.conftest import rewrite
+from tests.worktrees.kit import commit
 
 
 async def test_i_review_comment_revert_check_and_land(desk, task, model, repo, home):
@@ -79,6 +80,30 @@ def test_a_revert_is_exact_for_odd_files_and_refuses_a_stale_view(me, task, repo
     for _ in sheet.files:
         me.request(UndoRevert(row.id, me.launch()))
     assert contents() == before
+
+
+def test_a_revert_takes_the_hunk_that_i_chose_and_nothing_else(me, task, repo):
+    def verse(word):
+        return f"a\nb\nc\n{word}\nd\ne\nf\n"
+
+    def revert():
+        sheet = me.request(ReadSheet(row.id, me.launch()))
+        me.request(RevertHunk(row.id, me.launch(), sheet.start, sheet.look.tree, "poem.txt", 0, 1))
+
+    poem = repo.read("poem.txt")
+    commit(repo, "poem.txt", poem + verse("new") + verse("old") + poem)
+    row, worktree = task("twins", "true")
+    worktree.write("poem.txt", edited := "preface\n" * 7 + poem + verse("new") * 2 + poem)
+    revert()
+    assert worktree.read("poem.txt") == "preface\n" * 7 + repo.read("poem.txt")
+    me.request(UndoRevert(row.id, me.launch()))
+    assert worktree.read("poem.txt") == edited
+
+    repo.git("config", "filter.outputs.clean", "sed /^Out/d")
+    repo.write(".git/info/attributes", "poem.txt filter=outputs\n")
+    worktree.write("poem.txt", edited + "Out: an hour's results\n")
+    with pytest.raises(RoostError, match="filter hides part"):
+        revert()
 
 
 def test_what_a_rebase_brought_in_is_not_new(me, task, repo):
