@@ -107,7 +107,7 @@ class SessionPane(Scrolling, TaskKeys):
         elif self.session.is_working and not self.session.outage:
             self.interrupt()
         elif prompt.has_text:
-            prompt.replace_all("")
+            self.composer.clear()
             self.flash(f"Cleared. {key_for('chat:undo')} brings it back.")
         else:
             return False

@@ -89,7 +89,7 @@ class Place(Editor):
         """Do what one Ctrl+C does here. False if there was nothing to do."""
         if not self.has_text:
             return False
-        self.composer.replace_all("")
+        self.composer.clear()
         self.flash(f"Cleared. {key_for('chat:undo')} brings it back.")
         return True
 

@@ -91,7 +91,10 @@ async def test_escape_twice_on_an_empty_prompt_offers_to_rewind(roost, model):
     async with roost.open("hello") as me:
         await me.see("OK.")
         await me.idle()
-        await me.press("escape", "escape")
+        await me.type("cleared")
+        await me.press("ctrl+c", "up")
+        assert me.prompt.text == "cleared", "Ctrl+C keeps it in the history."
+        await me.press("ctrl+c", "escape", "escape")
         await me.see("Rewind")
 
 

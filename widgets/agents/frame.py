@@ -87,7 +87,7 @@ class AgentsFrame(Pane):
 
     def cancel(self) -> bool:
         had_text = self.prompt.has_text
-        self.prompt.replace_all("")
+        self.composer.clear()
         return had_text
 
     def sync(self) -> None:

@@ -61,8 +61,9 @@ class ListComposer(Composer):
         self.hint = _hint(use, row)
         if use != self.use:
             if self.use.purpose != "rename":
-                self._set_aside[self.use] = self.draft.text
-            self.use = use
+                parked = self.walk.parked if self.walk else ""
+                self._set_aside[self.use] = "\n".join(filter(None, (parked, self.draft.text)))
+            self.use, self.walk = use, None
             self.replace_all(self._set_aside.pop(use, ""))
 
     def give_back_for(self, use: Use, text: str) -> None:

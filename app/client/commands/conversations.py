@@ -31,10 +31,15 @@ async def switch_to(
 
 
 async def _show(old: SessionClient, target: Target, launch: Launch) -> SessionClient:
-    """Commands that were queued behind this one are meant for the new session."""
+    """The draft, the stash and commands queued behind this one are meant for the new session."""
     held, old.composer.held = old.composer.held, []
-    new = await old.front_end.show(target, launch)
-    new.composer.held += held
+    old.composer.settle()
+    try:
+        new = await old.front_end.show(target, launch)
+    except RoostError:
+        old.composer.give_back("\n".join(held))
+        raise
+    new.composer.take_over(old.composer, held)
     new.on_change()
     return new
 

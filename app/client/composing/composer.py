@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from roost.app.client.composing.attachments import Attachments
+from roost.app.client.composing.attachments import Attachments, Written
 from roost.app.client.composing.completion import Menu, Source
 from roost.app.client.composing.draft import Draft
 from roost.app.client.composing.emoji import closed_shortcode, complete_emoji
@@ -131,8 +131,12 @@ class Composer:
     def open(self) -> None:
         if days := self.settings.cleanup_period_days:
             self.attachments.remove_older_than(days)
-        left = self._keeper.take_left_behind(self.inherited_names)
+        self._recover(self._keeper.take_left_behind(self.inherited_names))
+
+    def _recover(self, left: list[Written]) -> None:
         texts = [*map(self.attachments.restored, left), self.draft.text]
+        # A command in front would take all the rest for its own.
+        texts.sort(key=lambda text: text.startswith(("!", "/")))
         self.draft.replace(0, len(self.draft.text), "\n".join(filter(None, texts)))
         self.settle(completes=False)
 
@@ -196,6 +200,12 @@ class Composer:
         self.draft.replace(0, len(self.draft.text), self.attachments.collapsed(text))
         self._vim.interrupt()
         self.settle(completes=False)
+
+    def clear(self) -> None:
+        """The history gets the draft too, because one more Ctrl+C ends undo with the screen."""
+        if self.draft.text.strip():
+            self.history.add(self.attachments.written(self.draft.text))
+        self.replace_all("")
 
     def give_back(self, text: str) -> None:
         """Return something that was sent, ahead of whatever has been typed since."""

@@ -80,6 +80,15 @@ class SessionComposer(Composer):
         super().close()
         self.held = []
 
+    def take_over(self, closed: "SessionComposer", held: list[str]) -> None:
+        """What was unsent in the session that this one replaces stays with the user."""
+        self.held += held
+        left = closed._keeper.take_left_behind(closed.name)
+        if closed.stashed and (stash := closed.attachments.written(closed.stashed[0])) in left:
+            left.remove(stash)
+            self.stashed = self.attachments.restored(stash), closed.stashed[1]
+        self._recover(left)
+
     async def _enter_held(self) -> None:
         try:
             while self.held and not self.is_busy:
