@@ -48,6 +48,7 @@ def copy_log(
     to: Path | None = None,
     moved_to: str | None = None,
     leaving_out: tuple[type[Record], ...] = (),
+    before_last: type[Record] | None = None,
     ending: Iterable[Record] = (),
 ) -> Path:
     """Copy a log, which may be in use, and append `ending`. The copy is idle. Blocks."""
@@ -56,7 +57,8 @@ def copy_log(
     draft = make_private_folder(copy.parent) / f"{copy.stem}.copying"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.writelines(_lines(source, copy.stem, tuple(map(line_start, leaving_out))))
+            lines = _lines(source, copy.stem, tuple(map(line_start, leaving_out)))
+            file.writelines(_before_last(before_last, lines) if before_last else lines)
         with closing(Log(draft, create=False)) as log:
             state, ledger = State(), Ledger()
             for record in log.load():
@@ -105,6 +107,15 @@ def _lines(source: Path, new_id: str, left_out: tuple[bytes, ...]) -> Iterator[b
             if line.startswith(line_start(SessionStarted)):
                 line = msgspec.json.encode(msgspec.json.decode(line) | {"session": new_id}) + b"\n"
             yield line
+
+
+def _before_last(kind: type[Record], lines: Iterable[bytes]) -> Iterator[bytes]:
+    start, stretch = line_start(kind), list[bytes]()
+    for line in lines:
+        if line.startswith(start):
+            yield from stretch
+            stretch.clear()
+        stretch.append(line)
 
 
 def _stopping(state: State, ledger: Ledger) -> Iterator[Record]:

@@ -6,8 +6,10 @@ branch and stash, which all worktrees share, are never touched.
 
 import asyncio
 import os
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -115,7 +117,32 @@ async def restore(checkout: Checkout, commit: str, paths: Iterable[str]) -> None
         await scratch.git("read-tree", commit)
         held = wanted.intersection(await scratch.fields("ls-files", "-z"))
         await asyncio.to_thread(_delete, checkout.path, wanted - held)
+        private = await asyncio.to_thread(_private_modes, checkout.path, held)
         await scratch.git("checkout-index", "--force", "-z", "--stdin", stdin=nul_separated(held))
+        await asyncio.to_thread(_narrow_modes, private)
+
+
+async def ignored_in(checkout: Checkout, commit: str, paths: Collection[str]) -> set[str]:
+    """Those that `commit` ignores, so that its lacking them does not show that they were absent."""
+    if not paths:
+        return set()
+    names = await checkout.fields("ls-tree", "-r", "-z", "--name-only", commit)
+    git_folder = str(await checkout.git_folder())
+    with tempfile.TemporaryDirectory(prefix="roost-") as folder:
+        then = replace(checkout, path=Path(folder))
+        then = then.with_env(GIT_DIR=git_folder, GIT_WORK_TREE=folder)
+        for name in (name for name in names if name.rpartition("/")[2] == ".gitignore"):
+            (then.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (then.path / name).write_bytes(await read(checkout, commit, name) or b"")
+        # The dot keeps a name that starts with a colon from being read as a pattern.
+        asked = nul_separated(f"./{path}" for path in paths)
+        try:
+            found = await then.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
+        except GitError as error:
+            if error.status != 1:
+                raise
+            return set()
+    return {path.removeprefix("./") for path in found}
 
 
 async def forget(checkout: Checkout, ref: str) -> None:
@@ -149,6 +176,22 @@ def _larger_than(limit: int | None, top: Path, names: set[str]) -> set[str]:
         return 0
 
     return set() if limit is None else {name for name in names if size(name) > limit}
+
+
+def _private_modes(top: Path, names: set[str]) -> dict[Path, int]:
+    """Git makes each file anew, as open to others as the umask allows."""
+    modes = {}
+    for path in (top / name for name in names):
+        with suppress(OSError):
+            if not (mode := path.lstat().st_mode) & 0o004:
+                modes[path] = 0o700 | mode & 0o077
+    return modes
+
+
+def _narrow_modes(modes: dict[Path, int]) -> None:
+    for path, most in modes.items():
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode & most)
 
 
 def _delete(top: Path, names: set[str]) -> None:

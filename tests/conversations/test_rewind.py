@@ -102,7 +102,7 @@ def test_in_its_own_worktree_what_commands_did_is_undone_too(talk, repo):
     (tree / "secret").write_text("only copy")
     me.ask("keep this", call("Bash", command="echo 1 > kept"))
     script = "rm gone; mv moved there; echo new > both; echo 2 > kept; : > .gitignore"
-    me.ask("work", call("Bash", command=f"{script}; truncate -s 11M big"))
+    me.ask("work", call("Bash", command=f"{script}; truncate -s 11M big"), write("secret", "new"))
     eventually(lambda: len(me.records("checkpoint.tree")) == 4)
     (tree / "both").write_text("mine\n")
     (tree / "added").write_text("mine\n")
@@ -114,6 +114,7 @@ def test_in_its_own_worktree_what_commands_did_is_undone_too(talk, repo):
         "kept": "restore",
         ".gitignore": "restore",
         "both": "restore?",
+        "secret": "restore",
         "big": "skip",
     }
     me.restore("work")
@@ -127,6 +128,27 @@ def test_in_its_own_worktree_what_commands_did_is_undone_too(talk, repo):
         "secret": "only copy",
     }
     assert me.plan("keep this")["kept"] == "delete", "A restore is the session's own change."
+
+
+def test_a_file_that_a_command_changed_before_an_edit_can_go_all_the_way_back(talk, repo):
+    commit(repo, mixed="old\n", **{"gone/inner": "old\n"})
+    for name in ("key", "script"):
+        repo.write(name, "old\n")
+        (repo / name).chmod(0o700)
+    me = talk(*FREELY)
+    first = call("Bash", command="echo half > mixed; echo new > key; rm -r gone")
+    edits = (write(name, "new\n") for name in ("mixed", "script"))
+    me.ask("work", first, *edits, call("Bash", command="rm script"))
+    eventually(lambda: len(me.records("checkpoint.tree")) == 2)
+    repo.write("gone", "mine\n")
+
+    offers = me.do(PlanUndo, me.prompt("work")).files
+    assert [bool(undo.doubt) for undo in offers if undo.path.endswith("mixed")] == [False, True]
+    undone = me.restore("work", "mixed", "key", "script", "inner")
+    assert [repo.read(name) for name in ("mixed", "key", "script")] == ["old\n"] * 3
+    assert {(repo / name).stat().st_mode & 0o777 for name in ("key", "script")} == {0o700}
+    assert repo.read("gone") == "mine\n"
+    assert undone.skipped == ((str(repo / "gone/inner"), "a file is where its folder was"),)
 
 
 def test_links_and_files_changed_while_i_choose_are_left_alone(talk, roost, home):
@@ -172,8 +194,15 @@ async def test_i_rewind_from_the_keyboard_and_past_a_clear(talk, roost, repo):
         await me.answer("[ ] Restore both", "2")
         await me.see("Restored 1 file.", "Answer to look around")
         assert "Answer to change them" not in me.screen and me.prompt.text == "change them"
+
+        await me.press("ctrl+s", "escape", "escape")
+        await me.see("❯ look around")
+        await me.press("up", "enter")
+        await me.see("This is the copy", "Answer to change them")
+        await me.press("ctrl+s")
+        assert me.prompt.text == "change them", "The stash comes along."
     assert (repo.read("ours"), repo.read("both")) == ("old\n", "mine\n")
-    assert roost.logs == [earlier.log], "The empty conversation left nothing behind."
+    assert len(roost.logs) == 2, "The empty conversation left nothing behind."
 
 
 def test_a_home_folder_that_is_a_repository_is_never_snapshotted(talk, roost, home):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from roost.app.client.commands.conversations import switch_to
+from roost.app.client.commands.conversations import switch_to, switch_to_copy
 from roost.app.client.commands.registry import command
 from roost.app.client.labels import duration_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
@@ -15,6 +15,7 @@ from roost.app.protocol.dialogs import Body, Choice, Dialog, Prose, Table
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics import checkpoints as q
+from roost.app.protocol.topics.stored import Branch
 
 _MOST_BOXES = 12
 _MOST_NAMED = 10
@@ -27,13 +28,17 @@ async def rewind(session: SessionClient) -> None:
     items = [
         Item(str(point.prompt), point.excerpt, _age(point), value=point) for point in trail.prompts
     ]
+    if trail.was_rewound:
+        items.insert(0, Item("rewound", "Go back to the conversation from before the last rewind"))
     if trail.cleared:
         items.insert(0, Item("cleared", "Go back to the conversation from before /clear"))
     if not items:
         raise RoostError("There is nothing to rewind to yet.")
     item: Item | None = items[-1]
     while item and (item := await _pick(session, items, item)):
-        if not item.value:
+        if item.id == "rewound":
+            await switch_to_copy(session, Branch(session.id, before_rewind=True))
+        elif item.id == "cleared":
             await switch_to(session, Target(resume=trail.cleared))
         if not item.value or await _act_on(session, item.value):
             return

@@ -14,18 +14,19 @@ _EXCERPT_CHARACTERS = 1_000
 @handles
 async def list_checkpoints(peer: Peer, request: q.ListCheckpoints) -> q.Checkpoints:
     session = peer.host.driver(request.session).session
+    trail = session.history.fold(Trail)
     prompts = [
         q.Checkpoint(p.id, p.text[:_EXCERPT_CHARACTERS], p.time, p.id in session.context.marks)
-        for p in session.history.fold(Trail).prompts
+        for p in trail.prompts
     ]
     cleared = session.state.cleared
-    return q.Checkpoints(prompts, cleared.previous if cleared else "")
+    return q.Checkpoints(prompts, cleared.previous if cleared else "", trail.was_rewound)
 
 
 @handles
 async def plan(peer: Peer, request: q.PlanUndo) -> q.UndoPlan:
     planned = await plan_undo(peer.host.driver(request.session).session, request.prompt)
-    files = tuple(planned.files[path].undo for path in sorted(planned.files))
+    files = tuple(sorted((entry.undo for entry in planned.entries), key=lambda undo: undo.path))
     return q.UndoPlan(files, tuple(sorted(planned.skipped.items())))
 
 

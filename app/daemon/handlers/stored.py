@@ -10,6 +10,7 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.copying import copy_log, move_log, start_like
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.engine.listing import last_words, stored_sessions
+from roost.app.engine.rewind.trail import Trail
 from roost.app.engine.session import Session
 from roost.app.fleet.archive import append_record
 from roost.app.fleet.digest import Digest
@@ -19,6 +20,7 @@ from roost.app.protocol import records as r
 from roost.app.protocol.events import Stopped
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics import stored as q
+from roost.app.protocol.topics.checkpoints import Rewound
 from roost.app.protocol.topics.fleet import Backgrounded, Named
 from roost.app.protocol.usage import Spend
 
@@ -48,8 +50,10 @@ async def rename(peer: Peer, request: q.RenameStored) -> str:
 @handles
 async def branch(peer: Peer, request: q.Branch) -> str:
     session = peer.host.driver(request.session).session
-    if not (session.state.has_prompt or request.aside):
+    if not (session.state.has_prompt or request.aside or request.before_rewind):
         raise RoostError("There is no conversation to branch yet.")
+    if request.before_rewind and not session.history.fold(Trail).was_rewound:
+        raise RoostError("This conversation has not been rewound.")
     named, ending = session.history.fold(Digest).named, list[r.Record]()
     if request.name:
         ending.append(Named(checked_name(request.name)))
@@ -61,7 +65,10 @@ async def branch(peer: Peer, request: q.Branch) -> str:
         reply = r.Replied(session.configured.model, content, "end_turn", Spend(), 0)
         ending += (r.Prompted(question), reply, r.TurnEnded("done"))
     source, left_out = session.history.log.path, (Named, Backgrounded)
-    log = await asyncio.to_thread(copy_log, source, leaving_out=left_out, ending=ending)
+    cut = Rewound if request.before_rewind else None
+    log = await asyncio.to_thread(
+        copy_log, source, leaving_out=left_out, before_last=cut, ending=ending
+    )
     return await _open_beside(peer, session, log)
 
 

@@ -86,7 +86,11 @@ class Checkpoints(Feature):
             await asyncio.to_thread(self.copies.keep_only, needed)
 
     async def keep_file(self, path: Path) -> None:
-        self.session.record(FileKept(str(path), await asyncio.to_thread(self.copies.keep, path)))
+        def keep() -> FileKept:
+            name = self.copies.keep(path)
+            return FileKept(str(path), name, mode=path.stat().st_mode & 0o777 if name else 0o666)
+
+        self.session.record(await asyncio.to_thread(keep))
 
     async def note_change(self, path: Path) -> None:
         name = await asyncio.to_thread(lambda: name_of(content_of(path)))

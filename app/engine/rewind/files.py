@@ -22,12 +22,16 @@ from roost.app.repo import snapshots
 async def restore_files(session: Session, prompt: int, approved: Collection[Undo]) -> Undone:
     # Planned afresh: files may have changed while the user was choosing.
     plan, approved = await plan_undo(session, prompt), set(approved)
-    chosen = {path: entry for path, entry in plan.files.items() if entry.undo in approved}
+    chosen = {entry.undo.path: entry for entry in plan.entries if entry.undo in approved}
+    planned = {entry.undo.path for entry in plan.entries}
     skipped = plan.skipped | {
         undo.path: "changed while you were choosing"
         for undo in approved
-        if undo.path in plan.files.keys() - chosen.keys()
+        if undo.path in planned and undo.path not in chosen
     }
+    for path in await asyncio.to_thread(_behind_a_file, chosen):
+        skipped[path] = "a file is where its folder was"
+        del chosen[path]
     backup = await asyncio.to_thread(_back_up, session, chosen)
     await _from_trees(session, [entry for entry in chosen.values() if isinstance(entry, FromTree)])
     for path, entry in chosen.items():
@@ -42,6 +46,13 @@ async def restore_files(session: Session, prompt: int, approved: Collection[Undo
         told = f"The user put these files back as they were earlier in this session: {names}"
         session.record(Queued(told, "reminder"))
     return Undone(restored, tuple(sorted(skipped.items())), backup)
+
+
+def _behind_a_file(paths: Collection[str]) -> list[str]:
+    """Git would delete that file to make room."""
+    folders = {folder for path in paths for folder in Path(path).parents}
+    files = {folder for folder in folders if folder.is_file() and str(folder) not in paths}
+    return [path for path in paths if not files.isdisjoint(Path(path).parents)] if files else []
 
 
 def _back_up(session: Session, paths: Collection[str]) -> str:
@@ -77,7 +88,7 @@ async def _from_copy(session: Session, entry: FromCopy) -> None:
     def put_back() -> None:
         if entry.copy:
             make_folders(path.parent, 0o777 & ~umask)
-            replace_file(path, entry.copy.read_bytes(), 0o666 & ~umask)
+            replace_file(path, entry.copy.read_bytes(), entry.mode & ~umask)
         else:
             path.unlink()
 

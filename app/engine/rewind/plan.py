@@ -25,6 +25,7 @@ from roost.app.tools.errors import ToolError
 
 _EDITED = "changed since this session wrote it"
 _UNSURE = "changed by a command, or by someone else"
+_EARLIER = "changed by a command, or by someone else, before this session's edit"
 _TOO_LARGE = f"untracked and over {LARGEST_UNTRACKED // MIB} MB, so it is in no snapshot"
 # A file's times come from a coarser clock than a record's.
 _CLOCK_SLACK_SECONDS = 0.02
@@ -34,6 +35,7 @@ class FromCopy(NamedTuple):
     undo: Undo
     copy: Path | None
     """None if there was no file."""
+    mode: int
 
 
 class FromTree(NamedTuple):
@@ -45,7 +47,13 @@ class FromTree(NamedTuple):
 @dataclass
 class Plan:
     files: dict[str, FromCopy | FromTree] = field(default_factory=dict)
+    further: list[FromTree] = field(default_factory=list)
+    """For files that had already changed when an edit tool saved its copy. These outrank it."""
     skipped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[FromCopy | FromTree]:
+        return [*self.files.values(), *self.further]
 
 
 async def plan_undo(session: Session, prompt: int) -> Plan:
@@ -60,7 +68,12 @@ async def plan_undo(session: Session, prompt: int) -> Plan:
         except (GitError, OSError) as error:
             plan.skipped[path] = f"what commands changed here is unknown: {error}"
     steps = [step for step in trail.steps if step.start.id > prompt and step.start.path not in own]
-    await asyncio.to_thread(_add_edits, plan, steps, checkpoints.copies)
+    by_tree = dict(plan.files)
+    for name, copy in (
+        await asyncio.to_thread(_add_edits, plan, steps, checkpoints.copies)
+    ).items():
+        if isinstance(entry := by_tree.get(name), FromTree):
+            await _add_further(plan, entry, copy)
     await asyncio.to_thread(_skip_links, plan)
     return plan
 
@@ -75,11 +88,14 @@ async def _add_trees(plan: Plan, spans: list[Span], launch: Launch) -> set[str]:
     kept = [tree for span in spans for tree in (span.start, span.end) if tree]
     too_large = set(now.too_large).union(*(tree.too_large for tree in kept))
     for start in {start.id: start for start in first.values()}.values():
-        for change in await snapshots.changes(place.checkout, start.commit, now.commit):
+        changes = await snapshots.changes(place.checkout, start.commit, now.commit)
+        changes = [c for c in changes if first.get(c.path) is start and c.path not in too_large]
+        added = [change.path for change in changes if change.kind == "added"]
+        # A file that stopped being ignored is no new one, and no snapshot has its old bytes.
+        for name in await snapshots.ignored_in(place.checkout, start.commit, added):
+            del first[name]
+        for change in (change for change in changes if change.path in first):
             path = top / change.path
-            if first.get(change.path) is not start or change.path in too_large:
-                continue
-            # A file that only stopped being ignored is no new one.
             if change.kind != "added" or _was_touched_after(path, start.time):
                 doubt = doubts.get(change.path, "")
                 undo = _undo(path, change.kind != "added", change.kind != "deleted", doubt)
@@ -111,8 +127,10 @@ async def _changes_by_span(
     return first, doubts
 
 
-def _add_edits(plan: Plan, steps: Iterable[Step], copies: Copies) -> None:
+def _add_edits(plan: Plan, steps: Iterable[Step], copies: Copies) -> dict[str, Path | None]:
+    """Gives the copy that each file's first edit saved."""
     by_path: dict[str, list[Step]] = {}
+    saved: dict[str, Path | None] = {}
     for step in steps:
         # A call that failed changed nothing, whatever others did before it or since.
         if not step.end or step.end.content != step.start.content:
@@ -126,12 +144,26 @@ def _add_edits(plan: Plan, steps: Iterable[Step], copies: Copies) -> None:
         except (ToolError, OSError) as error:
             plan.skipped[name] = str(error)
             continue
-        copy = copies.path_of(wanted) if wanted else None
+        copy = saved[name] = copies.path_of(wanted) if wanted else None
         if now != wanted and copy and not copy.exists():
             plan.skipped[name] = "its saved copy is gone"
         elif now != wanted:
             doubt = "" if _is_unbroken(edits, now) else _EDITED
-            plan.files[name] = FromCopy(_undo(Path(name), bool(wanted), bool(now), doubt), copy)
+            undo = _undo(Path(name), bool(wanted), bool(now), doubt)
+            plan.files[name] = FromCopy(undo, copy, edits[0].start.mode)
+    return saved
+
+
+async def _add_further(plan: Plan, entry: FromTree, copy: Path | None) -> None:
+    """Undoing the edits alone would not bring back what the file held before the prompt."""
+    name, checkout = entry.undo.path, entry.place.checkout
+    then = await snapshots.read(checkout, entry.commit, str(Path(name).relative_to(checkout.path)))
+    edited = await asyncio.to_thread(content_of, copy) if copy else None
+    # Git may have converted the line ends.
+    if (then and then.replace(b"\r\n", b"\n")) != (edited and edited.replace(b"\r\n", b"\n")):
+        later = plan.files[name].undo.doubt if name in plan.files else ""
+        doubt = "; ".join(filter(None, (_EARLIER, later)))
+        plan.further.append(entry._replace(undo=Undo(name, entry.undo.action, doubt)))
 
 
 def _is_unbroken(edits: list[Step], now: str | None) -> bool:
@@ -142,7 +174,7 @@ def _is_unbroken(edits: list[Step], now: str | None) -> bool:
 
 def _skip_links(plan: Plan) -> None:
     """Writing through a link would change a file that the session never knew of."""
-    for name in list(plan.files):
+    for name in {entry.undo.path for entry in plan.entries}:
         path, reason = Path(name), ""
         with suppress(FileNotFoundError, NotADirectoryError):
             status = path.lstat()
@@ -154,7 +186,8 @@ def _skip_links(plan: Plan) -> None:
             reason = "a symbolic link, or behind one"
         if reason:
             plan.skipped[name] = reason
-            del plan.files[name]
+            plan.files.pop(name, None)
+    plan.further = [entry for entry in plan.further if entry.undo.path not in plan.skipped]
 
 
 def _undo(path: Path, existed: bool, exists: bool, doubt: str) -> Undo:

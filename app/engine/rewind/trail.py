@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from roost.app.config.errors import RoostError
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Prompted, Record
-from roost.app.protocol.topics.checkpoints import FileKept, TreeKept
+from roost.app.protocol.topics.checkpoints import FileKept, Rewound, TreeKept
 
 MOST_CHECKPOINTS = 100
 
@@ -33,6 +33,7 @@ class Trail(Fold):
         self.steps: deque[Step] = deque()
         self.spans: deque[Span] = deque()
         self.spans_ever = 0
+        self.was_rewound = False
 
     def apply(self, record: Record) -> None:
         match record:
@@ -41,6 +42,8 @@ class Trail(Fold):
                 for changes in (self.steps, self.spans):
                     while changes and changes[0].start.id < self.prompts[0].id:
                         changes.popleft()
+            case Rewound():
+                self.was_rewound = True
             case FileKept(is_after=False):
                 self.steps.append(Step(record))
             case FileKept():

@@ -17,6 +17,8 @@ class FileKept(Record, tag="checkpoint.file"):
     content: str | None
     """The name of the saved copy. None if there was no file."""
     is_after: bool = False
+    mode: int = 0o666
+    """Its permission bits, in case it has to be made again."""
 
 
 class TreeKept(Record, tag="checkpoint.tree"):
@@ -52,6 +54,7 @@ class Checkpoints(Struct, frozen=True):
     """Oldest first."""
     cleared: str
     """The log of the conversation from before `/clear`, if there is one."""
+    was_rewound: bool = False
 
 
 class Undo(Struct, frozen=True):

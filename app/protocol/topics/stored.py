@@ -100,6 +100,8 @@ class Branch(Request[str], tag="stored.branch"):
     name: str = ""
     aside: tuple[str, str] | None = None
     """A question and its answer, for the copy to go on from."""
+    before_rewind: bool = False
+    """Copy it as it was before its last rewind."""
 
 
 class Clear(Request[str], tag="stored.clear"):
