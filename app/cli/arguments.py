@@ -5,6 +5,7 @@ from argparse import Namespace
 
 import roost
 from roost.app.cli.flags import AREAS
+from roost.app.cli.flags.debug import with_filter_attached
 from roost.app.cli.main import SUBCOMMANDS
 from roost.app.cli.parser import Parser
 from roost.app.config.launch import Flags
@@ -22,9 +23,8 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     parser.add_argument("-v", "--version", action="version", version=f"{roost.__version__} (Roost)")
     for area in AREAS:
         area.add(parser)
-    return parser.parse_args(
-        [os.fsencode(argument).decode(errors="replace") for argument in arguments]
-    )
+    words = [os.fsencode(argument).decode(errors="replace") for argument in arguments]
+    return parser.parse_args(with_filter_attached(words))
 
 
 def flags_of(options: Namespace) -> Flags:

@@ -57,6 +57,9 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     """In tokens; 0 stands for the model's own limit."""
     no_session_persistence: bool = False
     verbose: bool = False
+    debug: tuple[str, ...] | None = None
+    """The debug log's filter; None if no such log is kept."""
+    debug_file: str | None = None
     max_turns: int | None = None
     max_budget_usd: float | None = None
     json_schema: str | None = None

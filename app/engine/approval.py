@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from roost.app.config.settings import RuleText
-from roost.app.engine.consent import Approval, declined
+from roost.app.engine.consent import Approval, Decider, declined
+from roost.app.engine.happenings import UserAsked
 from roost.app.engine.offers import choice_for, take_up
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
@@ -41,10 +42,13 @@ class _Hearing:
 
     async def hold(self) -> Approval | None:
         session, verdict = self._session, self._verdict
+        is_hooks = self._ruling and self._ruling.behavior == verdict.behavior
+        decider: Decider = "hook" if is_hooks else "config"
         if verdict.behavior == "allow":
-            return Approval()
+            return Approval(decider=decider)
         if verdict.behavior == "deny":
-            return Approval(f"{verdict.reason} Do not try to do this another way.", verdict.reason)
+            refusal = f"{verdict.reason} Do not try to do this another way."
+            return Approval(refusal, verdict.reason, decider=decider)
         for feature in session.features:
             settled = await feature.settle(self._call, self._tool, verdict)
             if not isinstance(settled, Verdict):
@@ -53,9 +57,10 @@ class _Hearing:
         if not session.launch.interactive:
             refusal = "Not run: this needs approval, and nobody is here to give it."
             return Approval(f"{refusal} {verdict.reason}", f"needs approval. {verdict.reason}")
+        session.note(UserAsked(self._call))
         for feature in session.features:
             if approval := await feature.ask_user(self._call, self._tool):
-                return approval
+                return approval.by_user()
         return await self._ask(verdict)
 
     @property
@@ -104,9 +109,9 @@ class _Hearing:
         finally:
             session.main.questions.stakes.pop(self._call.id, None)
         if answer and answer.choice == "no":
-            return declined(answer)
+            return declined(answer).by_user()
         if not (answer and self._still_holds()):
             return None
         if answer.choice == "always":
             take_up(session, verdict.offer)
-        return Approval(comment=answer.comment.strip())
+        return Approval(comment=answer.comment.strip()).by_user(for_good=answer.choice == "always")

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 
+from roost.app.engine import happenings as h
 from roost.app.engine.calls import parse_call
 from roost.app.engine.session import Session
 from roost.app.model.failures import ModelError
@@ -21,16 +23,31 @@ _USELESS = ("refusal", "schema_enforcement_failed")
 
 
 class _Charging(Observer):
+    is_aside = True
+
     def __init__(self, session: Session) -> None:
-        self._session = session
+        self._session, now = session, time.time()
+        self.attempt = h.Attempt("", 0, self.is_aside, now, now)
 
     @property
     def urgency(self) -> int:
         main = self._session.main
         return 2 if main.is_attended() else bool(main.live.watchers)
 
+    def sending(self, model: str, body: bytes) -> None:
+        number = self.attempt.number + 1
+        self.attempt = replace(self.attempt, model=model, number=number, began=time.time())
+        self._session.note(h.RequestSent(self.attempt, body))
+
+    def failed(self, error: ModelError) -> None:
+        self._session.note(h.RequestFailed(self.attempt, error))
+
+    def gave_up(self, error: ModelError) -> None:
+        self._session.note(h.RequestAbandoned(self.attempt, error))
+
     def discarded(self, reply: Reply) -> None:
         if reply.spend.usage.sent:
+            self._session.note(h.RequestCharged(self.attempt, reply))
             self._session.record(Spent(reply.model.id, reply.spend), even_if_unsaved=True)
 
     def waiting(self, reason: str) -> None:
@@ -50,6 +67,7 @@ class _Charging(Observer):
 
 
 class _Showing(_Charging):
+    is_aside = False
     reader: ReplyReader | None = None
 
     @property
@@ -81,6 +99,7 @@ async def next_reply(session: Session) -> Reply:
         if not reply.content or reply.stop_reason in _USELESS:
             observer.discarded(reply)
             return
+        session.note(h.RequestCharged(observer.attempt, reply))
         seconds = round(time.monotonic() - began, 3)
         session.record(
             Replied(

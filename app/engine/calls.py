@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.engine.approval import approve
 from roost.app.engine.consent import Approval
+from roost.app.engine.happenings import BugCaught, CallDecided
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
@@ -62,7 +64,9 @@ async def _prepare(session: Session, call: PendingCall, tool: Tool) -> tuple[Too
     # Whoever approved it changed it, and deny and ask rules bind what they made of it.
     if call.input is not judged and not approval.refusal:
         tool = parse_call(session, call.tool, call.input)
-        approval = await approve(session, call, tool, call.ruling)
+        again = await approve(session, call, tool, call.ruling)
+        approval = again if again.refusal else replace(again, decider=approval.decider)
+    session.note(CallDecided(call, approval))
     if not approval.refusal:
         for feature in session.features:
             await feature.before_call(call, tool)
@@ -152,6 +156,7 @@ async def _conclude(
     except Exception as error:
         if not isinstance(error, (RoostError, OSError)):
             logging.exception("%s failed", call.tool)
+            session.note(BugCaught(error))
         result = Result(_in_words(error), failed=True)
     session.live.outputs.pop(call.id, None)
     if result is None:

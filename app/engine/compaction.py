@@ -10,6 +10,7 @@ from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.engine.asking import ask_aside
 from roost.app.engine.context import reminder
+from roost.app.engine.happenings import CompactionStarted
 from roost.app.engine.plain import as_plain_text
 from roost.app.engine.session import Session
 from roost.app.engine.window import compacts_at, window_of
@@ -68,6 +69,7 @@ async def compact(
     outcome = await session.hooks.fire("PreCompact", trigger=trigger, custom_instructions=focus)
     if outcome.blocks:
         raise CompactionRefused(f"A hook stopped the compaction: {outcome.block}")
+    session.note(CompactionStarted(trigger))
     session.live.doing("Summarising the conversation")
     if not session.parent:
         session.caller.tell(CompactionBegan(trigger, session.context.tokens))

@@ -1,9 +1,12 @@
 """How the question of whether a call may run is settled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from roost.app.protocol.dialogs import Answer
 from roost.app.protocol.records import CallOutcome
+
+Decider = Literal["config", "hook", "user_permanent", "user_temporary", "user_abort", "user_reject"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,12 @@ class Approval:
     outcome: CallOutcome = "denied"
     block_reason: str = ""
     """Why auto mode refused it, for hooks."""
+    decider: Decider = "config"
+
+    def by_user(self, *, for_good: bool = False) -> "Approval":
+        if self.refusal:
+            return replace(self, decider="user_reject")
+        return replace(self, decider="user_permanent" if for_good else "user_temporary")
 
 
 def declined(answer: Answer, what: str = "this call") -> Approval:

@@ -12,6 +12,7 @@ from roost.app.config.errors import RoostError
 from roost.app.engine.briefing import AUDIENCE, warn_of_frozen_flags
 from roost.app.engine.calls import end_unfinished_calls
 from roost.app.engine.feature import StopTurn
+from roost.app.engine.happenings import BugCaught
 from roost.app.engine.log import LogError
 from roost.app.engine.session import Session
 from roost.app.engine.turn import Turn, deliver_queue
@@ -214,6 +215,7 @@ class Driver:
             )
         except Exception as error:
             logging.exception("Session %s failed", self.session.id)
+            self.session.note(BugCaught(error))
             ending = TurnEnded(
                 "failed",
                 f"Internal error: {error!r}. Details are in {self.session.world.paths.daemon_log}.",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
 from roost.app.engine.consent import Approval
+from roost.app.engine.happenings import Happening
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.policy import Policy, Verdict
 from roost.app.protocol.events import Status
@@ -103,6 +104,9 @@ class Feature:
 
     def recorded(self, record: Record) -> None:
         """Something, such as a `TurnEnded`, has just been logged. Old records are not replayed."""
+
+    def happened(self, happening: Happening) -> None:
+        """The same for what is not logged, such as a failed request."""
 
     async def closing(self) -> None:
         """The session is being unloaded. Its turn has ended and its log is still open."""

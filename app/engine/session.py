@@ -15,6 +15,7 @@ from roost.app.engine.caller import Caller
 from roost.app.engine.chores import Chores
 from roost.app.engine.feature import Feature
 from roost.app.engine.gate import Gate
+from roost.app.engine.happenings import Happening
 from roost.app.engine.history import History
 from roost.app.engine.hooking import Hooking
 from roost.app.engine.live import Live
@@ -133,6 +134,10 @@ class Session:
         for feature in self.features:
             feature.recorded(record)
         return record
+
+    def note(self, happening: Happening) -> None:
+        for feature in self.features:
+            feature.happened(happening)
 
     def mask(self, text: str) -> str:
         return text.replace(secret, MASK) if (secret := self.world.secret) else text

@@ -144,6 +144,7 @@ class ModelClient:
                 return reader.reply()
             except ModelError as failure:
                 error = failure
+            observer.failed(error)
             if (partial := reader.reply()).content and not prompt.is_aside:
                 return replace(partial, problem=str(error))
             observer.discarded(partial)
@@ -162,6 +163,7 @@ class ModelClient:
                 else:
                     await observer.back_off(delay)
             else:
+                observer.gave_up(error)
                 raise self._with_advice(error)
 
     async def _limit_on(self, prompt: Prompt, model: Model) -> rate_gate.Limit:
@@ -241,9 +243,11 @@ class ModelClient:
     ) -> None:
         settings = self._settings()
         fast = prompt.fast and not self._fast_refused
+        name = model.id
         if cloud := self.endpoint.cloud:
             model = msgspec.structs.replace(model, id=cloud.model_id(model.id))
         body = encode_request(prompt, model, settings.env, fast=fast)
+        observer.sending(name, body)
         if len(body) > (most := _LARGEST_REQUEST_MB.get(cloud.provider if cloud else "", 32)) * 1e6:
             raise ModelError(Kind.TOO_LONG, f"The request is over the API's limit of {most} MB.")
         route = await self._connect()

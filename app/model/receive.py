@@ -33,10 +33,19 @@ class Observer:
     def began(self, reader: ReplyReader) -> None:
         """An attempt starts. If it is cancelled, `reader` has what arrived."""
 
+    def sending(self, model: str, body: bytes) -> None:
+        pass
+
     def streamed(self, block: int, kind: StreamKind, text: str) -> None:
         pass
 
     def calling(self, tool: str) -> None:
+        pass
+
+    def failed(self, error: ModelError) -> None:
+        """An attempt did."""
+
+    def gave_up(self, error: ModelError) -> None:
         pass
 
     def discarded(self, reply: Reply) -> None:

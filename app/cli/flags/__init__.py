@@ -5,6 +5,7 @@ An area's `add(parser)` declares its flags, and its `read(options)` gives their 
 
 from roost.app.cli.flags import (
     background,
+    debug,
     extensions,
     mcp,
     model,
@@ -36,5 +37,6 @@ AREAS = (
     mcp,
     screen,
     printing,
+    debug,
     refused,
 )

@@ -23,6 +23,7 @@ from roost.app.engine.features.mcp.offering import McpTools
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.mentions import Mentions
 from roost.app.engine.features.modes import Modes
+from roost.app.engine.features.monitoring.feature import Monitoring
 from roost.app.engine.features.output_style import OutputStyle
 from roost.app.engine.features.persona import Persona
 from roost.app.engine.features.plan_mode import PlanMode
@@ -51,6 +52,8 @@ from roost.app.engine.features.worktrees.placement import Placement
 from roost.app.engine.features.worktrees.setting_up import SettingUp
 
 FEATURES: tuple[type[Feature], ...] = (
+    # First, and so closed last, to see all that the others do.
+    Monitoring,
     Catalogue,
     Ports,
     Accounting,

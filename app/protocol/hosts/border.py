@@ -21,6 +21,7 @@ _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _LOCAL_FLAGS = {
     "settings": "--settings",
     "settings_folder": "--settings",
+    "debug_file": "--debug-file",
     "mcp_config": "--mcp-config",
     "plugin_dirs": "--plugin-dir",
     "plugin_urls": "--plugin-url",

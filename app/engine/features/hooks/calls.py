@@ -81,10 +81,10 @@ class CallHooks(Feature):
         answers = [specific.decision for specific in outcome.specifics if specific.decision]
         answers += (PermissionAnswer("deny", message=block) for block in outcome.blocks)
         if denial := next((answer for answer in answers if answer.behavior == "deny"), None):
-            return take_answer(self.session, call, denial, "a hook")
+            return replace(take_answer(self.session, call, denial, "a hook"), decider="hook")
         for answer in answers:
             take_answer(self.session, call, answer, "a hook")
-        return Approval() if answers else verdict
+        return Approval(decider="hook") if answers else verdict
 
     async def after_call(self, call: PendingCall, tool: Tool, result: Result) -> Result:
         event = "PostToolUseFailure" if result.failed else "PostToolUse"

@@ -14,6 +14,7 @@ from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.hooks.judge import CHECKER, SessionJudge
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.skills.history import SkillHistory
+from roost.app.engine.happenings import HooksEnded, HooksStarted
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.hooks.config import Hook, HookList, configured_hooks, distinct, enabled
@@ -136,7 +137,13 @@ class Hooks(Feature):
             await asyncio.wait(self._unawaited, timeout=_PARTING_SECONDS)
 
     async def _run(self, hooks: list[Hook], occasion: Occasion) -> Outcome:
-        main, outcome = self.session.main, await run_hooks(hooks, occasion)
+        main, outcome = self.session.main, None
+        tool, labels = occasion.input.get("tool_name", ""), [hook.handler.label for hook in hooks]
+        self.session.note(start := HooksStarted(occasion.event, tool, labels))
+        try:
+            outcome = await run_hooks(hooks, occasion)
+        finally:
+            self.session.note(HooksEnded(start, outcome))
         for texts in (outcome.context, outcome.messages, outcome.blocks, outcome.alarms):
             texts[:] = [await self._fitted(text) for text in texts]
         for text in outcome.problems:
@@ -166,15 +173,20 @@ class Hooks(Feature):
         await asyncio.to_thread(replace_file, path, self.session.mask(text).encode())
         return f"{text[:_PREVIEW]}\n…\nAll {len(text):,} characters are in {path}"
 
+    @property
+    def prompt_id(self) -> str | None:
+        main = self.session.main
+        prompt = main.history.fold(HookHistory).last_prompt
+        return str(uuid5(NAMESPACE_OID, f"{main.id}/{prompt}")) if prompt else None
+
     def _common_fields(self) -> dict[str, Any]:
         session, main, configured = self.session, self.session.main, self.session.configured
-        prompt = main.history.fold(HookHistory).last_prompt
         known = {
             "session_id": main.id,
             "transcript_path": main.log_path,
             "cwd": str(session.world.directory),
             "permission_mode": configured.mode,
-            "prompt_id": prompt and str(uuid5(NAMESPACE_OID, f"{main.id}/{prompt}")),
+            "prompt_id": self.prompt_id,
             "effort": configured.effort and {"level": configured.effort},
             "agent_id": session.parent and session.id.removeprefix("agent-"),
             "agent_type": session.agent and session.agent.name,

@@ -10,6 +10,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.mcp.approving import ask_for_approval
 from roost.app.engine.features.mcp.elicitation import Elicitor
+from roost.app.engine.happenings import ServerChanged
 from roost.app.engine.session import Session
 from roost.app.extensions.documents import Found
 from roost.app.extensions.mcp.definitions import Definition
@@ -145,6 +146,7 @@ class McpServers(Feature):
         return server
 
     def _changed(self, server: Server) -> None:
+        self.session.note(ServerChanged(server))
         if server.status in _WORTH_A_WARNING:
             how = "/mcp" if self.session.launch.interactive else f"`roost mcp login {server.name}`"
             advice = f" Use {how}." * (server.status == "needs-auth")

@@ -69,7 +69,7 @@ class ProgramApprovals(Feature):
         judged = call.input
         approval = take_answer(session, call, answer, "the host program")
         self._approved = None if call.input is judged else (call.id, call.input)
-        return approval
+        return approval.by_user(for_good=bool(answer.updated_permissions))
 
     async def _ask(
         self, call: PendingCall, shown: dict[str, Any], tool: Tool, verdict: Verdict

@@ -1,0 +1,1 @@
+"""Telemetry and the debug log: two outlets for one account of what a session does."""
