@@ -14,6 +14,7 @@ from pathlib import Path
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
+from roost.app.config.files import try_lock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
@@ -116,6 +117,8 @@ class Machine:
     def shared_engine(self):
         """Serve this home from a thread, which spares each test a new worker's imports."""
         self.runtime.prepare()
+        # Or a real program would start a supervisor, and that a worker once this engine stops.
+        lock = try_lock(self.runtime.supervisor_lock)
         self.host, loop = Host(self.paths), asyncio.new_event_loop()
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
@@ -145,6 +148,7 @@ class Machine:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()
+            os.close(lock)
             # Its connections belong to that loop.
             if sdk := sys.modules.get("roost.app.model.sdk"):
                 load_sdk().result()
