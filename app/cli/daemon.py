@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
     ):
         commands.add_parser(name, help=purpose).set_defaults(run=run)
     stop = commands.add_parser("stop", help="interrupt every session, end their commands and exit")
-    stop.set_defaults(run=_stop)
+    stop.set_defaults(run=stop_service)
     stop.add_argument("--any", action="store_true", help="however it was started (the default)")
     stop.add_argument(
         "--keep-workers",
@@ -90,7 +90,7 @@ def _pipe(runtime: Runtime) -> int:
 
 def _stop_supervisor(runtime: Runtime) -> int:
     if not (link := Link.dial(runtime, "status")):
-        return _stop(runtime)
+        return stop_service(runtime)
     deadline = time.monotonic() + _STOP_SECONDS
     with closing(link):
         # Asked again each time round, in case a supervisor was just arriving.
@@ -103,7 +103,7 @@ def _stop_supervisor(runtime: Runtime) -> int:
     return 0
 
 
-def _stop(runtime: Runtime) -> int:
+def stop_service(runtime: Runtime) -> int:
     def running() -> list[int]:
         return list(
             filter(None, map(runtime.holder_of, (runtime.supervisor_lock, runtime.worker_lock)))

@@ -3,19 +3,15 @@
 import asyncio
 import os
 import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
 from roost.app.cli.screen import Screen, prepare_screen
 from roost.app.cli.shell import launch_here
+from roost.app.cli.tour_home import throw_away_home
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.line_mode import Manner, line_manner
-from roost.app.config.runtime import Runtime
 from roost.app.config.trust import TRUSTED, record_decision
 from roost.app.tour.project import make_project
 from roost.app.tour.script import ATTEMPTS, MODEL
@@ -30,14 +26,11 @@ def main(arguments: list[str]) -> int:
     add_screen_reader(parser := Parser("roost tour", description=description))
     # The user's own settings decide this, and the tour's home has none of them.
     manner = line_manner(launch_here(), has_flag=parser.parse_args(arguments).ax_screen_reader)
-    with tempfile.TemporaryDirectory(prefix="roost-tour-") as folder, scripted_model() as url:
-        launch = set_stage(Path(folder).resolve(), url)
-        try:
-            with prepare_screen(launch, "`roost -p`"):
-                guide = _guide(launch, manner)
-            return guide.run_to_end()
-        finally:
-            _strike(launch)
+    with scripted_model() as url, throw_away_home() as home:
+        launch = set_stage(home, url)
+        with prepare_screen(launch, "`roost -p`"):
+            guide = _guide(launch, manner)
+        return guide.run_to_end()
 
 
 def _guide(launch: Launch, manner: Manner | None) -> Screen:
@@ -63,11 +56,3 @@ def set_stage(home: Path, url: str) -> Launch:
     asyncio.run(make_project(project, env))
     record_decision(launch.paths, project, TRUSTED, True)
     return launch
-
-
-def _strike(launch: Launch) -> None:
-    # Closing the terminal now must not leave the tour's service running.
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    stop = [sys.executable, "-P", "-c", "from roost.app.cli.main import main; main()"]
-    subprocess.run([*stop, "daemon", "stop", "--any"], env=launch.env, capture_output=True)
-    shutil.rmtree(Runtime(launch.paths).folder, ignore_errors=True)

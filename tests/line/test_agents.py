@@ -1,8 +1,11 @@
 import re
 
-from tests.kit import call, say
+import psutil
+
+from tests.kit import call, eventually, say
 from tests.kit.listener import DOWN, ESCAPE, LEFT, RIGHT, UP, listening
 from tests.kit.service import watching
+from tests.kit.waiting import is_alive
 
 IN_PLACE = ("--settings", '{"worktree": {"bgIsolation": "none"}}')
 
@@ -80,11 +83,17 @@ def test_i_talk_to_a_shell_job(roost):
         me.hear("Agents: 1 done")
 
 
-def test_the_tour_is_spoken(machine):
+def test_the_tour_is_spoken_and_leaves_nothing_even_if_it_is_killed(machine, tmp_path):
+    machine.env["TMPDIR"] = str(scratch := tmp_path / "scratch")
+    scratch.mkdir()
     with listening(machine, "tour") as me:
         assert re.search(r"3\. \w", me.hear("scripted model", "Tour 1 of ", "down moves"))
         me.type(DOWN)
         me.hear("Tour 2 of ", "space peeks")
+        started = psutil.Process(me.terminal.process.pid).children(recursive=True)
+        assert len(started) >= 3, "What clears up, the supervisor and the worker."
         me.type("\x04\x04")
         me.hear("The tour's project is gone.")
-        assert me.terminal.wait() == 0
+        me.terminal.process.kill()
+    eventually(lambda: not any(is_alive(process.pid) for process in started))
+    assert not [*scratch.glob("roost-tour-*")]
