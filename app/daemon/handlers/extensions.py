@@ -19,7 +19,7 @@ from roost.app.engine.features.subagents.feature import Subagents
 from roost.app.engine.features.subagents.subagent import log_of
 from roost.app.extensions.agents import FORK, AgentType
 from roost.app.extensions.fields import items_of
-from roost.app.extensions.hooks.handlers import HANDLERS
+from roost.app.extensions.hooks.handlers import kind_of
 from roost.app.protocol.events import Page
 from roost.app.protocol.records import Queued
 from roost.app.protocol.topics import extensions as x
@@ -71,12 +71,12 @@ def _entry(agent: AgentType) -> x.AgentEntry:
 async def list_hooks(peer: Peer, request: x.ListHooks) -> list[x.HookEntry]:
     world = peer.host.driver(request.session).session.world
     world.reload_settings()
-    hooks, kinds = world.feature(Hooks), {shape: name for name, shape in HANDLERS.items()}
+    hooks = world.feature(Hooks)
     return [
         x.HookEntry(
             hook.event,
             hook.matcher,
-            kinds.get(type(hook.handler), "callback"),
+            kind_of(hook.handler),
             hook.handler.label,
             hook.origin,
             msgspec.json.format(msgspec.json.encode(hook.handler)).decode(),

@@ -2,6 +2,7 @@
 
 import os
 import re
+import weakref
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -33,13 +34,15 @@ class DebugLog:
             make_private_folder(self.path.parent)
             # A pipe that nobody reads must not hold up the worker.
             how = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK
-            self._file: int | None = os.open(self.path, how, 0o600)
+            self._file = os.open(self.path, how, 0o600)
         except OSError as error:
             raise RoostError(self._trouble(error)) from None
+        # A session that fails to open is never closed.
+        self.close = weakref.finalize(self, os.close, self._file)
 
     def write(self, category: str, name: str, facts: Facts) -> None:
         is_wanted = category not in self._unwanted and category in (self._wanted or {category})
-        if self._file is None or not is_wanted:
+        if not (is_wanted and self.close.alive):
             return
         words = [datetime.now(UTC).isoformat(timespec="milliseconds"), f"[{category}]", name]
         for key, value in facts.items():
@@ -54,11 +57,6 @@ class DebugLog:
         except OSError as error:
             self.close()
             self._session.live.advise(self._trouble(error))
-
-    def close(self) -> None:
-        if self._file is not None:
-            os.close(self._file)
-            self._file = None
 
     def _trouble(self, error: OSError) -> str:
         return f"Cannot write the debug log {self.path}: {error.strerror}."

@@ -85,11 +85,9 @@ def _under_policy(settings: Settings) -> dict[str, str]:
     locked = {name.removeprefix(_OTLP) for name in managed}
     if any(name.endswith(_CREDENTIALS) for name in managed):
         locked.add("ENDPOINT")
-    return {
-        name: value
-        for name, value in settings.env.items()
-        if name in managed or not (name.startswith(_OTLP) and name.endswith(tuple(locked)))
-    }
+    scopes = ("", "METRICS_", "LOGS_", "TRACES_")
+    barred = {_OTLP + scope + key for scope in scopes for key in locked} - managed
+    return {name: value for name, value in settings.env.items() if name not in barred}
 
 
 def _stream(env: Mapping[str, str], signal: Signal, directory: Path) -> Stream | None:

@@ -9,6 +9,7 @@ from roost.app.engine.features.monitoring.privacy import Facts, Private, as_json
 from roost.app.engine.features.monitoring.reporter import Reporter, Span, Watch, milliseconds_since
 from roost.app.engine.features.plugins import Plugins
 from roost.app.extensions.hooks.config import enabled
+from roost.app.extensions.hooks.handlers import kind_of
 from roost.app.extensions.hooks.outcome import Outcome
 from roost.app.extensions.mcp.server import Server
 from roost.app.protocol.records import Record
@@ -36,7 +37,7 @@ class Extensions(Watch):
         for hook in enabled(world.feature(Hooks).known(), world.settings):
             facts = {
                 "hook_event": hook.event,
-                "hook_type": str(hook.handler.__struct_config__.tag),
+                "hook_type": kind_of(hook.handler),
                 "hook_source": Private(hook.origin),
                 "hook_matcher": Private(hook.matcher),
             }

@@ -85,7 +85,7 @@ class Monitoring(Feature):
         watches, self._watches = self._watches, None
         if not watches:
             return
-        await asyncio.gather(*watches.requests.unsent_bodies)
+        await asyncio.gather(*watches.requests.unsent_bodies, return_exceptions=True)
         if self.session.parent:
             return
         watches.reporter.debug("session", "closed", {})

@@ -44,16 +44,7 @@ class Telemetry:
         self.wants_bodies = bool(is_filed) or switch(env, "OTEL_LOG_RAW_API_BODIES")
         # A terminal's variable may be left over from anything, but a script's is meant.
         self.traceparent = "" if launch.interactive else env.get("TRACEPARENT", "")
-        entry = env.get("CLAUDE_CODE_ENTRYPOINT") or ("cli" if launch.interactive else "sdk-cli")
-        version = roost.__version__ if switch(env, "OTEL_METRICS_INCLUDE_VERSION") else None
-        self._identity: Facts = {
-            **dict(destination.resource),
-            "session.id": session.id,
-            "user.id": _anonymous_id(launch.paths.roost / "telemetry.json"),
-            "terminal.type": env.get("TERM_PROGRAM") or env.get("TERM") or "non-interactive",
-            "app.version": version,
-            "app.entrypoint": entry if switch(env, "OTEL_METRICS_INCLUDE_ENTRYPOINT") else None,
-        }
+        self._identity = {**dict(destination.resource), **_identity_of(session)}
         self._counts_by_session = switch(env, "OTEL_METRICS_INCLUDE_SESSION_ID", True)
         self.pipeline = _join(destination)
 
@@ -74,20 +65,22 @@ class Telemetry:
         return told
 
     def count(self, name: str, amount: float, facts: Facts) -> None:
-        unsaid = {} if self._counts_by_session else {"session.id": None}
-        self.pipeline.count(name, amount, self.told({**self._identity, **unsaid, **facts}))
+        attributes = {**self._identity, **self.told(facts)}
+        if not self._counts_by_session:
+            del attributes["session.id"]
+        self.pipeline.count(name, amount, attributes)
 
     def event(self, name: str, facts: Facts, during: Any) -> None:
-        stamp: Facts = {
+        stamp: dict[str, Value] = {
             "event.name": name,
             "event.timestamp": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "event.sequence": next(self._sequence),
         }
-        self.pipeline.emit(name, self.told({**self._identity, **stamp, **facts}), during)
+        self.pipeline.emit(name, {**self._identity, **stamp, **self.told(facts)}, during)
 
     def end(self, span: Any, facts: Facts) -> None:
         if span.is_recording():
-            told = self.told({**self._identity, **facts})
+            told = {**self._identity, **self.told(facts)}
             self.pipeline.end(span, told, has_failed=facts.get("success") is False)
 
     async def close(self) -> None:
@@ -102,6 +95,21 @@ def _join(destination: Destination) -> "Pipeline":
     except ImportError:
         raise RoostError(f"It needs the otel extra: {extra_command('otel')}") from None
     return pipeline
+
+
+def _identity_of(session: Session) -> dict[str, str]:
+    env, launch = session.world.settings.env, session.launch
+    identity = {
+        "session.id": session.id,
+        "user.id": _anonymous_id(launch.paths.roost / "telemetry.json"),
+        "terminal.type": env.get("TERM_PROGRAM") or env.get("TERM") or "non-interactive",
+    }
+    if switch(env, "OTEL_METRICS_INCLUDE_VERSION"):
+        identity["app.version"] = roost.__version__
+    if switch(env, "OTEL_METRICS_INCLUDE_ENTRYPOINT"):
+        usual = "cli" if launch.interactive else "sdk-cli"
+        identity["app.entrypoint"] = env.get("CLAUDE_CODE_ENTRYPOINT") or usual
+    return identity
 
 
 def _anonymous_id(path: Path) -> str:

@@ -13,3 +13,7 @@ HANDLERS: dict[str, type[Handler]] = {
     "prompt": PromptCheck,
     "agent": AgentCheck,
 }
+
+
+def kind_of(handler: Handler) -> str:
+    return next((name for name, shape in HANDLERS.items() if type(handler) is shape), "callback")
