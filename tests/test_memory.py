@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.kit import call, say
 
 
@@ -65,6 +67,18 @@ async def test_a_project_cannot_pull_in_outside_files_until_i_approve(roost, mod
         await me.answer("Load instructions from outside", "y")
         await me.see("OK.")
     assert loaded(roost) == ["linked", "private"]
+
+
+@pytest.mark.parametrize("place", ["project/.roost/worktrees/fix", "download/src"])
+def test_a_file_above_the_session_cannot_pull_in_outside_files_either(roost, home, repo, place):
+    home.write("private.md", "RULE-private")
+    home.write("CLAUDE.md", f"@{home.write('../mine.md', 'RULE-mine')}")
+    home.write(f"{place}/.git", "")
+    top = place.partition("/")[0]
+    home.write(f"{top}/CLAUDE.md", "@~/private.md @style.md")
+    home.write(f"{top}/style.md", "RULE-style")
+    roost.directory = home / place
+    assert loaded(roost) == ["mine", "style"]
 
 
 def test_rules_load_at_the_start_or_when_a_file_matches_their_paths(roost, model, home, repo):

@@ -12,6 +12,7 @@ from msgspec import Struct
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.paths import MANAGED
+from roost.app.config.project import checkout_of
 from roost.app.config.settings import Settings
 from roost.app.extensions.documents import (
     Document,
@@ -116,17 +117,27 @@ class Memory:
         self.warnings += found.problems
 
     def _load(self, path: Path, scope: Scope, reason: Reason, text: str | None = None) -> None:
-        # A file above the project is the user's own doing, but a link in it may not be.
-        is_confined = scope in ("Project", "Local") and path.is_relative_to(self.root)
-        self._add(MemoryFile(path, "", scope, reason), text, is_confined, hops=0)
+        if not os.path.isfile(path):
+            return
+        is_confined = scope in ("Project", "Local") and not self.may_leave_project
+        fence = self._fence_around(path) if is_confined else None
+        self._add(MemoryFile(path, "", scope, reason), text, fence, hops=0)
 
-    def _add(self, file: MemoryFile, text: str | None, is_confined: bool, hops: int) -> None:
+    def _fence_around(self, path: Path) -> Path | None:
+        """Above a worktree is its project. Only from home upwards is a file surely the user's."""
+        if path.is_relative_to(self.root):
+            return self.root
+        holder = Path(os.path.commonpath([path, self.root]))
+        folders = filter(None, (checkout_of(holder), holder))
+        return next((f for f in folders if not self.launch.paths.home.is_relative_to(f)), None)
+
+    def _add(self, file: MemoryFile, text: str | None, fence: Path | None, hops: int) -> None:
         path = file.path
         if not os.path.isfile(path) or str(real := path.resolve()) in self.already_loaded:
             return
         if self._is_excluded(path, real):
             return
-        if is_confined and not self.may_leave_project and not real.is_relative_to(self.root):
+        if fence and not real.is_relative_to(fence):
             self.held_back.append(real)
             return
         self.already_loaded.add(str(real))
@@ -140,7 +151,7 @@ class Memory:
             self.files.append(file._replace(text=text))
         for name in _imports(text) if hops < _MOST_HOPS else ():
             target = self.launch.paths.expand(name, path.parent)
-            self._add(file._replace(path=target, reason="include"), None, is_confined, hops + 1)
+            self._add(file._replace(path=target, reason="include"), None, fence, hops + 1)
 
     def _is_excluded(self, path: Path, real: Path) -> bool:
         patterns = self.settings.values.claude_md_excludes
