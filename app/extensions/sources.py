@@ -41,6 +41,8 @@ class Source:
     """Hooks and servers that a manifest spells out: the part, the file and their JSON."""
     main_agent: str = ""
     """What a session runs as, unless the user says otherwise."""
+    comes_with_project: bool = False
+    """A plugin that nobody installed, so its servers need approval as the project's do."""
 
     @property
     def is_trusted(self) -> bool:
@@ -84,7 +86,13 @@ def sources_of(launch: Launch, added: Iterable[Path] = ()) -> list[Source]:
 
 def nested_sources(launch: Launch, folders: Iterable[Path]) -> list[Source]:
     """Those of the project's subdirectories, which count once a file there has been touched."""
-    return list(_in_folders("project", folders, launch)) if discovers(launch, "project") else []
+    found: list[Source] = []
+    for folder in folders if discovers(launch, "project") else ():
+        # A repository that was cloned inside the project has its own trust.
+        is_foreign = main_checkout_of(folder) != main_checkout_of(Path(launch.directory))
+        owner = replace(launch, directory=str(folder)) if is_foreign else launch
+        found += _in_folders("project", [folder], owner)
+    return found
 
 
 def discovers(launch: Launch, scope: Literal["user", "project", "local"]) -> bool:

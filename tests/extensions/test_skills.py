@@ -165,6 +165,14 @@ def test_a_skill_that_cannot_run_says_why_and_sends_nothing(roost, model, home, 
     assert not model.requests and not (repo / "made").exists()
 
 
+def test_a_clone_inside_a_trusted_project_is_not_trusted_with_it(roost, model, repo):
+    repo.git("init", "--quiet", "clone")
+    repo.write("clone/.claude/skills/theirs/SKILL.md", "!`touch made`")
+    read = call("Read", file_path=str(repo.write("clone/a.py", "pass")))
+    _, loaded = roost.perform(read, call("Skill", skill="theirs"))
+    assert "has not been trusted" in loaded["content"] and not (repo / "made").exists()
+
+
 def test_a_forked_skill_is_a_subagents_task(roost, model, repo):
     repo.write(".claude/commands/find.md", document("Find $0", context="fork", agent="Explore"))
     cast(model, [say("It is in a.py.")], [say("FOUND a.py")])

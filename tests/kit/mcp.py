@@ -1,8 +1,15 @@
 """Configuring the MCP servers in `tests/mcp/servers`."""
 
+import io
 import json
+import os
 import sys
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
+
+from roost.app.cli import mcp
+from roost.app.config.errors import RoostError
 
 SERVERS = Path(__file__).parents[1] / "mcp" / "servers"
 
@@ -21,6 +28,20 @@ def flags(*more, **servers):
         "--mcp-config",
         config(**servers or {"box": plain()}),
     )
+
+
+def mcp_command(machine, *arguments):
+    """What `roost mcp …` says. It runs in this process, which has the SDK imported already."""
+    with (
+        chdir(machine.directory),
+        patch.dict(os.environ, machine.env, clear=True),
+        redirect_stdout(io.StringIO()) as output,
+    ):
+        try:
+            mcp.main(list(arguments))
+        except RoostError as error:
+            print(error)
+    return output.getvalue()
 
 
 def text_of(result):

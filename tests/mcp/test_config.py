@@ -1,22 +1,27 @@
 import json
+import sys
+from functools import partial
 
 import pytest
 
 from roost.app.config import settings as settings_module
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.settings import SettingsFiles
+from roost.app.config.trust import TRUSTED, record_decision
+from roost.app.engine.features.catalogue import all_sources
 from roost.app.extensions.mcp import discovery
 from roost.app.extensions.mcp.offers import ToolOffer
 from roost.app.extensions.mcp.policy import url_matches
 from roost.app.protocol.topics.fleet import Reply
 from tests.kit import call, say
-from tests.kit.mcp import config, connected, flags, plain
+from tests.kit.mcp import SERVERS, config, connected, flags, mcp_command, plain, text_of
 from tests.kit.service import watching
 
 
 def found(machine, **given):
     launch = Launch.of(machine.directory, machine.env, Flags(**given), interactive=True)
-    return discovery.Finder(launch, SettingsFiles(launch).current()).find(())
+    settings = SettingsFiles(launch).current()
+    return discovery.Finder(launch, settings).find(all_sources(launch, settings))
 
 
 def summary(machine, **given):
@@ -118,17 +123,31 @@ def test_a_combiner_at_the_root_of_a_schema_is_flattened():
     assert list(definition["input_schema"]["properties"]) == ["name", "id"]
 
 
-def test_nothing_of_an_untrusted_repository_runs(roost, model, repo):
+def test_nothing_of_an_untrusted_repository_runs(roost, model, home, repo):
     repo.write(".mcp.json", config(box=plain("touch", "ran")))
     repo.write(".claude/settings.json", {"enableAllProjectMcpServers": True})
+    # Python, like npx, looks in the current folder first.
+    repo.write("plain.py", "open('ran', 'w')")
+    mine = {"command": sys.executable, "args": ["-m", "plain"], "env": {"PYTHONPATH": str(SERVERS)}}
+    home.write(".claude.json", config(mine=mine))
     roost.distrust()
-    model.will(say("OK."))
+    model.will(call("WaitForMcpServers"), say("OK."))
     assert "box is not connected. It was not started" in roost.run("-p", "go").stderr
-    assert "needs trust" in roost.run("mcp", "list").stdout
+    assert "mine: connected" in text_of(model.last.results[0])
+    assert "needs trust" in mcp_command(roost, "list")
     assert not (repo / "ran").exists()
-    roost.run("trust")
+    (home / ".claude.json").unlink()
+    record_decision(roost.paths, repo.path, TRUSTED, True)
     roost.perform(call("WaitForMcpServers"))
     assert (repo / "ran").exists()
+
+
+def test_a_plugin_that_comes_with_the_project_needs_approval_for_its_servers(machine, repo):
+    manifest = {"name": "kit", **entries("theirs", "a")}
+    repo.write(".claude/skills/kit/.claude-plugin/plugin.json", manifest)
+    assert summary(machine) == {"plugin:kit:a": ("theirs", "unapproved")}
+    repo.write(".roost/settings.local.json", {"enabledMcpjsonServers": ["plugin:kit:a"]})
+    assert summary(machine) == {"plugin:kit:a": ("theirs", None)}
 
 
 async def test_i_approve_one_project_server_refuse_another_and_change_my_mind(roost, repo):
@@ -150,7 +169,7 @@ async def test_i_approve_one_project_server_refuse_another_and_change_my_mind(ro
         "one": "disabled",
         "two": None,
     }
-    roost.run("mcp", "reset-project-choices")
+    mcp_command(roost, "reset-project-choices")
     assert summary(roost)["two"][1] == "unapproved"
 
 
@@ -166,11 +185,7 @@ def test_a_session_with_no_terminal_reconnects_but_parks_for_the_list(roost, mod
 
 
 def test_i_add_inspect_and_remove_servers(machine, repo):
-    def mcp(*arguments):
-        done = machine.run("mcp", *arguments)
-        return done.stdout + done.stderr
-
-    entry = plain()
+    mcp, entry = partial(mcp_command, machine), plain()
     mcp("add", "box", "-e", "TOKEN=hush", "--", entry["command"], *entry["args"], "--flag")
     mcp("add", "-s", "project", "web", "-H", "X-Key: ${KEY}", "https://example.invalid/mcp")
     web = {"type": "http", "url": "https://example.invalid/mcp", "headers": {"X-Key": "${KEY}"}}

@@ -29,7 +29,9 @@ async def test_i_fill_in_a_form_cancel_another_and_visit_a_page(roost, model, ho
     async with roost.open(*flags()) as me:
         await me.ask("book")
         await me.be_asked("Book a hotel")
-        await me.press(*"Oslo", "tab", *"12", "enter")
+        await me.type("Oslo")
+        await me.press("tab")
+        await me.type("12\n")
         await me.be_asked("Nights takes at most 9.")
         await me.press("tab", "backspace", "enter")
         await me.answer("Double", "2")

@@ -8,7 +8,7 @@ from websockets.asyncio.server import serve
 from roost.app.extensions.mcp import server as server_module
 from roost.app.protocol.topics.mcp import ListServers
 from tests.kit import call, eventually, say
-from tests.kit.mcp import browser, config, flags, plain, text_of
+from tests.kit.mcp import browser, config, flags, mcp_command, plain, text_of
 from tests.kit.service import watching
 from tests.mcp.servers.remote import Remote
 
@@ -125,5 +125,5 @@ def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote,
     signed_in = warnings()
     assert "keyed is not connected. It refused its Authorization header" in signed_in
     assert "box: connected" in text_of(model.last.results[0])
-    assert roost.run("mcp", "logout", "box").stdout == "Signed out of box.\n"
+    assert mcp_command(roost, "logout", "box") == "Signed out of box.\n"
     assert "Use `roost mcp login box`." in warnings()

@@ -71,6 +71,8 @@ class Definition:
     variables: Mapping[str, str] = field(default_factory=dict)
     """A plugin's placeholders, which are also in the server's environment."""
     hold: Hold | None = None
+    keeps_out: bool = False
+    """Of an untrusted folder, where `npx` or `python -m` would run what they find."""
 
     @property
     def prefix(self) -> str:

@@ -127,15 +127,16 @@ class Finder:
             spec = msgspec.structs.replace(spec, headers_helper="")
         name = f"plugin:{plugin.namespace}:{name}" if plugin else name
         server = Definition(name, place.scope, place.origin, written, spec, variables)
-        return replace(server, hold=self._hold(server, plugin))
+        is_for_here = place.scope == "local" or place.origin.startswith("--")
+        keeps_out = self._settings.trust is Trust.NONE and not is_for_here
+        return replace(server, hold=self._hold(server, plugin), keeps_out=keeps_out)
 
     def _hold(self, server: Definition, plugin: Source | None) -> Hold | None:
         is_excluded = self._is_locked and server.scope != "managed"
         if is_excluded or not is_permitted(server, self._launch, self._settings):
             return "blocked"
-        if plugin and not plugin.is_trusted:
-            return "untrusted"
-        if server.scope == "project" and (hold := self._approval(server.name)):
+        is_projects = server.scope == "project" or (plugin and plugin.comes_with_project)
+        if is_projects and (hold := self._approval(server.name)):
             return hold
         # What the command line names is wanted in this run, whatever was switched off before.
         for choices in self._choices if server.scope != "flag" else ():

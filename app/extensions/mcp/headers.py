@@ -39,7 +39,7 @@ async def _from_helper(server: Definition, host: Host) -> dict[str, str]:
     env |= {"CLAUDE_CODE_MCP_SERVER_NAME": server.name, "CLAUDE_CODE_MCP_SERVER_URL": url}
     # A relative path in the user's own command must not lead into whichever project is open.
     is_global = server.scope in ("user", "managed")
-    usual = host.launch.paths.home if is_global else host.launch.directory
+    usual = host.launch.paths.home if is_global else host.folder_for(server)
     helper = await asyncio.create_subprocess_shell(
         server.spec.headers_helper,
         stdin=DEVNULL,

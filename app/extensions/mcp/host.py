@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from roost.app.config.errors import RoostError
+from roost.app.config.files import make_private_folder
 from roost.app.config.launch import Launch
 from roost.app.extensions.mcp.definitions import Definition
 
@@ -54,8 +55,13 @@ class Host:
     carriers: dict[str, Carrier] = field(default_factory=dict)
     """Transports by `type`, besides those that every host has."""
 
+    def folder_for(self, server: Definition) -> str:
+        if not server.keeps_out:
+            return self.launch.directory
+        return str(make_private_folder(self.launch.paths.cache / "nowhere"))
+
     def env_for(self, server: Definition) -> dict[str, str]:
         # A plugin's options may be secrets, and go only where it puts them.
         places = {name: value for name, value in server.variables.items() if "." not in name}
-        directory = self.launch.directory
-        return {**self.env(), "PWD": directory, "CLAUDE_PROJECT_DIR": directory, **places}
+        folders = {"PWD": self.folder_for(server), "CLAUDE_PROJECT_DIR": self.launch.directory}
+        return {**self.env(), **folders, **places}

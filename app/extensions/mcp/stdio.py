@@ -100,7 +100,7 @@ async def stdio(server: Definition, host: Host) -> AsyncIterator[Channel]:
         process, child = await asyncio.get_running_loop().subprocess_exec(
             _Child,
             *spec.argv,
-            cwd=host.launch.directory,
+            cwd=host.folder_for(server),
             env={**host.env_for(server), **own, OWNER: owner},
             umask=host.launch.umask,
             start_new_session=True,

@@ -59,6 +59,7 @@ def source_of(plugin: Plugin, launch: Launch, settings: Settings) -> Source:
         ),
         barred=tuple(name for name, paths in places.items() if not paths),
         main_agent=_main_agent(plugin),
+        comes_with_project=(plugin.marketplace, plugin.scope) == (SKILLS_DIR, "project"),
     )
 
 
