@@ -128,6 +128,8 @@ async def next_reply(session: Session) -> Reply:
 
 async def ask_aside(session: Session, prompt: Prompt, model: Model) -> Reply:
     """A request that is no part of the conversation."""
+    for feature in session.features:
+        await feature.before_aside()
     observer = _Charging(session)
     async with session.gate.work():
         reply = await session.world.client.complete(prompt, model, observer)

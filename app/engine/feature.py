@@ -71,6 +71,9 @@ class Feature:
     async def before_request(self) -> None:
         """The model is about to be asked. A `Reminded` recorded now is part of the request."""
 
+    async def before_aside(self) -> None:
+        """The model is about to be asked something outside the conversation."""
+
     async def before_approval(self, call: PendingCall, tool: Tool) -> Tool:
         """The call to judge and run in place of `tool`. A `ToolError` refuses it."""
         return tool

@@ -37,6 +37,10 @@ class EndpointGuard(Feature):
             )
         self.is_in_doubt = False
 
+    async def before_aside(self) -> None:
+        if self.is_in_doubt:
+            await self.before_request()
+
     @property
     def _last(self) -> str | None:
         return self.session.history.fold(_LastEndpoint).digest
