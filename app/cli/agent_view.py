@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.arguments import flags_of, parse_arguments, session_parser
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
@@ -29,11 +29,14 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--cwd", metavar="PATH", help="only those started under this folder")
     parser.add_argument("--json", action="store_true", help="print them for a script instead")
     add_screen_reader(parser)
-    passed = parser.add_argument_group("for the sessions that it starts (see `roost --help`)")
+    passed = parser.add_argument_group("for the sessions that it starts")
+    helps = session_parser().help_by_flag()
     for flag in _WITH_A_VALUE:
-        passed.add_argument(flag, dest=flag, action="append", default=[], metavar="VALUE")
+        passed.add_argument(
+            flag, dest=flag, action="append", default=[], metavar="VALUE", help=helps[flag]
+        )
     for flag in _SWITCHES:
-        passed.add_argument(flag, dest=flag, action="store_true")
+        passed.add_argument(flag, dest=flag, action="store_true", help=helps[flag])
     given = vars(options := parser.parse_args(arguments))
     under = Path(given["cwd"]).expanduser().resolve() if given["cwd"] else None
     if under and not under.is_dir():

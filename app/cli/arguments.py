@@ -11,7 +11,7 @@ from roost.app.cli.parser import Parser
 from roost.app.config.launch import Flags
 
 
-def parse_arguments(arguments: list[str]) -> Namespace:
+def session_parser() -> Parser:
     commands = "\n".join(f"  {name:<16}{purpose}" for name, purpose in SUBCOMMANDS.items())
     parser = Parser(
         "roost",
@@ -23,8 +23,12 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     parser.add_argument("-v", "--version", action="version", version=f"{roost.__version__} (Roost)")
     for area in AREAS:
         area.add(parser)
+    return parser
+
+
+def parse_arguments(arguments: list[str]) -> Namespace:
     words = [os.fsencode(argument).decode(errors="replace") for argument in arguments]
-    return parser.parse_args(with_filter_attached(words))
+    return session_parser().parse_args(with_filter_attached(words))
 
 
 def flags_of(options: Namespace) -> Flags:

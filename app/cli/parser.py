@@ -44,6 +44,9 @@ class Parser(argparse.ArgumentParser):
         shown = (action for action in parser._actions if action.help != argparse.SUPPRESS)
         return [flag for action in shown for flag in action.option_strings]
 
+    def help_by_flag(self) -> dict[str, str | None]:
+        return {flag: action.help for flag, action in self._option_string_actions.items()}
+
     def error(self, message: str) -> NoReturn:
         stray = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
         meant = nearest(stray.partition("=")[0], self.flags_of(self))
