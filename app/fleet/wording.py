@@ -10,6 +10,7 @@ _LONGEST_LINE = 300
 _LONGEST_OPENING = 40
 _CODE = re.compile(r"```.*?(```|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"^\s*(?:[#>]+|[-*+]|\d+\.)\s+|\*\*|`|^\s*\|.*", re.MULTILINE)
+_WRAP = re.compile(r"(?<=[\w,])\n(?=[a-z])")
 _BOUNDARY = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
@@ -24,7 +25,7 @@ def opening_words(prompt: str) -> str:
 
 def sentences(markdown: str, *, is_whole: bool = True) -> list[str]:
     """Without code or markup. Unless `is_whole`, the last one is unfinished and left out."""
-    pieces = _BOUNDARY.split(_MARKUP.sub("", _CODE.sub("\n", markdown)))
+    pieces = _BOUNDARY.split(_MARKUP.sub("", _WRAP.sub(" ", _CODE.sub("\n", markdown))))
     return [piece for piece in pieces[: None if is_whole else -1] if re.search(r"\w", piece)]
 
 

@@ -63,10 +63,10 @@ This reply is slow on purpose, so that you have a session at work to practise on
 the others and come back: it will not have missed a word.
 
 1. **Columns.** `id`, `customer` and `cents`, in that order, under a header row.
-2. **Money.** Whole cents, because a spreadsheet would round a decimal its own way.
-3. **Quoting.** Left to the `csv` module, which handles commas and line breaks in a field.
-4. **Output.** Standard output, so that it can be piped or redirected.
-5. **Encoding.** UTF-8, with no byte order mark.
+2. **Money:** whole cents, because a spreadsheet would round a decimal its own way.
+3. **Quoting:** left to the `csv` module, which handles commas and line breaks in a field.
+4. **Output:** standard output, so that it can be piped or redirected.
+5. **Encoding:** UTF-8, with no byte order mark.
 
 Each session edits in its own git worktree, so none of this touches the main checkout, or the other
 sessions' work. If you stop and delete this one, its files are saved first and one key restores it.

@@ -2,17 +2,20 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import try_lock
+from roost.app.config.memory import is_near_cgroup_limit
 from roost.app.daemon.housekeeping import tidy
 from roost.app.fleet.wording import sentences
 from roost.app.protocol.events import Attached, Streamed
 from roost.app.protocol.requests import Close, Open, Submit, Target
 from roost.app.protocol.topics import fleet as f
+from roost.app.protocol.topics.conversation import AskAside
 from tests.kit import call, eventually, fail, is_alive, reply, say, text, use
 from tests.kit.fake_model import SUMMARIES, TITLES
 from tests.kit.service import watching
@@ -74,6 +77,7 @@ def test_print_mode_gets_no_row_and_no_caption_and_may_borrow_a_resting_session(
     [
         ("## Plan\n1. Fix `a.py` v1.2. Then test", ["Plan", "Fix a.py v1.2.", "Then test"]),
         ("Run:\n```sh\nmake\n```\n| a | b |\nDone!", ["Run:", "Done!"]),
+        ("Leave it, look at\nthe rest.\n- a\n- b", ["Leave it, look at the rest.", "a", "b"]),
         ("修好了。再见", ["修好了。", "再见"]),
     ],
 )
@@ -122,6 +126,10 @@ def test_a_session_asks_before_it_follows_a_waking_shell_to_another_server(machi
         assert "Send this conversation to localhost" in me.sees(row, state="blocked").summary
         me.answer(row, "no")
         me.sees(row, state="failed")
+        with watching(machine) as other, ThreadPoolExecutor() as pool:
+            aside = pool.submit(other.request, AskAside(row.session, "by the way?"))
+            me.answer(row, "no")
+            assert "Nothing was sent" in str(aside.exception())
         assert len(model.requests) == 1
 
         model.will(say("Agreed."))
@@ -279,3 +287,14 @@ async def test_i_name_colour_fork_and_stop_a_session_from_inside(roost, me, mode
         ("stopped", "cyan"),
         ("idle", None),
     }
+
+
+def test_memory_is_low_near_the_limit_of_any_cgroup_above(home):
+    home.write("proc/self/cgroup", "0::/pod/roost\n")
+    home.write("sys/fs/cgroup/pod/roost/memory.max", "max\n")
+    home.write("sys/fs/cgroup/pod/memory.max", "1000\n")
+    home.write("sys/fs/cgroup/pod/memory.current", "990\n")
+    home.write("sys/fs/cgroup/pod/memory.stat", "active_file 10\ninactive_file 10\n")
+    assert is_near_cgroup_limit(home.path)
+    home.write("sys/fs/cgroup/pod/memory.stat", "active_file 10\ninactive_file 500\n")
+    assert not is_near_cgroup_limit(home.path)
