@@ -151,8 +151,12 @@ class Switchboard:
         self.deck.put("side", pane)
         self.deck.remember(side=row.id)
         others = [other for other in self.panes.all if other.was_entered and other is not pane]
-        if others and "main" not in self.deck.panes:
+        if "main" in self.deck.panes:
+            return
+        if others:
             self.deck.put("main", others[-1])
+        elif neighbours := self.view.listing.rows_around():
+            self.deck.put("main", await self.panes.pane_for(neighbours[0]))
 
     async def _mount_list(self) -> None:
         if not self._list:
