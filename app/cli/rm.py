@@ -29,8 +29,6 @@ def main(arguments: list[str]) -> int:
     print(f"{'removed' if deletion.is_deleted else 'kept'} {row.id}")
     if deletion.message:
         print(printable(deletion.message))
-    if deletion.override:
-        print(printable(f"To save that and delete it: roost rm {row.id} {deletion.override}"))
-    elif deletion.is_deleted and "roost restore" not in deletion.message:
+    if deletion.is_deleted and "roost restore" not in deletion.message:
         print(f"To undo: roost restore {row.id}")
     return 0 if deletion.is_deleted else 1

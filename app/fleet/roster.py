@@ -90,6 +90,7 @@ class Roster:
     async def restore(self, row: Row) -> Row:
         async with self._disk:
             if present := self.get(row.session):
+                await asyncio.to_thread(self.store.retire_from_trash, row)
                 return present
             if row.id in self._rows:
                 row = replace(row, id=short_hash(row.session)[:8])

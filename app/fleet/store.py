@@ -67,10 +67,13 @@ class RowStore:
 
     def move_to_trash(self, row: Row) -> None:
         self.save(row)
-        target = make_private_folder(self._trash / row.session) / "job"
-        if target.exists():
-            target.replace(target.with_name(f"job-{time.time_ns()}"))
-        self.folder(row).replace(target)
+        self.retire_from_trash(row)
+        self.folder(row).replace(make_private_folder(self._trash / row.session) / "job")
+
+    def retire_from_trash(self, row: Row) -> None:
+        """Its files stay, but it is no longer offered: the session has had a newer row."""
+        if (folder := self._trash / row.session / "job").exists():
+            folder.replace(folder.with_name(f"job-{time.time_ns()}"))
 
     def take_from_trash(self, row: Row) -> None:
         make_private_folder(self._jobs)

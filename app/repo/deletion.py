@@ -133,7 +133,8 @@ def _force(worktree: Worktree) -> str:
 
 
 def _kept(worktree: Worktree, reason: str, override: str | None = None) -> Disposal:
-    message = f"The worktree {worktree.path} was kept: {reason}."
+    # The reason comes first, because a row has room for little else.
+    message = f"{reason[0].upper()}{reason[1:]}, so the worktree {worktree.path} was kept."
     return Disposal(worktree.path, "kept", message, override)
 
 

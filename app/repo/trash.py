@@ -74,13 +74,17 @@ def saved_worktrees(launch: Launch) -> dict[str, str]:
     return paths
 
 
-async def restore_worktrees(session: str, launch: Launch) -> list[str]:
+async def restore_worktrees(
+    session: str,
+    launch: Launch,
+    on_move: Callable[[Worktree, Worktree], Awaitable[None]] | None = None,
+) -> list[str]:
     """Bring back every worktree that was removed for a session, and say where each is."""
     said = []
     for manifest in sorted(folder_of(session, launch).glob(f"*/{_MANIFEST}"), reverse=True):
         folder, saved = manifest.parent, _read(manifest)
         try:
-            path = await _restore(folder, saved, launch)
+            worktree = await _restore(folder, saved, launch)
         except (RoostError, OSError) as error:
             ref = f" and {snapshots.REFS}/{saved.commits.ref}" if saved.commits else ""
             raise RoostError(
@@ -88,12 +92,15 @@ async def restore_worktrees(session: str, launch: Launch) -> list[str]:
                 f"Its work is still in {folder}{ref}."
             ) from None
         await asyncio.to_thread(leftovers.delete, folder)
+        if on_move and worktree != saved.worktree:
+            await on_move(saved.worktree, worktree)
+        path = worktree.path
         moved = "" if path == saved.worktree.path else f", since {saved.worktree.path} is taken"
         said.append(f"Restored the worktree {path}{moved}.")
     return said
 
 
-async def _restore(folder: Path, saved: Saved, launch: Launch) -> str:
+async def _restore(folder: Path, saved: Saved, launch: Launch) -> Worktree:
     async def is_taken(path: str) -> bool:
         return os.path.lexists(path)
 
@@ -106,7 +113,7 @@ async def _restore(folder: Path, saved: Saved, launch: Launch) -> str:
         await asyncio.to_thread(leftovers.move, ["modules"], folder, Path(worktree.git_folder))
     Path(worktree.path).mkdir(parents=True, exist_ok=True)
     await asyncio.to_thread(leftovers.move, saved.files, folder / "files", Path(worktree.path))
-    return worktree.path
+    return worktree
 
 
 async def _check_out(

@@ -3,8 +3,10 @@ import subprocess
 
 import pytest
 
+from roost.app.protocol.topics.fleet import DeleteRow, Reply, RestoreRow
 from tests.kit import call, eventually, needs, say
 from tests.kit.folder import Folder
+from tests.kit.service import watching
 from tests.worktrees.kit import branches
 
 EDITS = ("--allowedTools", "Bash,Edit")
@@ -123,6 +125,29 @@ def test_rm_prints_its_override_and_restore_undoes_it(roost, model, repo, tree):
     assert (tree.exists(), branches(repo)) == (False, ["main"])
     assert roost.run("restore", "draft").returncode == 0
     assert (tree / "draft.txt").read_text() == "draft\n"
+
+
+def test_a_restored_session_follows_its_work_when_its_place_was_taken(roost, model, tree):
+    def run(row, command):
+        model.will(call("Bash", command=command), say(f"Ran {command}."))
+        me.request(Reply(row.id, "go on", me.launch()))
+        return me.sees(row, summary=f"Ran {command}.")
+
+    with watching(roost) as me:
+        first = run(me.dispatch("", "-w", "fix", *EDITS), "touch first")
+        assert me.request(DeleteRow(first.id, me.launch())).is_deleted
+        second = run(me.dispatch("", "-w", "fix", *EDITS), "git mv app.py b.py")
+        Folder(tree).git("commit", "-m", "Rename")
+        restored = me.request(RestoreRow(me.launch(), first.id)).row
+        assert (restored.worktree, restored.branch) == (f"{tree}-2", "worktree-fix-2")
+        run(first, "mv first moved")
+        assert "Your worktree has moved" in str(model.last.body)
+        assert (tree.with_name("fix-2") / "moved").exists()
+
+        me.request(DeleteRow(second.id, me.launch()))
+        refusal = me.sees(second, state="stopped", is_loaded=False).not_deleted
+        assert refusal.startswith("It has 1 unpushed commit") and "--discard-unpushed" in refusal
+        assert run(second, "true").not_deleted == ""
 
 
 def test_tmux_runs_the_session_with_my_environment_not_its_servers(

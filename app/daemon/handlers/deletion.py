@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,11 +11,11 @@ from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.fleet.archive import read_binding
+from roost.app.fleet.restoring import restore_work
 from roost.app.protocol.lookup import find_row
 from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.topics.worktrees import Disposal
 from roost.app.repo.deletion import Delete, delete_worktrees
-from roost.app.repo.trash import restore_worktrees
 
 
 @handles
@@ -24,8 +25,10 @@ async def delete_row(peer: Peer, request: f.DeleteRow) -> f.Deletion:
         disposals = await _dispose_of_worktrees(host, host.fleet.roster.require(row.id), request)
         message = "\n".join(disposal.message for disposal in disposals)
         if kept := [disposal for disposal in disposals if disposal.outcome == "kept"]:
+            if override := kept[0].override:
+                message += f"\nTo save that and delete it: roost rm {row.id} {override}"
             host.fleet.roster.update(row.id, not_deleted=message)
-            return f.Deletion(False, message, kept[0].override or "")
+            return f.Deletion(False, message)
         host.fleet.roster.update(row.id, not_deleted="")
         await host.fleet.forget(row.session, restorably=True)
     return f.Deletion(True, message)
@@ -60,9 +63,13 @@ async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
     if not (deleted := await asyncio.to_thread(roster.store.deleted)):
         raise RoostError("There is no deleted session to restore.")
     row = find_row(deleted, request.row, "deleted session") if request.row else deleted[0]
-    async with peer.host.as_it_is(row.session):
+    async with peer.host.as_it_is(row.session) as driver:
         # The row last, so that a failure leaves it in the trash for another try.
-        messages = await restore_worktrees(row.session, request.launch)
+        messages = await restore_work(
+            row.session, None if driver else Path(row.log), request.launch
+        )
+        if messages and (worktree := (await asyncio.to_thread(read_binding, row)).current):
+            row = replace(row, worktree=worktree.path, branch=worktree.branch or "")
         # Or a finished shell job would be cleared away again at once.
         row = replace(row, ended=time.time()) if row.command else row
         return f.Restoration(await roster.restore(row), messages)

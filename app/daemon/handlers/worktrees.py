@@ -5,6 +5,7 @@ import asyncio
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.giving_up import parting_from
 from roost.app.engine.features.worktrees.hooked import removal_hook
+from roost.app.fleet.restoring import restore_work
 from roost.app.protocol.topics import worktrees as q
 from roost.app.repo import trash
 from roost.app.repo.deletion import remove_unused
@@ -28,5 +29,7 @@ async def list_saved(peer: Peer, request: q.ListSavedWorktrees) -> dict[str, str
 
 @handles
 async def restore_worktrees(peer: Peer, request: q.RestoreWorktrees) -> list[str]:
-    async with peer.host.as_it_is(request.session):
-        return await trash.restore_worktrees(request.session, request.launch)
+    logs = request.launch.paths.projects.glob(f"*/{request.session}.jsonl")
+    async with peer.host.as_it_is(request.session) as driver:
+        log = None if driver else await asyncio.to_thread(next, logs, None)
+        return await restore_work(request.session, log, request.launch)

@@ -262,9 +262,7 @@ class Respawn(Request[None], tag="row.respawn"):
 class Deletion(Struct, frozen=True, omit_defaults=True):
     is_deleted: bool
     message: str = ""
-    """Why it was kept, or what was saved or left behind."""
-    override: str = ""
-    """The flags for `roost rm` that would delete it anyway."""
+    """Why it was kept and how to delete it anyway, or what was saved or left behind."""
 
 
 class DeleteRow(Request[Deletion], tag="row.delete"):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from roost.app.config.launch import Launch
 from roost.app.config.paths import short_hash
@@ -54,6 +55,13 @@ class WorktreeLeft(Record, tag="worktree.left"):
     removed: bool = False
 
 
+class WorktreeMoved(Record, tag="worktree.moved"):
+    """It was restored under another path or branch, because its own had been taken."""
+
+    former_path: str
+    worktree: Worktree
+
+
 class IsolationDeferred(Record, tag="worktree.deferred"):
     """Nobody watches this session, so it moves to a worktree before its first edit."""
 
@@ -85,8 +93,17 @@ class Binding(Struct):
             if event.removed and self.current:
                 del self.visited[self.current.path]
             self.entered = None
+        elif isinstance(event, WorktreeMoved):
+            self._move(event.former_path, event.worktree)
         elif isinstance(event, IsolationDeferred):
             self.is_lazy = True
+
+    def _move(self, former_path: str, worktree: Worktree) -> None:
+        self.visited.pop(former_path, None)
+        self.visited[worktree.path] = worktree
+        if self.entered and self.entered.worktree.path == former_path:
+            directory = worktree.path + self.entered.directory.removeprefix(former_path)
+            self.entered = replace(self.entered, worktree=worktree, directory=directory)
 
 
 class Disposal(Struct, frozen=True, omit_defaults=True):
