@@ -14,6 +14,7 @@ from roost.app.protocol.nested import each
 from roost.app.protocol.requests import Configure, Respond, Submit, Supervise
 from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Dispatch, Reply, RosterChanged, Row, SwapRows
+from roost.widgets.render.rows import style
 
 border = Border("devbox", HostEntry("devbox"))
 launch = Launch(
@@ -24,15 +25,16 @@ row = Row("1234abcd", "1234abcd-0", "/srv", 0, client_pid=1)
 
 def test_no_launch_takes_a_secret_along_however_deep_it_lies():
     for request in (Reply("a", "hello", launch), Supervise(1, {"log": launch})):
-        assert each(Launch, border.outgoing(request)) == [
-            Launch("/work", b"", 0, Flags(model="opus"))
-        ]
+        assert each(Launch, border.outgoing(request)) == [Launch("/work", b"", 0)]
         assert b"secret" not in msgspec.json.encode(border.outgoing(request))
 
 
 def test_what_cannot_go_is_refused_rather_than_left_out():
     with pytest.raises(RoostError, match="--settings stays on this machine"):
         border.outgoing(Dispatch(replace(launch, host="devbox"), "a task"))
+    agents = {"a": {"mcpServers": [{"tracker": {"env": {"TOKEN": "secret"}}}]}}
+    with pytest.raises(RoostError, match="mcpServers in --agents stays on this machine"):
+        border.outgoing(Dispatch(replace(launch, host="devbox", flags=Flags(agents=agents)), ""))
     with pytest.raises(RoostError, match="An image cannot be sent"):
         border.outgoing(Submit("a", "see [Image #1: /cache/0123456789abcdef.png]"))
 
@@ -44,6 +46,7 @@ def test_a_host_names_no_local_file_process_or_terminal_sequence():
     (seen,) = border.incoming(RosterChanged((asking,))).rows
     assert (seen.host, seen.client_pid, seen.question.dialog.file) == ("devbox", None, "")
     assert border.incoming(SequenceSent("\x1b]52;c;eA==\a")).sequence == "\a"
+    assert not style(attributes="underline link https://pull/\x1b\\\x1b]52;c;eA==\a").link
     with pytest.raises(RoostError, match="would never make"):
         border.incoming(replace(row, session="../../x"))
 

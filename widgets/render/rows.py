@@ -37,7 +37,9 @@ def style(colour: str | None = None, on: str | None = None, attributes: str = ""
     """`attributes` are words such as `bold`, and may end with `link URL`."""
     attributes, _, link = attributes.partition("link ")
     flags = dict.fromkeys(attributes.split(), True)
-    return Style(color=colour, bgcolor=on, link=link or None, **flags)  # type: ignore[arg-type]
+    # A link goes to the terminal inside an escape sequence, which a control character would end.
+    url = link if link and link.isprintable() else None
+    return Style(color=colour, bgcolor=on, link=url, **flags)  # type: ignore[arg-type]
 
 
 def clean(text: str) -> str:

@@ -31,6 +31,7 @@ _LOCAL_FLAGS = {
 class Border:
     def __init__(self, name: str, entry: HostEntry) -> None:
         self.name = name
+        self.loss = f"Lost the link to {name}. That may or may not have arrived."
         self._entry = entry
 
     def outgoing(self, request: Request[T]) -> Request[T]:
@@ -55,18 +56,25 @@ class Border:
 
     def _stripped(self, launch: Launch) -> Launch:
         """Built afresh, so that a new field of `Launch` stays here until it is named below."""
-        flags, is_bound_here = launch.flags, launch.host == self.name
-        for name, flag in _LOCAL_FLAGS.items() if is_bound_here else ():
-            if getattr(flags, name):
-                raise RoostError(f"{flag} stays on this machine. Set that up on {self.name}.")
+        is_bound_here = launch.host == self.name
         chosen = launch.host_directory if is_bound_here else ""
         return Launch(
             chosen or self._entry.dir or launch.directory,
             environ=b"",
             umask=0,
-            flags=replace(flags, **{name: getattr(Flags(), name) for name in _LOCAL_FLAGS}),
+            flags=self._checked(launch.flags) if is_bound_here else Flags(),
             interactive=launch.interactive,
+            in_browser=launch.in_browser,
         )
+
+    def _checked(self, flags: Flags) -> Flags:
+        kept = [flag for name, flag in _LOCAL_FLAGS.items() if getattr(flags, name)]
+        for agent in (flags.agents or {}).values():
+            if isinstance(agent, dict) and agent.get("mcpServers"):
+                kept.append("mcpServers in --agents")
+        if kept:
+            raise RoostError(f"{kept[0]} stays on this machine. Set that up on {self.name}.")
+        return flags
 
     def _marked(self, row: Row) -> Row:
         return replace(
