@@ -62,5 +62,5 @@ def _rows_of_hosts(paths: Paths) -> list[Listed]:
     from roost.app.protocol.listing import listing_entry
     from roost.app.protocol.topics.fleet import ListRows
 
-    rows = service().of_hosts(ListRows(), is_polled=True)
+    rows = service().of_hosts(ListRows())
     return [(row.directory, listing_entry(row)) for row in rows]

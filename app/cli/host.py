@@ -9,6 +9,7 @@ from contextlib import closing
 import msgspec
 
 import roost
+from roost.app.cli.outages import Outages
 from roost.app.cli.parser import Parser
 from roost.app.config.errors import RoostError
 from roost.app.config.files import editing_object
@@ -52,6 +53,7 @@ def _add(options: Namespace, paths: Paths) -> None:
     ssh = "" if options.command else options.destination or name
     entry = HostEntry(ssh, options.command, options.dir)
     version = _version_on(name, entry)
+    Outages(paths).end(name)
     with editing_object(paths.settings) as settings:
         if not isinstance(hosts := settings.setdefault("hosts", {}), dict):
             raise RoostError(f"hosts in {paths.settings} is not an object.")
@@ -67,12 +69,14 @@ def _list(options: Namespace, paths: Paths) -> None:
         entry = hosts[name]
         try:
             state = f"Roost {_version_on(name, entry)}"
+            outages.end(name)
         except RoostError as error:
+            outages.begin(name)
             state = str(error).partition("\n")[0]
         route = f"ssh {entry.ssh}" if entry.ssh else shlex.join(entry.command)
         return printable("  ".join(filter(None, (name, route, entry.dir, state))))
 
-    hosts = known_hosts(paths)
+    hosts, outages = known_hosts(paths), Outages(paths)
     with ThreadPoolExecutor(len(hosts) or 1) as pool:
         print("\n".join(pool.map(described, hosts)) or "No hosts. `roost host add` adds one.")
 

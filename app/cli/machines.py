@@ -2,16 +2,15 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar, cast
 
+from roost.app.cli.outages import Outages
 from roost.app.config.errors import RoostError
-from roost.app.config.files import make_private_folder
 from roost.app.config.hosts import host_entry, known_hosts
-from roost.app.config.paths import Paths, short_hash
+from roost.app.config.paths import Paths
 from roost.app.protocol.hosts.routing import Owners
 from roost.app.protocol.link import Link
 from roost.app.protocol.lookup import find_row
@@ -21,7 +20,7 @@ from roost.app.protocol.text import printable
 from roost.app.protocol.topics.fleet import FindRow, ListDeleted, ListRows, Row
 
 T = TypeVar("T")
-_DOWN_SECONDS = 60
+_LISTING_SECONDS = 10
 
 
 class Machines:
@@ -29,6 +28,7 @@ class Machines:
         self._local = local
         self._paths = Paths(os.environ)
         self._owners = Owners()
+        self._outages = Outages(self._paths)
         self._links: dict[str, Link] = {}
 
     def request(self, request: Request[T]) -> T:
@@ -45,35 +45,27 @@ class Machines:
         while self._links:
             self._links.popitem()[1].close()
 
-    def of_hosts(self, request: Request[list[Row]], *, is_polled: bool = False) -> list[Row]:
+    def of_hosts(self, request: Request[list[Row]], *, skips_dead: bool = True) -> list[Row]:
         """A host that fails is named on stderr and left out."""
-        if not (names := known_hosts(self._paths)):
+        hosts = known_hosts(self._paths)
+        dead = self._outages.among(hosts) if skips_dead else []
+        for name in dead:
+            _warn(f"{name} is left out, as it was down a moment ago. `roost host list` tries it.")
+        if not (names := [name for name in hosts if name not in dead]):
             return []
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(len(names)) as pool:
-            answers = pool.map(partial(self._ask, request, is_polled), names)
+            answers = pool.map(partial(self._ask, request), names)
         return self._owned([row for rows in answers for row in rows])
 
-    def _ask(self, request: Request[list[Row]], is_polled: bool, name: str) -> list[Row]:
-        failure = self._paths.cache / "hosts" / short_hash(name)
+    def _ask(self, request: Request[list[Row]], name: str) -> list[Row]:
         try:
-            # A status bar must not wait for a dead host on every poll.
-            if (
-                is_polled
-                and failure.exists()
-                and time.time() - failure.stat().st_mtime < _DOWN_SECONDS
-            ):
-                print(f"roost: {printable(name)} was unreachable a moment ago.", file=sys.stderr)
-                return []
-            rows = self._link(name).request(request)
+            return self._link(name, _LISTING_SECONDS).request(request, _LISTING_SECONDS)
         except RoostError as error:
-            print(f"roost: {printable(str(error))}", file=sys.stderr)
-            make_private_folder(failure.parent)
-            failure.touch()
+            _warn(str(error))
+            self._outages.begin(name)
             return []
-        failure.unlink(missing_ok=True)
-        return rows
 
     def _find(self, query: str) -> Row:
         """The whole id or name of a session here never waits for a host."""
@@ -82,17 +74,26 @@ class Machines:
             row = find_row(rows, query)
             if query.strip().casefold() in (row.id, row.session, row.label.casefold()):
                 return row
-        return find_row(rows + self.of_hosts(ListRows()), query)
+        if self._outages.among(known_hosts(self._paths)):
+            with suppress(RoostError):
+                return find_row(rows + self.of_hosts(ListRows()), query)
+        return find_row(rows + self.of_hosts(ListRows(), skips_dead=False), query)
 
     def _owned(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if self._owners.claim(row.host, row.id, row.session)]
 
-    def _link(self, host: str) -> Link:
+    def _link(self, host: str, seconds: float | None = None) -> Link:
         if host not in self._links:
-            self._links[host] = self._dial(host) if host else self._local()
+            self._links[host] = self._dial(host, seconds) if host else self._local()
         return self._links[host]
 
-    def _dial(self, host: str) -> Link:
+    def _dial(self, host: str, seconds: float | None) -> Link:
         from roost.app.protocol.hosts.link import HostLink
 
-        return HostLink(host, host_entry(self._paths, host), os.environ).connect()
+        link = HostLink(host, host_entry(self._paths, host), os.environ).connect(seconds)
+        self._outages.end(host)
+        return link
+
+
+def _warn(text: str) -> None:
+    print(f"roost: {printable(text)}", file=sys.stderr)

@@ -49,9 +49,7 @@ class HostConnection(Connection):
         self._writer.transport.abort()
 
     def _loss(self) -> Disconnected:
-        return Disconnected(
-            f"Lost the link to {self.border.name}. That may or may not have arrived."
-        )
+        return Disconnected(self.border.loss)
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         # Nonsense from a host costs its link, and not the screen.

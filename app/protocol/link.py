@@ -51,10 +51,11 @@ class Link:
         self._write(line(Call(self._calls, raw(request))))
         return self._calls
 
-    def request(self, request: Request[T]) -> T:
+    def request(self, request: Request[T], seconds: float | None = None) -> T:
+        """Raises TimeoutError if the worker is silent for `seconds`."""
         call = self.send(request)
         while True:
-            match frames.decode(self._read_line()):
+            match frames.decode(self._read_line(seconds)):
                 case Result() as result if result.id == call:
                     return cast(T, result.unwrap(request.result_type()))
                 case frame:

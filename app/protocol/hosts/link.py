@@ -26,6 +26,7 @@ from roost.app.protocol.wire import Disconnected, line
 T = TypeVar("T")
 _GREETING_SECONDS = 30
 _NOT_FOUND = 127
+_SILENT = "it did not answer."
 # No prompt over the screen, and nothing that would let the host reach back to this machine.
 _SSH = (
     *("ssh", "-T", "-a", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes"),
@@ -67,12 +68,12 @@ class HostLink(Link):
             self._errors.close()
             raise Unreachable(name, str(error)) from None
 
-    def connect(self) -> "HostLink":
-        name = self.border.name
+    def connect(self, seconds: float | None = None) -> "HostLink":
+        name, self._deadline = self.border.name, time.monotonic() + (seconds or _GREETING_SECONDS)
         try:
             super().__init__(self.socket)
         except (Disconnected, OSError) as error:
-            cause = "it did not answer." if isinstance(error, TimeoutError) else self._last_words()
+            cause = _SILENT if isinstance(error, TimeoutError) else self._last_words()
             self.close()
             raise Unreachable(name, cause) from None
         finally:
@@ -86,9 +87,13 @@ class HostLink(Link):
     def send(self, request: Request[T]) -> int:
         return super().send(self.border.outgoing(request))
 
-    def request(self, request: Request[T]) -> T:
+    def request(self, request: Request[T], seconds: float | None = None) -> T:
         try:
-            return self.border.incoming(super().request(request))
+            return self.border.incoming(super().request(request, seconds))
+        except TimeoutError:
+            raise Unreachable(self.border.name, _SILENT) from None
+        except Disconnected:
+            raise Disconnected(self.border.loss) from None
         except msgspec.MsgspecError:
             raise RoostError(f"{self.border.name} sent an answer that cannot be read.") from None
 
@@ -104,9 +109,8 @@ class HostLink(Link):
 
     def _greet(self, intent: Intent) -> Welcome:
         self._write(line(Hello(PROTOCOL, Build(roost.__version__, 0, "", ""), intent)))
-        deadline = time.monotonic() + _GREETING_SECONDS
         # A login may print anything first.
-        while (left := deadline - time.monotonic()) > 0:
+        while (left := self._deadline - time.monotonic()) > 0:
             with suppress(ValueError):
                 return msgspec.json.decode(self._read_line(left), type=Welcome)
         raise TimeoutError
