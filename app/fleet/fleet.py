@@ -51,7 +51,8 @@ class Fleet:
             if row.command and row.is_active:
                 self.jobs.adopt(row)
             if row.landing == "queued":
-                self.roster.update(row.id, landing="")
+                why = "The service restarted meanwhile. Land it again."
+                self.roster.update(row.id, landing="refused", not_landed=why)
 
     async def settle(self, restoring: Collection[str]) -> None:
         """Account for the rows that the last worker left, except for the logs being restored."""

@@ -66,6 +66,7 @@ class Lander(Feature):
             if result.has_succeeded:
                 session.notice("info", headline)
             else:
+                self._roster.update(session.id, not_landed=headline)
                 session.notice("warning", f"Not landed. {headline}")
             return result
         finally:
@@ -127,6 +128,7 @@ class Lander(Feature):
                 raise RoostError(f"There is no local branch {branch} to land on.")
             if await repository.main.is_ancestor(tip, of=base):
                 return None
+            await landing.refuse_undone_work(repository, self.session.id, base, tip)
             await committing.require_pushed_submodules(own, base, self.session.launch)
             if (result := await self._rebase_and_check(tip, base, branch, repository)) == base:
                 return None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile, replace_file
@@ -33,6 +34,7 @@ class Landing(Struct, frozen=True):
     worktree: Worktree
     own_tip: str
     """The session's last commit, before it was rebased."""
+    is_undone: bool = False
 
 
 @asynccontextmanager
@@ -117,7 +119,24 @@ async def undo(repository: Repository, session: str | None, launch: Launch) -> L
         await moving.set_branch(checkout, landing.branch, landing.before)
     else:
         await main.git("update-ref", "-m", "roost land --undo", ref, landing.before, landing.after)
+    marked = [replace(each, is_undone=True) if each is landing else each for each in landings]
+    _remember(repository, marked)
     return landing
+
+
+async def refuse_undone_work(repository: Repository, session: str, base: str, tip: str) -> None:
+    """A session that built on another's landing would bring it back after an undo."""
+    undone = {
+        each.after: each.branch
+        for each in history(repository)
+        if each.is_undone and each.session != session
+    }
+    commits = await repository.main.git("rev-list", f"{base}..{tip}") if undone else ""
+    if commit := next((each for each in commits.split() if each in undone), None):
+        raise NeedsFixing(
+            "It is built on another session's landing, which has been undone.\n"
+            f"To leave that out: git rebase --onto {undone[commit]} {commit}"
+        )
 
 
 def keepsake_of(landing: Landing) -> str | None:

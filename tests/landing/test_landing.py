@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import pytest
@@ -124,6 +125,20 @@ def test_work_in_a_merge_commit_lands_and_outlives_an_undo(me, repo, task):
     kept = me.request(UndoLanding(me.launch())).split()[-1].rstrip(".")
     assert (head(repo), repo.git("rev-parse", kept).strip()) == (start, landed)
     assert kept.startswith("refs/")
+
+
+def test_an_undone_landing_does_not_come_back_under_later_work(me, model, repo, task):
+    regretted, _ = task("regretted", "touch weeds")
+    me.request(Land(regretted.id, me.launch()))
+    later, _ = task("later", "touch roses")
+    me.request(UndoLanding(me.launch()))
+
+    model.will(lambda asked: call("Bash", command=re.search("git rebase --onto .*", asked.text)[0]))
+    model.will(say("Taken out."))
+    assert "has been undone" in me.request(Land(later.id, me.launch())).message
+    me.sees(later, detail="Taken out.", state="done")
+    assert me.request(Land(later.id, me.launch())).has_succeeded
+    assert subjects(repo) == ["later", "Start"]
 
 
 def test_what_was_never_shown_or_would_be_left_behind_does_not_land(me, model, repo, task):

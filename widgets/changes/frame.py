@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 
 from roost.app.client.agents.roster import Change
 from roost.app.client.agents.view import AgentView
-from roost.app.client.agents.words import conflict_notes, standing
+from roost.app.client.agents.words import landing_notes, standing
 from roost.app.client.changes import words
 from roost.app.client.changes.review import Review
 from roost.app.client.session import SessionClient
@@ -146,7 +146,7 @@ class ChangesFrame(SidePane, can_focus=True):
         name = ((f"{row.label} · ", "accent bold"),) * self.screen.has_class("-narrow")
         scope = (*name, (review.scope, "text bold"), ("  ", "text"))
         self._heading.show((*scope, *(review.totals if files else ())), self._state(row))
-        notes = [*conflict_notes(row), (words.left_out_words(sheet) if sheet else "", "muted")]
+        notes = [*landing_notes(row), (words.left_out_words(sheet) if sheet else "", "muted")]
         check = words.check_words(row, sheet)
         spaced = (span for note in notes if note[0] for span in (("   ", "text"), note))
         self._notes.show((*check, *spaced))

@@ -1,6 +1,6 @@
 """Landing a row from the list, and undoing that."""
 
-from roost.app.client.agents.words import conflict_notes
+from roost.app.client.agents.words import landing_notes
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
@@ -21,7 +21,7 @@ async def land_or_undo(row: Row, launch: Launch, service: Service, front_end: Fr
         is_agreed = (await front_end.ask(undo)).choice == "yes"
         return await service.request(UndoLanding(launch, row.id)) if is_agreed else ""
     when = " when its turn ends" * row.is_active
-    body = (Prose(_STEPS), *(Prose(text) for text, _ in conflict_notes(row)))
+    body = (Prose(_STEPS), *(Prose(text) for text, _ in landing_notes(row)))
     if (
         await front_end.ask(Dialog(f"Land {row.label}{when}?", body, _YES_OR_NO, "no"))
     ).choice != "yes":

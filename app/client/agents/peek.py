@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from roost.app.client.agents.words import PULL_STATES, Phrase, conflict_notes, next_run, place, use
+from roost.app.client.agents.words import PULL_STATES, Phrase, landing_notes, next_run, place, use
 from roost.app.client.labels import duration_label
 from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Answer, Body, Choice, Dialog, Prose
@@ -24,7 +24,7 @@ def peek_at(row: Row, paths: Paths, now: float, resources: Iterable[str] = ()) -
         (f"{pull.label} {PULL_STATES[pull.state][0]} · {pull.url}", PULL_STATES[pull.state][1])
         for pull in row.pulls
     ]
-    notes += conflict_notes(row)
+    notes += landing_notes(row)
     if row.not_deleted:
         notes.append((f"not deleted: {row.not_deleted}", "error"))
     notes += ((f"saved reply: {reply}", "muted") for reply in row.saved_replies)

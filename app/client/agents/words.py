@@ -82,10 +82,11 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
     return (lead, (" · ", "muted"), rest) if text.rstrip(".") not in ("", lead[0]) else (lead,)
 
 
-def conflict_notes(row: Row) -> list[Phrase]:
-    return [
-        (f"⚠ conflicts with {c.label} in {', '.join(c.files)}", "warning") for c in row.conflicts
-    ]
+def landing_notes(row: Row) -> list[Phrase]:
+    """What stands between its work and the base branch."""
+    notes = [f"not landed: {row.not_landed}"] * (row.landing == "refused")
+    notes += (f"⚠ conflicts with {c.label} in {', '.join(c.files)}" for c in row.conflicts)
+    return [(note, "warning") for note in notes]
 
 
 def standing(row: Row) -> Phrase | None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection
 
-from roost.app.client.agents.words import STATES, Phrase, age, conflict_notes
+from roost.app.client.agents.words import STATES, Phrase, age, landing_notes
 from roost.app.client.changes.review import Review
 from roost.app.client.changes.words import check_words, totals
 from roost.app.client.connection import Service
@@ -33,7 +33,7 @@ def facts_of(row: Row, sheet: Sheet | None, now: float) -> list[tuple[Phrase, ..
         ((dollars_label(row.cost), "text"), (f" · {age(row, now)}", "muted")),
         totals(sheet.files) if sheet else (("…", "muted"),),
         check_words(row, sheet),
-        tuple(conflict_notes(row)[:1]) or ((" ".join(row.summary.split()), "muted"),),
+        tuple(landing_notes(row)[:1]) or ((" ".join(row.summary.split()), "muted"),),
     ]
 
 

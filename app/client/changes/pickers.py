@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from roost.app.client.agents.words import conflict_notes
+from roost.app.client.agents.words import landing_notes
 from roost.app.client.asking import ask_for_text
 from roost.app.client.changes import words
 from roost.app.client.changes.outline import number_of
@@ -69,7 +69,7 @@ class ReviewLists:
             self._news.removesuffix("."),
             f"{review.scope}: {words.plain(review.totals)}",
             words.plain(words.check_words(row, sheet)),
-            *(text for text, _ in conflict_notes(row)),
+            *(text for text, _ in landing_notes(row)),
             words.left_out_words(sheet),
         )
         return [Tab(items, "", verbs, ". ".join(filter(None, facts)), review.why_empty)]

@@ -92,6 +92,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     conflicts: tuple[Conflict, ...] = ()
     landing: Literal["", "queued", "landed", "refused"] = ""
     """How the latest attempt to land its work stands, until its next turn."""
+    not_landed: str = ""
+    """Why it was refused, if `landing` says that it was."""
     check: Check | None = None
     is_checking: bool = False
     seen: Look | None = None
