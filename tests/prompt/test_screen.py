@@ -70,6 +70,8 @@ async def test_my_editor_gets_the_whole_draft_and_its_failure_loses_nothing(roos
         await me.press("ctrl+x", "ctrl+e")
         await me.see("The editor (")
         assert me.prompt.text == "# after [Pasted text #1 +2 lines]"
+        await me.press("up")
+        assert me.prompt.text == "# after a\n\tb\nc", "What it saved is in the history."
 
 
 async def test_only_my_own_settings_switch_on_spelling(roost, repo, home):

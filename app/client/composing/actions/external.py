@@ -3,7 +3,9 @@
 import asyncio
 import io
 import os
+from pathlib import Path
 
+from roost.app.client.composing.attachments import Written
 from roost.app.client.composing.composer import Composer, action
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder, replace_file
@@ -27,18 +29,23 @@ async def _edit(composer: Composer) -> None:
     try:
         await composer.front_end.edit_file(path)
     except RoostError as error:
+        saved = ""
         if path.exists() and path.read_bytes() != given:
-            raise RoostError(
-                f"{error} Your draft is as it was; what it saved is in {path}."
-            ) from None
+            # The terminal may have closed, and then nobody is there to read of a file.
+            composer.history.add(Written(_read(path, quoted, text)))
+            saved = ", and what the editor saved is in the history"
         path.unlink(missing_ok=True)
-        raise RoostError(f"{error} Your draft is as it was.") from None
+        raise RoostError(f"{error} Your draft is as it was{saved}.") from None
+    composer.replace_all(_read(path, quoted, text))
+    path.unlink()
+
+
+def _read(path: Path, quoted: str, original: str) -> str:
     edited = path.read_text("utf-8-sig", "replace")
     if quoted:
         edited = edited.partition(_RULE)[2] if _RULE in edited else edited.removeprefix(quoted)
     # Editors end the last line, asked or not.
-    composer.replace_all(edited if text.endswith("\n") else edited.removesuffix("\n"))
-    path.unlink()
+    return edited if original.endswith("\n") else edited.removesuffix("\n")
 
 
 @action("chat:imagePaste")

@@ -107,3 +107,5 @@ def stash(composer: Composer) -> None:
     draft.move(cursor)
     if composer.stashed:
         composer.view.flash(f"Stashed. {key_for('chat:stash')} brings it back.")
+    elif text:
+        composer.view.flash("The stash is back.")
