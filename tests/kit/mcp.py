@@ -30,12 +30,12 @@ def flags(*more, **servers):
     )
 
 
-def mcp_command(machine, *arguments):
+def mcp_command(machine, *arguments, output=None):
     """What `roost mcp …` says. It runs in this process, which has the SDK imported already."""
     with (
         chdir(machine.directory),
         patch.dict(os.environ, machine.env, clear=True),
-        redirect_stdout(io.StringIO()) as output,
+        redirect_stdout(output or io.StringIO()) as output,
     ):
         try:
             mcp.main(list(arguments))

@@ -1,5 +1,10 @@
 import asyncio
+import io
+import os
+import re
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import HTTPRedirectHandler, build_opener
 
 import pytest
@@ -101,7 +106,7 @@ async def test_i_sign_in_once_and_all_sessions_share_one_refresh(roost, model, r
     assert not any("access-" in log.read_text() for log in roost.logs)
 
 
-def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote, home):
+def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote, home, monkeypatch):
     class Stay(HTTPRedirectHandler):
         def http_error_302(self, request, response, *_):
             return response
@@ -111,11 +116,13 @@ def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote,
     oauth["authServerMetadataUrl"] = f"{remote.origin}/metadata"
     keyed = remote.entry(headers={"Authorization": "Bearer wrong"})
     home.write(".claude.json", config(box=remote.entry(oauth=oauth), keyed=keyed))
-    with roost.start("mcp", "login", "--no-browser", "box", stdin=subprocess.PIPE) as login:
-        page = next(line for line in login.stdout if line.startswith("http"))
-        address = build_opener(Stay).open(page.strip()).headers["location"]
-        output, errors = login.communicate(f"{address}\n")
-    assert "Signed in to box." in output, errors
+    output, (reading, writing) = io.StringIO(), os.pipe()
+    with ThreadPoolExecutor() as pool, open(reading) as stdin, open(writing, "w") as keyboard:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        login = pool.submit(mcp_command, roost, "login", "--no-browser", "box", output=output)
+        page = eventually(lambda: re.search(r"http\S+", output.getvalue()), output.getvalue)[0]
+        print(build_opener(Stay).open(page).headers["location"], file=keyboard, flush=True)
+        assert "Signed in to box." in login.result()
     assert remote.clients == [("mine", "read write")]
 
     def warnings():

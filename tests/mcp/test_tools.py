@@ -185,7 +185,8 @@ def test_a_crash_leaves_no_server_behind(machine, model, repo):
     server, child, daemon = text_of(model.last.results[0]).split()
     eventually(lambda: not (is_alive(server) or is_alive(child)))
     model.will(say("Back."))
-    assert machine.run("-p", "go on", "--continue", *flags()).stdout == "Back.\n"
+    with machine.shared_engine():
+        assert machine.run("-p", "go on", "--continue", *flags()).stdout == "Back.\n"
     assert not is_alive(daemon)
 
 
