@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from roost.app.client.composing.session import SessionComposer
 
 T = TypeVar("T")
+# A host that never hears of a parting lets go of the session when the link ends.
+_PARTING_SECONDS = 0.5
 
 
 class SessionClient:
@@ -107,7 +109,9 @@ class SessionClient:
         async with self._connecting:
             if was_attached and self._connection and not self._connection.reading.done():
                 self._is_held, self._is_previewed = False, True
-                await self._connection.request(Detach(self.id))
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_PARTING_SECONDS if self.host else None):
+                        await self._connection.request(Detach(self.id))
 
     async def request(self, request: q.Request[T]) -> T:
         if not self.is_attached:
@@ -141,8 +145,9 @@ class SessionClient:
         # Another client of this session may have taken over on the same connection.
         if (connection := self._connection) and connection.listeners.get(self.id) == self._apply:
             del connection.listeners[self.id]
+            seconds = _PARTING_SECONDS if self.host and not end else 6
             with suppress(RoostError, TimeoutError):
-                await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), 6)
+                await asyncio.wait_for(connection.request(q.Close(self.id, end=end)), seconds)
 
     async def _connect(self) -> Connection:
         if (connection := await self.service.machine(self.host).connect()) is not self._connection:

@@ -85,8 +85,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
     async def on_unmount(self) -> None:
         if self.main:
             self.main.view.roster.close()
-            for pane in self.main.switchboard.panes.all:
-                await pane.close()
+            await asyncio.gather(*(pane.close() for pane in self.main.switchboard.panes.all))
         self.service.close()
 
     def post_message(self, message: Message) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.view import AgentView
@@ -21,7 +22,7 @@ class RowPanes:
         """The one that had the keys last comes last."""
         self._deck = deck
         self._view = view
-        self._changing = asyncio.Lock()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def find(self, session: str) -> RowPane | None:
         return next((pane for pane in self.all if pane.session_id == session), None)
@@ -35,7 +36,7 @@ class RowPanes:
 
     async def pane_for(self, row: Row) -> RowPane:
         """A new one only watches: it wakes nothing until it is attached."""
-        async with self._changing:
+        async with self._changing(row.session):
             return self.find(row.session) or await self.add(await self._watch(row))
 
     def entered(self, pane: RowPane) -> None:
@@ -43,7 +44,7 @@ class RowPanes:
         self.all.sort(key=lambda other: other is pane)
 
     async def close(self, pane: RowPane) -> None:
-        async with self._changing:
+        async with self._changing(pane.session_id):
             if pane in self.all:
                 self.all.remove(pane)
                 await self._deck.discard(pane)
@@ -58,6 +59,10 @@ class RowPanes:
         unused = [p for p in self.all if not (p.was_entered or self._deck.slot_of(p))]
         for pane in unused[_PREVIEWS_KEPT:]:
             await self.close(pane)
+
+    def _changing(self, session: str) -> asyncio.Lock:
+        """One for each session, so that no pane waits for another's host."""
+        return self._locks.setdefault(session, asyncio.Lock())
 
     async def _watch(self, row: Row) -> RowPane:
         watched = await self._view.watch(row)

@@ -29,6 +29,7 @@ class Switchboard:
         self._list: AgentsPane | None = None
         self._is_previewing = False
         self._previewed = ""
+        self._awaited_hosts: set[str] = set()
         deck.on_keys_moved = self._keys_moved
         view.listing.is_by_directory = deck.arrangement.is_by_directory
 
@@ -124,6 +125,9 @@ class Switchboard:
         try:
             # Rows that the selection has passed meanwhile are never loaded.
             while (row := self.view.listing.row) and row.id != shown and self._has_preview:
+                if self._list and row.host and not self.panes.find(row.session):
+                    self._list.act(self._fetch_preview(row))
+                    break
                 pane, shown = await self.panes.pane_for(row), row.id
                 if self._has_preview and not (
                     pane.display and deck.slot_of(pane) == deck.beside_list
@@ -136,6 +140,17 @@ class Switchboard:
         if shown and shown != self._previewed:
             self._previewed = shown
             deck.set_timer(_TIDY_SECONDS, self._tidy)
+
+    async def _fetch_preview(self, row: Row) -> None:
+        """Apart from other previews, as its host may have died without a word."""
+        if row.host in self._awaited_hosts:
+            return
+        self._awaited_hosts.add(row.host)
+        try:
+            await self.panes.pane_for(row)
+        finally:
+            self._awaited_hosts.discard(row.host)
+        self.preview()
 
     def _tidy(self) -> None:
         self.deck.run_worker(self.panes.tidy_previews())
