@@ -85,6 +85,7 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     append_subagent_system_prompt: str | None = None
     mcp_config: dict[str, Any] | None = None
     """The entries of servers, by name."""
+    mcp_files: tuple[str, ...] = ()
     strict_mcp_config: bool = False
     plugin_dirs: tuple[str, ...] = ()
     plugin_urls: tuple[str, ...] = ()
@@ -95,9 +96,10 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     setup: Literal["init", "maintenance"] | None = None
     """The trigger of the Setup hooks to run first."""
     settings: dict[str, Any] | None = None
-    settings_folder: str | None = None
-    """Where the file that `--settings` names is."""
+    settings_file: str | None = None
     setting_sources: tuple[Scope, ...] = ("user", "project", "local")
+    withheld: dict[str, str] | None = None
+    """The fields that lost their secrets on the way to disk, with a digest of each as it was."""
 
 
 class Launch(Struct, frozen=True, dict=True):

@@ -148,7 +148,7 @@ class SettingsFiles:
         for path in self._files:
             own = path in self._user
             yield _Layer(self._name(path), read_object(path), not own, path.parent if own else None)
-        anchor = Path(folder) if (folder := launch.flags.settings_folder) else None
+        anchor = Path(file).parent if (file := launch.flags.settings_file) else None
         yield _Layer("--settings", launch.flags.settings or {}, anchor=anchor)
         yield _Layer("--allowedTools", {"permissions": {"allow": [*launch.flags.allowed_tools]}})
         yield _Layer(

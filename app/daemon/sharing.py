@@ -7,6 +7,8 @@ from roost.app.config.launch import Flags, Launch
 from roost.app.engine.session import Session
 
 _CHANGEABLE_FLAGS = ("model", "effort", "permission_mode", "name", "isolates_lazily", "verbose")
+# What a file holds is compared, wherever it is.
+_NOTES = ("settings_file", "mcp_files", "withheld")
 
 
 def check_sharing(launch: Launch, session: Session) -> None:
@@ -43,7 +45,7 @@ def wants_a_restart(given: Launch, running: Launch) -> bool:
 def _conflicting_flag(given: Flags, running: Flags) -> str | None:
     for flag in fields(Flags):
         value = getattr(given, flag.name)
-        if flag.name not in _CHANGEABLE_FLAGS and value not in (
+        if flag.name not in (*_CHANGEABLE_FLAGS, *_NOTES) and value not in (
             flag.default,
             getattr(running, flag.name),
         ):

@@ -25,6 +25,7 @@ from roost.app.fleet.radar_feed import RadarFeed
 from roost.app.fleet.reporter import Reporter
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.shell_jobs import ShellJobs
+from roost.app.fleet.stored_flags import losses_of
 from roost.app.fleet.wording import one_line, repository_of
 from roost.app.protocol.topics.fleet import Backgrounded, Named, Row
 
@@ -98,6 +99,8 @@ class Fleet:
         )
         self.roster.add(row, launch.flags)
         self.launches[session.id] = launch
+        for loss in losses_of(launch.flags, session.id):
+            session.live.advise(loss)
         reporter = self._reporters[session.id] = Reporter(session, self.roster, row)
         captions = Captions(session, self.roster, reporter.summary)
         session.features += (reporter, captions, PullLinks(session, self.pulls))

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from roost.app.config.files import BrokenFile, editing_object, make_private_folder
 from roost.app.config.launch import Flags
 from roost.app.config.paths import Paths
+from roost.app.fleet.stored_flags import for_disk, from_disk
 from roost.app.protocol.topics.fleet import Row
 
 _STATE = "state.json"
@@ -49,7 +50,7 @@ class RowStore:
                     stored.pop(name, None)
                 stored |= msgspec.to_builtins(lasting)
                 if flags:
-                    stored["flags"] = msgspec.to_builtins(_without_variables(flags))
+                    stored["flags"] = msgspec.to_builtins(for_disk(flags))
         except BrokenFile:
             file.replace(file.with_suffix(".damaged"))
             self.save(row, flags)
@@ -58,7 +59,7 @@ class RowStore:
         """Waking without them could drop a restriction, so a failure here is not passed over."""
         file = self.folder(row) / _STATE
         try:
-            return msgspec.json.decode(file.read_bytes(), type=_Extras).flags
+            return from_disk(msgspec.json.decode(file.read_bytes(), type=_Extras).flags)
         except (OSError, ValueError) as error:
             raise BrokenFile(file, str(error)) from None
 
@@ -88,9 +89,3 @@ def _read(files: Iterable[Path]) -> list[Row]:
         except (OSError, ValueError) as error:
             logging.warning("Skipping %s: %s", file, error)
     return rows
-
-
-def _without_variables(flags: Flags) -> Flags:
-    """`--settings` can set variables, and no part of an environment is written to disk."""
-    settings = flags.settings and {k: v for k, v in flags.settings.items() if k != "env"}
-    return replace(flags, settings=settings)

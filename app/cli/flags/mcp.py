@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from roost.app.cli.flags.values import json_object
+from roost.app.cli.flags.values import file_named, json_object
 from roost.app.config.errors import RoostError
 
 
@@ -23,4 +23,8 @@ def read(options: Namespace) -> dict[str, Any]:
         if not isinstance(more := json_object(value, "--mcp-config").get("mcpServers"), dict):
             raise RoostError('--mcp-config: expected an object under "mcpServers".')
         servers |= more
-    return {"mcp_config": servers or None, "strict_mcp_config": options.strict_mcp_config}
+    return {
+        "mcp_config": servers or None,
+        "mcp_files": tuple(filter(None, map(file_named, options.mcp_config or ()))),
+        "strict_mcp_config": options.strict_mcp_config,
+    }

@@ -1,8 +1,7 @@
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any, get_args
 
-from roost.app.cli.flags.values import items, json_object
+from roost.app.cli.flags.values import file_named, items, json_object
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Scope
 
@@ -20,11 +19,6 @@ def read(options: Namespace) -> dict[str, Any]:
         raise RoostError(f"--setting-sources takes user, project and local, not {unknown.pop()!r}.")
     return {
         "settings": json_object(options.settings, "--settings") if options.settings else None,
-        "settings_folder": _folder_of(options.settings),
+        "settings_file": file_named(options.settings) if options.settings else None,
         "setting_sources": sources,
     }
-
-
-def _folder_of(value: str | None) -> str | None:
-    is_file = value and not value.lstrip().startswith("{")
-    return str(Path(value).resolve().parent) if value and is_file else None

@@ -31,9 +31,14 @@ def positive(value: str) -> int:
     return int(value)
 
 
+def file_named(value: str) -> str | None:
+    """None for JSON that is given inline."""
+    return None if value.lstrip().startswith("{") else str(Path(value).resolve())
+
+
 def json_object(value: str, flag: str) -> dict[str, Any]:
     """Given inline, or as the name of a file."""
-    if value.lstrip().startswith("{"):
+    if not file_named(value):
         return parse_object(value.encode(), flag)
     if not Path(value).exists():
         raise RoostError(f"{flag}: there is no file {value}")

@@ -20,9 +20,10 @@ _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 # They can hold variables, headers and key helpers, or they name files here.
 _LOCAL_FLAGS = {
     "settings": "--settings",
-    "settings_folder": "--settings",
+    "settings_file": "--settings",
     "debug_file": "--debug-file",
     "mcp_config": "--mcp-config",
+    "mcp_files": "--mcp-config",
     "plugin_dirs": "--plugin-dir",
     "plugin_urls": "--plugin-url",
 }
