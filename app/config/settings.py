@@ -15,7 +15,7 @@ from roost.app.config.paths import MANAGED
 from roost.app.config.project import local_settings_root
 from roost.app.config.sandbox import Credentials, Filesystem, Network, Sandbox
 from roost.app.config.schema import HARMLESS, REPLACING, Behavior, Permissions, Values, Voice
-from roost.app.config.trust import Trust, trust_of
+from roost.app.config.trust import Trust, refuse_links, trust_of
 
 _BEHAVIORS: tuple[Behavior, ...] = ("deny", "ask", "allow")
 # Each key in these is a setting of its own, with its own origin and validity.
@@ -126,10 +126,11 @@ class SettingsFiles:
 
     def editing(self, scope: Scope) -> AbstractContextManager[dict[str, Any]]:
         """The content of Roost's own file for a scope, to change."""
+        ignore = self.local.with_name(".gitignore")
         if scope != "user":
+            refuse_links(self._launch, self._own[scope], ignore)
             make_folders(self._own[scope].parent, 0o777 & ~self._launch.umask)
         if scope == "local":
-            ignore = self.local.with_name(".gitignore")
             ignored = ignore.read_text().splitlines() if ignore.exists() else [ignore.name]
             if self.local.name not in ignored:
                 ignore.write_text("\n".join([*ignored, self.local.name, ""]))

@@ -41,6 +41,13 @@ def trust_of(launch: Launch) -> Trust:
     return Trust.NONE
 
 
+def refuse_links(launch: Launch, *files: Path) -> None:
+    """Before writing in a project, whose link could lead to any of the user's files."""
+    for file in files:
+        if (file.is_symlink() or file.parent.is_symlink()) and trust_of(launch) < Trust.FULL:
+            raise BrokenFile(file, "Roost writes through no link in a folder that is not trusted")
+
+
 def decision(paths: Paths, root: Path, key: str) -> bool | None:
     """What the user decided about a project, here or in Claude Code; None if never asked."""
     own = _decisions(paths.state, stamp(paths.state)).get((str(root), key))

@@ -142,6 +142,15 @@ def test_nothing_of_an_untrusted_repository_runs(roost, model, home, repo):
     assert (repo / "ran").exists()
 
 
+@pytest.mark.parametrize("name", [".mcp.json", "settings.local.json", ".gitignore"])
+def test_an_untrusted_repositorys_link_cannot_redirect_a_write(machine, home, repo, name):
+    machine.distrust()
+    (repo / ".roost").mkdir()
+    (repo / ".roost" / name).symlink_to(home.write(".claude.json", "{}"))
+    assert "through no link" in mcp_command(machine, "add", "-s", "project", "box", "run")
+    assert home.read(".claude.json") == "{}"
+
+
 def test_a_plugin_that_comes_with_the_project_needs_approval_for_its_servers(machine, repo):
     manifest = {"name": "kit", **entries("theirs", "a")}
     repo.write(".claude/skills/kit/.claude-plugin/plugin.json", manifest)

@@ -22,7 +22,7 @@ from roost.app.config.files import (
 from roost.app.config.launch import Launch
 from roost.app.config.project import checkout_of, main_checkout_of
 from roost.app.config.settings import SettingsFiles
-from roost.app.config.trust import trust_root
+from roost.app.config.trust import refuse_links, trust_root
 
 SERVERS = "mcpServers"
 PROJECT_FILE = ".mcp.json"
@@ -95,6 +95,7 @@ def own_file(launch: Launch, scope: OwnScope) -> Path:
 def editing_entries(launch: Launch, scope: OwnScope) -> Iterator[dict[str, Any]]:
     path = own_file(launch, scope)
     if scope == "project":
+        refuse_links(launch, path)
         make_folders(path.parent, 0o777 & ~launch.umask)
     with _editing_project(launch) if scope == "local" else editing_object(path) as content:
         if not isinstance(entries := content.setdefault(SERVERS, {}), dict):
