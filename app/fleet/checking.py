@@ -3,6 +3,7 @@
 import time
 
 from roost.app.config.errors import RoostError
+from roost.app.config.trust import Trust
 from roost.app.engine.commands import run_to_end
 from roost.app.engine.session import Session
 from roost.app.fleet.changes import span_of
@@ -15,6 +16,8 @@ _LONGEST_FAILURE = 4000
 
 def require_trusted_check(session: Session) -> None:
     session.world.reload_settings()
+    if session.world.settings.trust is Trust.NONE:
+        raise RoostError("Its folder is not trusted. Run `roost trust` in the repository.")
     if any(held.key in ("land", "worktree") for held in session.world.settings.withheld):
         raise RoostError("Its check waits for trust. Run `roost trust` in the repository.")
 

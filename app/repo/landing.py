@@ -67,11 +67,9 @@ async def scratch(
 
 async def rebase(checkout: Checkout, base: str, branch: str) -> str:
     if not await checkout.is_ancestor(base, of="HEAD"):
-        # A rebase drops merge commits, and with them whatever was settled or changed in them.
-        has_merges = await checkout.git("rev-list", "-1", "--merges", f"{base}..HEAD")
         merge = ("merge", "--ff", "--commit", "--no-squash", "-m", f"Merge branch '{branch}'")
         try:
-            command = merge if has_merges else ("rebase", "--merge")
+            command = ("rebase", "--merge") if await _can_rebase(checkout, base, branch) else merge
             await checkout.with_config("rebase.updateRefs=false").git(*command, base)
         except GitError:
             files = await checkout.fields("diff", "--name-only", "-z", "--diff-filter=U")
@@ -83,6 +81,13 @@ async def rebase(checkout: Checkout, base: str, branch: str) -> str:
                 f"It conflicts with {branch} in {names}.\n{shown.decode(errors='replace')}"
             ) from None
     return await checkout.git("rev-parse", "HEAD")
+
+
+async def _can_rebase(checkout: Checkout, base: str, branch: str) -> bool:
+    """A rebase would drop what was changed in merge commits, and copy what the remote has."""
+    count = ("rev-list", "--count", "--ignore-missing", f"{base}..HEAD")
+    own = await checkout.git(*count, "--no-merges", f"^refs/remotes/origin/{branch}")
+    return own == await checkout.git(*count)
 
 
 async def advance(repository: Repository, landing: Landing, launch: Launch) -> bool:

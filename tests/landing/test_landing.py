@@ -127,6 +127,14 @@ def test_work_in_a_merge_commit_lands_and_outlives_an_undo(me, repo, task):
     assert kept.startswith("refs/")
 
 
+def test_commits_that_the_remote_has_are_not_rewritten(me, repo, task):
+    row, tree = task("verses", "touch roses")
+    repo.git("update-ref", "refs/remotes/origin/main", pushed := commit(tree, "theirs"))
+    commit(repo, "mine")
+    assert me.request(Land(row.id, me.launch())).has_succeeded
+    assert pushed in repo.git("rev-list", "main")
+
+
 def test_an_undone_landing_does_not_come_back_under_later_work(me, model, repo, task):
     regretted, _ = task("regretted", "touch weeds")
     me.request(Land(regretted.id, me.launch()))
