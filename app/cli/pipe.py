@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from roost.app.cli.shell import local_service
 from roost.app.config.errors import RoostError
@@ -57,7 +58,8 @@ def _settled(request: Request[Any], paths: Paths) -> Request[Any]:
 
     def here(launch: Launch) -> Launch:
         directory = Path(os.path.realpath(paths.expand(launch.directory, paths.home)))
-        return Launch.of(directory, os.environ, launch.flags, interactive=launch.interactive)
+        ours = Launch.of(directory, os.environ, launch.flags, interactive=launch.interactive)
+        return replace(ours, in_browser=launch.in_browser)
 
     request = with_each(Launch, here, request)
     is_returning = isinstance(request, Open) and request.target.reconnect

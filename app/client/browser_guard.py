@@ -21,8 +21,7 @@ class BrowserGuard:
             raise RoostError(NOT_FROM_A_BROWSER)
         if isinstance(request, CycleMode):
             return cast(Request[T], replace(request, in_browser=True))
-        # A session that starts here is like any other to a terminal.
-        return with_each(Launch, lambda launch: replace(launch, in_browser=False), request)
+        return request
 
     def incoming(self, message: T) -> T:
         return with_each(Dialog, _without_such_choices, message)

@@ -8,7 +8,7 @@ import msgspec
 from roost.app.config.errors import RoostError
 from roost.app.config.files import editing_object
 from roost.app.config.launch import Launch
-from roost.app.config.modes import NOT_FROM_A_BROWSER, UNSUPERVISED
+from roost.app.config.modes import NOT_FROM_A_BROWSER, bears_on_unsupervised
 from roost.app.config.schema import Values
 from roost.app.config.settings import SettingsFiles
 
@@ -16,7 +16,7 @@ from roost.app.config.settings import SettingsFiles
 def save_setting(launch: Launch, key: str, value: Any) -> str:
     """`key` may be dotted, and None removes it. Gives a warning if another file still decides."""
     *outer, name = key.split(".")
-    if launch.in_browser and name == "defaultMode" and value in UNSUPERVISED:
+    if launch.in_browser and bears_on_unsupervised(name, value):
         raise RoostError(NOT_FROM_A_BROWSER)
     if value is not None:
         try:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import read_object
+from roost.app.config.launch import Flags
 from roost.app.config.paths import Paths
 
 HOST_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.ASCII)
@@ -33,6 +34,13 @@ class RemoteControl(Struct, frozen=True):
     """Any free one, if 0."""
     url: str = ""
     """Where a proxy makes it appear."""
+
+
+class Beside(Struct, frozen=True):
+    """What a desktop passes on to the browser's tabs."""
+
+    session: str = ""
+    flags: Flags = Flags()
 
 
 def known_hosts(paths: Paths) -> dict[str, HostEntry]:

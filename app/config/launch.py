@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from roost.app.config.env import switch
 from roost.app.config.paths import Paths
@@ -157,3 +158,17 @@ class Launch(Struct, frozen=True, dict=True):
     @cached_property
     def paths(self) -> Paths:
         return Paths(self.env)
+
+
+def passed_on(launch: Launch) -> Launch:
+    """A session's flags are its own. Only those that restrict it reach the sessions around it."""
+    flags = launch.flags
+    return replace(
+        launch,
+        flags=Flags(
+            disallowed_tools=flags.disallowed_tools,
+            restricted=flags.restricted,
+            safe_mode=flags.safe_mode,
+            setting_sources=flags.setting_sources,
+        ),
+    )

@@ -9,12 +9,23 @@ from roost.app.config.schema import Values
 BYPASS_CONSENT = "skipDangerousModePermissionPrompt"
 UNSUPERVISED: tuple[Mode, ...] = ("auto", "bypassPermissions")
 NOT_FROM_A_BROWSER = "Auto and bypass modes can be chosen only in a terminal."
+_GATES = (
+    BYPASS_CONSENT,
+    "disableAutoMode",
+    "disableBypassPermissionsMode",
+    "useAutoModeDuringPlan",
+)
 _CYCLE: tuple[Mode, ...] = ("default", "acceptEdits", "plan", "bypassPermissions", "auto")
 
 
 def default_mode(values: Values) -> Mode:
     mode = values.permissions.default_mode
     return "default" if mode == "manual" else mode
+
+
+def bears_on_unsupervised(setting: str, value: object) -> bool:
+    """Whether it chooses auto or bypass mode, or decides if they may be used."""
+    return setting in _GATES or (setting == "defaultMode" and value in UNSUPERVISED)
 
 
 def next_mode(mode: Mode, launch: Launch, values: Values) -> Mode:
@@ -38,7 +49,7 @@ def objection_to(mode: Mode, launch: Launch, values: Values) -> str | None:
 
 def needs_bypass_consent(launch: Launch, values: Values) -> bool:
     """A script gives its consent by passing the flag."""
-    if not launch.interactive or _objection_to_bypass(launch, values):
+    if launch.in_browser or not launch.interactive or _objection_to_bypass(launch, values):
         return False
     # Read from its file too, because --setting-sources may leave that out.
     return not (

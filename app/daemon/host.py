@@ -9,6 +9,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
+from msgspec.structs import replace
+
 from roost.app.config.background import allows_background
 from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
@@ -17,6 +19,7 @@ from roost.app.config.paths import Paths
 from roost.app.daemon.sharing import check_flags, check_sharing, wants_a_restart
 from roost.app.engine.driver import Driver
 from roost.app.engine.features import FEATURES
+from roost.app.engine.features.modes import keep_supervised
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
@@ -188,6 +191,9 @@ class Host:
     async def _load(self, path: Path, launch: Launch, may_be_new: bool, *, by_user: bool) -> Driver:
         history = await asyncio.to_thread(History, path, create=may_be_new and not path.exists())
         row = self.fleet.roster.get(path.stem) if launch.interactive else None
+        # Once started, a browser's session is like any other to a terminal.
+        is_browsers_choice = launch.in_browser and (by_user or history.is_new)
+        launch = replace(launch, in_browser=False)
         with history.closed_on_error():
             session = Session(history, launch, self.gate, FEATURES)
             session.is_attended = lambda: launch.interactive and bool(self.holders.get(session.id))
@@ -201,6 +207,8 @@ class Host:
             if row and not by_user:
                 end_lapsed_turn(driver, row)
             driver.resume(by_user=by_user)
+            if is_browsers_choice:
+                keep_supervised(session)
             if launch.interactive:
                 self.fleet.admit(session)
         self.drivers[session.id] = driver

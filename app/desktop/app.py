@@ -13,7 +13,6 @@ from textual.message import Message
 from textual.widgets import Static
 
 import roost.themes
-from roost.app.client.agents.dispatching import passed_on
 from roost.app.client.agents.view import AgentView
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
@@ -31,7 +30,7 @@ from roost.app.client.resuming import offer_summary
 from roost.app.client.session import SessionClient
 from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Launch
+from roost.app.config.launch import Launch, passed_on
 from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys

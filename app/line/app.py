@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from roost.app.client.agents.dispatching import passed_on
 from roost.app.client.agents.view import AgentView
 from roost.app.client.connection import Service
 from roost.app.client.editor import run_editor
@@ -29,7 +28,7 @@ from roost.app.client.terminal import Terminal
 from roost.app.client.terminal_text import Pasted
 from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Launch
+from roost.app.config.launch import Launch, passed_on
 from roost.app.config.line_mode import Manner
 from roost.app.line.asking import Asking
 from roost.app.line.console import Console

@@ -20,17 +20,15 @@ from roost.app.web.door import Door
 _PAGE = Path(__file__).with_name("page")
 
 
-def serve(address: RemoteControl, title: str, session: str) -> None:
-    """With a session, it prints only the link, and ends when its stdin does."""
-    asyncio.run(_serve(address, title, session))
+def serve(address: RemoteControl, title: str, beside: str) -> None:
+    """Beside a desktop, it prints only the link, and ends when its stdin does."""
+    asyncio.run(_serve(address, title, beside))
 
 
-async def _serve(address: RemoteControl, title: str, session: str) -> None:
+async def _serve(address: RemoteControl, title: str, beside: str) -> None:
     door, loop, ending = Door(address), asyncio.get_running_loop(), asyncio.Event()
     # Pages hold their sockets open, so waiting for them to finish is no use.
-    runner = web.AppRunner(
-        _application(door, title, session), access_log=None, shutdown_timeout=0.1
-    )
+    runner = web.AppRunner(_application(door, title, beside), access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     try:
         await web.TCPSite(runner, address.bind, address.port).start()
@@ -41,7 +39,7 @@ async def _serve(address: RemoteControl, title: str, session: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, ending.set)
     print(link := door.link(runner.addresses[0][1]), flush=True)
-    if session:
+    if beside:
         loop.add_reader(sys.stdin, ending.set)
         # Nobody reads on, and a full pipe would stop the server.
         for stream in (sys.stdout, sys.stderr):
@@ -61,9 +59,9 @@ def _announce(link: str, door: Door) -> None:
         print("This is plain HTTP. Use it only on a private network.", file=sys.stderr)
 
 
-def _application(door: Door, title: str, session: str) -> web.Application:
+def _application(door: Door, title: str, beside: str) -> web.Application:
     desktops = Server(
-        "exec " + shlex.join((sys.executable, "-P", "-m", "roost.app.web.tab", session))
+        "exec " + shlex.join((sys.executable, "-P", "-m", "roost.app.web.tab", beside))
     )
     # Its own page fetches a font from Google, and has no keys for a phone.
     page = (_PAGE / "index.html").read_text("utf-8").replace("{title}", html.escape(title))

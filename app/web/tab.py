@@ -1,14 +1,16 @@
-"""The desktop that one browser tab shows. Its argument is a session to open, or empty."""
+"""The desktop that one browser tab shows. Its argument is a `Beside` in JSON, or empty."""
 
 import os
 import sys
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from roost.app.client.opening import Opening, TheList
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Flags, Launch
+from roost.app.config.hosts import Beside
+from roost.app.config.launch import Launch
 from roost.app.desktop.app import Desktop
 
 # textual-serve sets these for this process. They would mislead the programs that a session runs.
@@ -38,8 +40,9 @@ class BrowserDesktop(Desktop):
 
 def main() -> int:
     env = {key: value for key, value in os.environ.items() if not key.startswith(_FOR_THE_SCREEN)}
-    launch = Launch.of(Path.cwd(), env, Flags(), interactive=True)
-    return BrowserDesktop(replace(launch, in_browser=True), sys.argv[1]).run_to_end()
+    beside = msgspec.json.decode(sys.argv[1] or "{}", type=Beside)
+    launch = Launch.of(Path.cwd(), env, beside.flags, interactive=True)
+    return BrowserDesktop(replace(launch, in_browser=True), beside.session).run_to_end()
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from roost.app.client.preflight import prepare
 from roost.app.client.session import SessionClient
 from roost.app.config.credentials import forget_login
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import Flags, Launch, Mode
+from roost.app.config.launch import Launch, Mode
 from roost.app.config.modes import UNSUPERVISED, next_mode
 from roost.app.protocol.topics.attempts import StartAttempts
 from roost.app.protocol.topics.extensions import ListExtensions
@@ -173,20 +173,6 @@ class Dispatcher:
     async def _quit(self, _: str) -> str:
         await self._front_end.quit()
         return ""
-
-
-def passed_on(launch: Launch) -> Launch:
-    """A session's flags are its own. Only those that restrict it reach the sessions around it."""
-    flags = launch.flags
-    return replace(
-        launch,
-        flags=Flags(
-            disallowed_tools=flags.disallowed_tools,
-            restricted=flags.restricted,
-            safe_mode=flags.safe_mode,
-            setting_sources=flags.setting_sources,
-        ),
-    )
 
 
 async def _needs_session(_: str) -> Outcome:

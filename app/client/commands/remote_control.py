@@ -6,11 +6,15 @@ import sys
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import msgspec
+
 from roost.app.client.commands.registry import command
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.qr_code import qr_code
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.hosts import Beside
+from roost.app.config.launch import passed_on
 from roost.app.protocol.dialogs import Choice, Code, Dialog, Prose
 
 WARNING = "Whoever has this link can run commands as you. It ends when Roost does."
@@ -52,7 +56,8 @@ async def show_remote_control(session: SessionClient, name: str = "") -> None:
 
 def _start(session: SessionClient, name: str) -> _Server:
     launch = session.front_end.preferences.launch
-    arguments = ("remote-control", f"--name={name}", f"--beside={session.id}")
+    beside = msgspec.json.encode(Beside(session.id, passed_on(launch).flags)).decode()
+    arguments = ("remote-control", f"--name={name}", f"--beside={beside}")
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "roost.app.cli", *arguments],
         cwd=launch.directory,

@@ -1,7 +1,8 @@
 """Keeping a session in a mode that it may use."""
 
-from roost.app.config.modes import default_mode, objection_to
+from roost.app.config.modes import NOT_FROM_A_BROWSER, UNSUPERVISED, default_mode, objection_to
 from roost.app.engine.feature import Feature
+from roost.app.engine.session import Session
 
 
 class Modes(Feature):
@@ -24,3 +25,10 @@ class Modes(Feature):
         if objection := objection_to(session.configured.mode, session.launch, values):
             session.live.advise(f"{objection} The session is in manual mode.")
             session.configure(mode="default")
+
+
+def keep_supervised(session: Session) -> None:
+    """A setting, an agent's definition or an old log may have chosen the mode for a browser."""
+    if session.configured.mode in UNSUPERVISED:
+        session.notice("info", f"{NOT_FROM_A_BROWSER} The session is in manual mode.")
+        session.configure(mode="default")
