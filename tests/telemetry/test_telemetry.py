@@ -189,7 +189,7 @@ def test_sessions_in_one_worker_report_each_to_its_own_place(machine, model, col
     }
     # The worker is started from a shell with a header that no session below has.
     machine.env["OTEL_EXPORTER_OTLP_HEADERS"] = "stray=1"
-    assert machine.run("daemon", "start").returncode == 0
+    assert machine.run("--bg", "--exec", "true").returncode == 0
     del machine.env["OTEL_EXPORTER_OTLP_HEADERS"]
     with watching(machine) as me:
         model.will(say("One."), say("Two."), call("Bash", command="touch x"), say("Three."))
