@@ -105,6 +105,7 @@ def test_a_key_goes_to_its_provider_and_not_to_commands(roost, cloud, provider, 
     assert header in cloud.last.headers.items()
     assert cloud.last.body["model"] == "my-deployment"
     assert variable not in cloud.last.results[0]["content"]
+    assert ("WebSearch" in cloud.last.tools) == (provider != "BEDROCK")
 
 
 def test_a_server_that_wants_a_client_certificate_gets_mine(roost, tmp_path):

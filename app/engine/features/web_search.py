@@ -65,7 +65,9 @@ class WebSearches(Feature):
         return (WebSearch,)
 
     def offers(self, tool: str) -> bool:
-        return tool != "WebSearch" or not self.session.world.client.endpoint.local
+        endpoint = self.session.world.client.endpoint
+        is_bedrock = endpoint.cloud and endpoint.cloud.provider in ("bedrock", "mantle")
+        return tool != "WebSearch" or not (endpoint.local or is_bedrock)
 
     async def search(self, tool: WebSearch) -> Result:
         main = self.session.main
