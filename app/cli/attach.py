@@ -14,6 +14,7 @@ def main(arguments: list[str]) -> int:
     launch = launch_here()
     with prepare_screen(launch, "`roost logs`"):
         row = service().request(FindRow(options.session))
+        service().hang_up()  # The screen makes its own links.
         # The folder that this command is typed in need not be trusted.
         if row.host or Path(row.directory).is_dir():
             launch = row.placed(launch)

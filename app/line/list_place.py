@@ -94,6 +94,11 @@ class ListPlace(Place):
         for entry in listing.entries if listing.rows else ():
             self.flash(self._line_for(entry, is_marked=entry is listing.selected))
 
+    def introduce(self, rows: list[Row]) -> None:
+        """They came after the list was read out."""
+        self.listing.refresh()
+        self.console.mention(*map(self._line_for, filter(self.listing.covers, rows)))
+
     @property
     def _peeked(self) -> Row | None:
         return self.view.roster.rows.get(self.composer.use.row)

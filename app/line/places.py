@@ -5,6 +5,7 @@ from roost.app.client.agents.news import news_in
 from roost.app.client.agents.roster import Change
 from roost.app.client.agents.view import AgentView
 from roost.app.client.session import SessionClient
+from roost.app.line.host_news import HostNews
 from roost.app.line.job_place import JobPlace
 from roost.app.line.list_place import ListPlace
 from roost.app.line.place import Place
@@ -21,6 +22,7 @@ class Places:
         self.list: ListPlace | None = None
         self._rows: dict[str, Place] = {}
         """By session. One that the user has been in keeps its draft, and its place in reading."""
+        self._hosts = HostNews(view.service)
         view.roster.watchers.append(self._roster_changed)
 
     @property
@@ -90,6 +92,9 @@ class Places:
             await place.close()
 
     def _roster_changed(self, changes: list[Change]) -> None:
+        self.stage.console.mention(*self._hosts.of_links())
+        if (arrived := self._hosts.first_rows(changes)) and self.list and self.current is self.list:
+            self.list.introduce(arrived)
         for row, headline in news_in(changes):
             # A foreground session has a terminal of its own to do this.
             is_unheard = row.is_background and row.session != self._current_id

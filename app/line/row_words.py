@@ -22,6 +22,7 @@ def entry_line(entry: Entry | None, mark: str) -> str:
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
     facts = (
         entry.host and f"on {entry.host}",
+        "offline" * entry.is_offline,
         words.next_run(entry, time.time()),
         words.use(entry),
     )

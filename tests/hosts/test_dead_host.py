@@ -11,6 +11,7 @@ from roost.app.protocol.wire import line
 from tests.hosts.conftest import listing
 from tests.kit import say
 from tests.kit.hosts import pipe_to, set_hosts
+from tests.kit.listener import listening
 from tests.kit.service import watching
 from tests.kit.waiting import eventually
 
@@ -56,3 +57,12 @@ def test_only_one_shell_command_waits_for_a_dead_host(roost, monkeypatch, capsys
     assert "hung is left out" in list_rows()
     # It greets, so the check in the background takes it to be back.
     eventually(lambda: not mark.exists())
+
+
+def test_line_mode_tells_me_of_a_hosts_sessions_when_it_answers(roost, devbox, model):
+    model.will(say("Done there."))
+    with watching(devbox) as there:
+        there.sees(there.dispatch("far task"), state="done")
+    set_hosts(roost, devbox={"command": pipe_to(devbox)})
+    with listening(roost, "agents") as me:
+        me.hear("1. far task", "on devbox")
