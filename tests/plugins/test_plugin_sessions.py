@@ -1,4 +1,5 @@
 import json
+import sys
 
 from roost.app.config.settings import SettingsFiles
 from roost.app.engine.features.catalogue import scan
@@ -199,3 +200,13 @@ async def test_i_install_from_the_list_and_use_it_at_once(roost, model, home, re
         await me.ask("/reload-plugins")
         await me.see("Loaded 0 plugins")
     assert json.loads(home.read(".roost/settings.json"))["enabledPlugins"] == {}
+
+
+def test_a_python_hook_leaves_claude_codes_folder_as_it_was(roost, home, repo):
+    kit = write_plugin(Folder(home / ".claude/skills/kit"), "kit")
+    kit.write("helper.py", "open('ran', 'w')")
+    command = f'PYTHONPATH="$CLAUDE_PLUGIN_ROOT" {sys.executable} -S -c "import helper"'
+    kit.write("hooks/hooks.json", {"hooks": {"Stop": [hook(command)]}})
+    before = files_in(home / ".claude")
+    roost.perform()
+    assert (repo / "ran").exists() and files_in(home / ".claude") == before

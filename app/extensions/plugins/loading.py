@@ -64,10 +64,14 @@ def source_of(plugin: Plugin, launch: Launch, settings: Settings) -> Source:
 
 
 def folders_of(plugin: Plugin, launch: Launch) -> dict[str, str]:
-    return {
+    folders = {
         "CLAUDE_PLUGIN_ROOT": str(plugin.root),
         "CLAUDE_PLUGIN_DATA": str(data_folder(launch.paths, plugin.id)),
     }
+    if plugin.root.is_relative_to(launch.paths.claude):
+        # Or its Python hooks would leave bytecode among Claude Code's files.
+        folders["PYTHONPYCACHEPREFIX"] = str(launch.paths.cache / "bytecode")
+    return folders
 
 
 def troubles_of(plugin: Plugin, launch: Launch, settings: Settings) -> list[str]:
