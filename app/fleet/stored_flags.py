@@ -22,6 +22,8 @@ _SECRET = re.compile(
     r"|\bsk-[\w-]{12}",
     re.IGNORECASE,
 )
+# It may have been a guard, and a PreToolUse hook that cannot start makes the call ask.
+_LOST_HOOK = {"type": "command", "command": "echo 'It was not stored.' >&2; exit 127"}
 
 
 def for_disk(flags: Flags) -> Flags:
@@ -86,9 +88,11 @@ def _plain_agent(agent: dict[str, Any]) -> dict[str, Any]:
 def _without_secrets(value: Any) -> Any:
     if isinstance(value, list):
         return [*map(_without_secrets, value)]
-    if isinstance(value, dict):
-        return {k: _without_secrets(v) for k, v in value.items() if not _may_be_secret(k, v)}
-    return value
+    if not isinstance(value, dict):
+        return value
+    kept = {k: _without_secrets(v) for k, v in value.items() if not _may_be_secret(k, v)}
+    is_hook = value.get("type") in ("command", "http")
+    return _LOST_HOOK if is_hook and kept != value else kept
 
 
 def _may_be_secret(key: str, value: Any) -> bool:

@@ -1,3 +1,5 @@
+import json
+
 import msgspec
 import pytest
 
@@ -5,6 +7,7 @@ from roost.app.config.launch import Flags
 from roost.app.fleet.stored_flags import for_disk
 from roost.app.protocol.topics.fleet import Reply
 from tests.kit import call, say
+from tests.kit.extensions import hook
 from tests.kit.mcp import config, flags, plain, text_of
 from tests.kit.service import watching
 
@@ -51,3 +54,11 @@ def test_waking_takes_secrets_back_from_their_file_unless_it_has_changed(machine
         assert list(machine.host.fleet.launches[row.session].flags.withheld) == ["settings"]
     assert [*map(text_of, model.last.results[-2:])] == ["hush", "unset"]
     assert "hush" not in state.read_text()
+
+
+def test_a_guard_that_could_not_be_stored_makes_its_calls_ask(roost):
+    guard = {"hooks": {"PreToolUse": [hook("check --token=hush", "Bash")]}}
+    stored = json.dumps(for_disk(Flags(settings=guard)).settings)
+    given = "--allowedTools", "Bash", "--settings", stored
+    (result,) = roost.perform(call("Bash", command="touch made"), flags=given)
+    assert result["is_error"] and not (roost.repo / "made").exists()
