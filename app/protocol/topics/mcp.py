@@ -64,7 +64,8 @@ class ServerEntry(Struct, frozen=True):
         return ", ".join(map(counted, sizes, ("tool", "prompt", "resource")))
 
     def __str__(self) -> str:
-        return f"{self.name}: {STATUS_WORDS[self.status]}. {self.error}".strip()
+        cause = "" if self.status == "disabled" else self.error
+        return f"{self.name}: {STATUS_WORDS[self.status]}. {cause}".strip()
 
 
 class Listing(Struct, frozen=True):
