@@ -11,6 +11,7 @@ from roost.app.permissions.sandbox import bubblewrap, seatbelt
 from roost.app.permissions.sandbox.access import Grounds
 from roost.app.permissions.sandbox.hosts import Host
 from tests.kit import call, needs, say
+from tests.kit.extensions import cast, hook
 
 
 @pytest.fixture
@@ -48,13 +49,17 @@ def outputs(roost, repo, *scripts):
 
 
 def test_a_command_runs_unasked_and_writes_only_where_it_should(roost, confine, repo, home):
-    confine({"deny": ["Edit(LICENSE)"]}, filesystem={"allowWrite": ["~/cache/"]})
+    permissions = {"deny": ["Edit(LICENSE)"], "additionalDirectories": ["~/added"]}
+    confine(permissions, filesystem={"allowWrite": ["~/cache/"]})
+    home.write("added/.git/HEAD", "")
+    home.write("added/inner/.git/config", "")
     home.write("cache/old", "")
     repo.write("LICENSE", "MIT")
     config = repo.read(".git/config")
-    allowed = ["made", "$TMPDIR/t", "~/cache/new", ".git/description"]
+    allowed = ["made", "$TMPDIR/t", "~/cache/new", ".git/description", "$npm_config_cache/x"]
     refused = ["~/made", "LICENSE", ".git/config", ".git/hooks/pre-commit", ".mcp.json"]
     refused += [".roost/settings.json", ".claude/settings.json", "~/.roost/settings.json"]
+    refused += ["~/added/.git/hooks/pre-commit", "~/added/inner/.git/config"]
     attempts = "\n".join(
         f"(mkdir -p $(dirname {path}); echo x > {path}) && echo 'wrote {path}'"
         for path in allowed + refused
@@ -85,6 +90,7 @@ def test_secrets_and_sockets_are_out_of_reach(roost, confine, repo, home):
         home.write(name, "secret")
     home.write("private/shared/notes", "open")
     connect = f"{sys.executable} -c 'import socket; socket.socket(1).connect(\"../s\")'"
+    connect += f"; {sys.executable} -c 'import socket as s; s.socketpair(); s.socketpair(1, 2)'"
     with socket.create_server(str(home / "s"), family=socket.AF_UNIX):
         read, listed, connected = outputs(
             roost,
@@ -95,7 +101,7 @@ def test_secrets_and_sockets_are_out_of_reach(roost, confine, repo, home):
         )
     assert read == "open"
     assert "No such file" in listed
-    assert "Operation not permitted" in connected
+    assert connected.count("Operation not permitted") == 2
 
 
 def test_commits_work_in_a_worktree_and_git_cannot_be_redirected(roost, confine, repo, home):
@@ -115,15 +121,60 @@ def test_commits_work_in_a_worktree_and_git_cannot_be_redirected(roost, confine,
     assert "Inside" in repo.git("log", "--oneline", "a")
 
 
+def test_subagents_and_skills_are_confined_and_a_worktree_can_be_made(roost, model, repo, home):
+    needs("bwrap")
+    settings = {
+        "sandbox": {"enabled": True, "filesystem": {"denyRead": ["key"]}},
+        "permissions": {"deny": ["Read(.env)"], "allow": ["Skill"]},
+        "hooks": {"SessionStart": [hook("echo export FROM=hook >> $CLAUDE_ENV_FILE")]},
+    }
+    home.write(".roost/settings.json", json.dumps(settings))
+    repo.git("commit", "--allow-empty", "-m", "Start")
+    for name in (".env", "key"):
+        repo.write(name, "secret")
+    command = (
+        f"exec 2>/dev/null; touch ~/out; for f in .env key; do cat {repo.path}/$f; done; "
+        "echo from-$FROM"
+    )
+    home.write(".claude/skills/look/SKILL.md", f"Saw !`{command} > $TMPDIR/t; cat $TMPDIR/t`")
+    agent = call(
+        "Agent", description="Look", prompt="Look", isolation="worktree", run_in_background=False
+    )
+    cast(
+        model,
+        [call("Skill", skill="look"), agent, say("Done.")],
+        [call("Bash", command=command), say("Looked.")],
+    )
+    assert roost.run("-p", "go").stdout == "Done.\n"
+    assert "Saw from-hook" in model.last.text
+    assert model.requests[-2].results[0]["content"] == "from-hook"
+    assert not (home / "out").exists()
+
+
+def test_commits_work_from_a_subfolder(roost, confine, repo):
+    confine()
+    repo.write("package/new", "")
+    roost.directory = repo / "package"
+    commit = "git add new && git -c user.name=a -c user.email=a@example.com commit -m Inside"
+    roost.perform(call("Bash", command=commit), flags=())
+    assert "Inside" in repo.git("log", "--oneline")
+
+
 async def test_i_am_asked_once_about_a_new_host(roost, confine, model, site):
     confine()
     fetch = f"curl -s --noproxy '' http://{site}/one; curl -sp --noproxy '' http://{site}/two"
-    model.will(call("Bash", command=fetch), call("Bash", command=fetch), say("Fetched."))
+    agent = call("Agent", description="Fetch", prompt="Fetch", run_in_background=False)
+    cast(
+        model,
+        [call("Bash", command=fetch), agent, say("Fetched.")],
+        [call("Bash", command=fetch), say("Again.")],
+    )
     async with roost.open() as me:
         await me.ask("fetch it")
         await me.answer(f"Let a sandboxed command reach {site}?", "y")
         await me.see("Fetched.")
-    assert [result["content"] for result in model.last.results] == ["served /oneserved /two"] * 2
+    for request in model.requests[-2:]:
+        assert request.results[0]["content"] == "served /oneserved /two"
 
 
 @pytest.mark.parametrize(

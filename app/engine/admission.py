@@ -34,13 +34,15 @@ class _Reach(Tool, frozen=True):
 
 
 class Admission:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, parent: "Admission | None") -> None:
         self._session = session
-        self._for_session: set[Host] = set()
+        self._for_session: set[Host] = parent._for_session if parent else set()
         self._for_now: set[Host] = set()
         """Admitted by the mode, which may think again when the conversation moves on."""
         self._refused: dict[Host, str] = {}
-        self._turns = defaultdict[Host, asyncio.Lock](asyncio.Lock)
+        self._turns: dict[Host, asyncio.Lock] = (
+            parent._turns if parent else defaultdict(asyncio.Lock)
+        )
 
     def apply(self, record: Record) -> None:
         if isinstance(record, (Prompted, Replied)):

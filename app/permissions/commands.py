@@ -39,11 +39,14 @@ class ScriptJudge:
         allowed: Rule | None,
         *,
         is_trusted: bool,
+        is_confined: bool,
         owns_process: Callable[[int], bool],
     ) -> None:
         self._script, self._start = effect.script, effect.directory
         self._files, self._rules = files, files.rules
         self._is_trusted, self._owns_process = is_trusted, owns_process
+        self._is_confined = is_confined
+        """Whether the sandbox will hold it to the deny rules for files."""
         self._locator = Locator(effect.directory, files.places.paths.home)
         self._judged: dict[tuple[Path, bool], Finding] = {}
         text = self._script.text.strip()
@@ -167,7 +170,7 @@ class ScriptJudge:
                     yield from self._judge_contents(path.resolve(), writes)
         except Unknown:
             name = word.text or "its input"
-            if guard:
+            if guard and (not self._is_confined or self._rules.scoped("ask", tool)):
                 yield Finding(
                     Need.CAUTION, f"Roost cannot tell whether {name} falls under {guard}."
                 )

@@ -106,6 +106,8 @@ class Policy:
                     self.files,
                     allowed,
                     is_trusted=self.is_trusted,
+                    is_confined=confines(self.sandbox, effect)
+                    and not self.sandbox.filesystem.disabled,
                     owns_process=self.owns_process,
                 ).findings()
             case e.Fetches():

@@ -13,6 +13,8 @@ import msgspec
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
+from roost.app.config.paths import short_hash
+from roost.app.config.project import main_checkout_of
 from roost.app.config.runtime import Runtime
 from roost.app.config.sandbox import Sandbox
 from roost.app.engine.admission import Admission
@@ -22,7 +24,7 @@ from roost.app.engine.state import PendingCall
 from roost.app.permissions.effects import Runs
 from roost.app.permissions.sandbox import bubblewrap, launcher, seatbelt
 from roost.app.permissions.sandbox.access import Zones
-from roost.app.permissions.sandbox.environment import confined_environment
+from roost.app.permissions.sandbox.environment import confined_environment, moved_caches
 from roost.app.permissions.sandbox.grounds import grounds_for
 from roost.app.permissions.sandbox.proxy import Proxy, open_door
 from roost.app.permissions.sandbox.reserved import Reservations, disarm
@@ -36,7 +38,8 @@ from roost.app.tools.shell.jobs import Confinement
 _REFUSED = re.compile("Read-only file system|Permission denied|Operation not permitted")
 _LIMITS = (
     "Commands run in a sandbox: they write only in the project and $TMPDIR, cannot read "
-    "credentials or use Unix sockets, and reach the network only by HTTP or HTTPS."
+    "credentials or use Unix sockets, and reach the network only by HTTP or HTTPS. "
+    "Each has its own localhost and processes, so start and use a server in one command."
 )
 _WAY_OUT = " If it stops work that is needed, retry with dangerouslyDisableSandbox, which asks."
 
@@ -44,8 +47,10 @@ _WAY_OUT = " If it stops work that is needed, retry with dangerouslyDisableSandb
 class Sandboxing(Feature):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._admission = Admission(session)
-        self._reservations = Reservations()
+        parent = session.parent and session.parent.world.feature(Sandboxing)
+        self._admission: Admission = Admission(session, parent._admission if parent else None)
+        self._runtime = Runtime(session.world.paths)
+        self._reservations = Reservations(self._runtime.folder / "reserved")
         self._proxies: dict[str, Proxy] = {}
         self._traps: set[Path] = set()
         self._is_in_use = False
@@ -54,6 +59,12 @@ class Sandboxing(Feature):
     @property
     def _settings(self) -> Sandbox:
         return self.session.world.settings.values.sandbox
+
+    @property
+    def _caches(self) -> Path:
+        world = self.session.world
+        project = main_checkout_of(world.root) or world.root
+        return world.paths.cache / "sandbox" / short_hash(str(project))
 
     @property
     def _advice(self) -> str:
@@ -94,20 +105,22 @@ class Sandboxing(Feature):
         session, settings = self.session, self._settings
         scratch = make_private_folder(session.history.folder / "tmp")
         grounds = await asyncio.to_thread(grounds_for, session.world.policy, settings)
-        grounds.own += (scratch, *files)
-        grounds.readable.append(session.history.folder)
+        caches = make_private_folder(self._caches)
+        grounds.own += (scratch, caches, *files)
+        grounds.readable += (session.history.folder, session.main.history.folder)
         zones = await asyncio.to_thread(grounds.zones)
         proxy = self._proxies[call] = Proxy(partial(self._admission.refusal, call), env)
         self._is_in_use = True
         self._traps.update(grounds.traps())
         start = self._on_mac if IS_MAC else self._on_linux
         wrapper, port = start(zones, proxy, unix_sockets=settings.network.allow_all_unix_sockets)
+        env = {**env, **moved_caches(env, zones, grounds.home, caches)}
         return Confinement(wrapper, confined_environment(env, settings, port, scratch))
 
     def _on_linux(self, zones: Zones, proxy: Proxy, *, unix_sockets: bool) -> tuple[list[str], int]:
+        self._runtime.prepare()
         self._reservations.hold(zones)
-        (runtime := Runtime(self.session.world.paths)).prepare()
-        door = runtime.folder / token_hex(3)
+        door = self._runtime.folder / token_hex(3)
         serving = self.session.chores.start(proxy.serve_launcher(open_door(door)))
         serving.add_done_callback(lambda _: door.unlink(missing_ok=True))
         return bubblewrap.wrapper(zones, door, unix_sockets=unix_sockets), launcher.PORT

@@ -27,6 +27,10 @@ _GIT_CONFIG = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _BARE_REPOSITORY = ("HEAD", "objects", "refs")
 
 
+def access_to(path: Path, zones: Zones) -> Access:
+    return next(zones[holder] for holder in (path, *path.parents) if holder in zones)
+
+
 @dataclass
 class Grounds:
     """The paths that settings and the session give, before they are weighed against each other."""
@@ -76,8 +80,6 @@ class Grounds:
             yield from (project / name for name in PROJECT_CONFIG)
             rest = (project / name for name in (*_HOME_CONFIG, *_BARE_REPOSITORY))
             yield from filter(os.path.lexists, rest)
-            if (project / ".git").is_file():
-                yield project / ".git"
         for git in self.git_folders:
             yield git / "hooks"
             for folder in (git, *git.glob("worktrees/*"), *_modules(git / "modules")):

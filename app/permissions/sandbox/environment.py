@@ -2,6 +2,23 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from roost.app.config.sandbox import Sandbox
+from roost.app.permissions.sandbox.access import Access, Zones, access_to
+
+_CACHES = {
+    "npm_config_cache": ".npm",
+    "PIP_CACHE_DIR": ".cache/pip",
+    "UV_CACHE_DIR": ".cache/uv",
+    "GOCACHE": ".cache/go-build",
+}
+
+
+def moved_caches(env: Mapping[str, str], zones: Zones, home: Path, to: Path) -> dict[str, str]:
+    """These tools need a cache, and what is in the user's own is later run unconfined."""
+    return {
+        name: str(to / Path(usual).name)
+        for name, usual in _CACHES.items()
+        if access_to(home / env.get(name, usual), zones) is not Access.WRITE
+    }
 
 
 def confined_environment(

@@ -1,7 +1,7 @@
 """Gathering the sandbox's paths from the settings, the rules and the session."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from roost.app.config.project import checkout_of, main_checkout_of
@@ -9,6 +9,7 @@ from roost.app.config.runtime import Runtime
 from roost.app.config.sandbox import Sandbox
 from roost.app.config.schema import Behavior
 from roost.app.permissions.patterns import PathPattern, path_patterns
+from roost.app.permissions.places import Places
 from roost.app.permissions.policy import Policy
 from roost.app.permissions.sandbox.access import Grounds
 from roost.app.permissions.sandbox.bubblewrap import NEEDS_TO_READ
@@ -23,8 +24,9 @@ def grounds_for(policy: Policy, sandbox: Sandbox) -> Grounds:
     places, files = policy.places, sandbox.filesystem
     paths, root = places.paths, places.root
 
-    def given(names: list[str]) -> list[Path]:
-        return [path for name in names for path in _expand(paths.expand(name, root))]
+    def given(names: list[str], bases: Sequence[Path] = (root,)) -> list[Path]:
+        named = {paths.expand(name, base) for name in names for base in bases}
+        return [path for pattern in named for path in _expand(pattern)]
 
     grounds = Grounds(paths.home, hidden=[Runtime(paths).folder.resolve(), paths.credentials])
     grounds.hidden.append(paths.mcp_tokens)
@@ -33,19 +35,42 @@ def grounds_for(policy: Policy, sandbox: Sandbox) -> Grounds:
         grounds.read_only += (paths.roost, paths.claude.resolve())
         return grounds
     grounds.projects, grounds.own = [*places.working], [root]
+    grounds.own += (path for path in places.own if path.is_relative_to(paths.jobs))
+    guarded = [root, *_origins(places)]
     grounds.writable += (*given(files.allow_write), *_ruled(policy, "allow", "Edit"))
-    grounds.read_only += (*given(files.deny_write), *_ruled(policy, "deny", "Edit"))
+    grounds.read_only += (*given(files.deny_write, guarded), *_ruled(policy, "deny", "Edit"))
     grounds.read_only += (paths.roost, paths.claude.resolve())
     grounds.readable += (*given(files.allow_read), *NEEDS_TO_READ)
     grounds.readable += (paths.roost / name for name in _EXTENSIONS)
-    grounds.hidden += given(files.deny_read + [each.path for each in sandbox.credentials.files])
+    secrets = [each.path for each in sandbox.credentials.files]
+    grounds.hidden += given(files.deny_read + secrets, guarded)
     grounds.hidden += _ruled(policy, "deny", "Read")
     usual = [paths.home / name for name in _SECRETS_IN_HOME]
     usual += (paths.roost, paths.claude / ".credentials.json", paths.claude_state)
     grounds.hidden += {path.resolve() for path in usual} - set(grounds.readable)
-    if (main := main_checkout_of(root)) and checkout_of(root) in places.working:
-        grounds.git_folders = [(main / ".git").resolve()] * (main / ".git").is_dir()
+    for git in _git_entries(places):
+        (grounds.git_folders if git.is_dir() else grounds.read_only).append(git)
     return grounds
+
+
+def _git_entries(places: Places) -> Iterator[Path]:
+    """The `.git` folders and files of the project, and in or directly under a working folder."""
+    main = main_checkout_of(places.root)
+    # A repository of dotfiles in the home folder is not that of every project below it.
+    if main and (main != places.paths.home or checkout_of(places.root) in places.working):
+        yield (main / ".git").resolve()
+    for folder in places.working:
+        found = (*folder.glob(".git"), *folder.glob("*/.git"))
+        # A link that a command has made must not open another repository to it.
+        yield from (git for git in found if git.resolve() == git)
+
+
+def _origins(places: Places) -> list[Path]:
+    """Where a session in a worktree came from. What it denies in the project, it denies there."""
+    main = main_checkout_of(places.root)
+    if not main or main == checkout_of(places.root):
+        return []
+    return [path for path in places.readable if checkout_of(path) == main]
 
 
 def _expand(path: Path) -> Iterator[Path]:
@@ -68,7 +93,7 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
         if behavior == "deny":
             wide = path_patterns(specifier, **where, home=home, restricts=True)
             wild += (pattern for pattern in wide if pattern.pattern)
-    for top in places.working if wild else ():
+    for top in (*places.working, *_origins(places)) if wild else ():
         for folder, inner, files in os.walk(top):
             inner[:] = set(inner) - _NOT_SEARCHED
             for name in (*files, *(f"{name}/" for name in inner)):

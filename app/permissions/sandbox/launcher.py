@@ -14,10 +14,10 @@ import struct
 import sys
 
 PORT = 3128
-_LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
+_LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_HAS_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _ALLOW, _REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
-_ARCHITECTURE_AND_SOCKET_CALL = {"x86_64": (0xC000003E, 41), "aarch64": (0xC00000B7, 198)}
+_MACHINES = {"x86_64": (0xC000003E, 41, 53), "aarch64": (0xC00000B7, 198, 199)}
 _X32_CALLS, _IO_URING_SETUP = 0x40000000, 425
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 
@@ -33,14 +33,17 @@ def _hand_over_port() -> None:
 
 
 def _refuse_unix_sockets() -> None:
-    architecture, socket_call = _ARCHITECTURE_AND_SOCKET_CALL[os.uname().machine]
+    architecture, socket_call, socketpair_call = _MACHINES[os.uname().machine]
     # Each is an operation, how many to skip if true and if false, and an operand.
     steps = (
         (_LOAD, 0, 0, _ARCHITECTURE),
-        (_IF_EQUAL, 0, 7, architecture),
+        (_IF_EQUAL, 0, 10, architecture),
         (_LOAD, 0, 0, _NUMBER),
-        (_IF_AT_LEAST, 5, 0, _X32_CALLS),
-        (_IF_EQUAL, 4, 0, _IO_URING_SETUP),  # A ring can open sockets with no system call.
+        (_IF_AT_LEAST, 8, 0, _X32_CALLS),
+        (_IF_EQUAL, 7, 0, _IO_URING_SETUP),  # A ring can open sockets with no system call.
+        (_IF_EQUAL, 0, 2, socketpair_call),
+        (_LOAD, 0, 0, _SECOND_ARGUMENT),
+        (_IF_HAS_BIT, 4, 3, socket.SOCK_DGRAM),  # Half of such a pair can send to any address.
         (_IF_EQUAL, 0, 2, socket_call),
         (_LOAD, 0, 0, _FIRST_ARGUMENT),
         (_IF_EQUAL, 1, 0, socket.AF_UNIX),

@@ -2,7 +2,7 @@
 
 Bubblewrap can only lock a path that exists, so a missing one is held by an empty folder, which git
 does not show. Removing that would also unlock it for other sessions' commands: each user holds a
-shared lock on its parent, and the last one out removes it.
+shared lock that is named for its parent, and the last one out removes it.
 """
 
 import fcntl
@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from roost.app.config.files import make_private_folder
+from roost.app.config.paths import short_hash
 from roost.app.permissions.sandbox.access import Access, Zones
 
 # The sticky bit tells these from the user's own folders, even after a crash.
@@ -19,7 +21,9 @@ _MODE = 0o1755
 
 
 class Reservations:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        """`folder` is for the locks. Making a worktree and landing lock `.git` itself."""
+        self._folder = folder
         self._locks: dict[Path, int] = {}
         self._paths: set[Path] = set()
 
@@ -29,7 +33,8 @@ class Reservations:
                 continue
             with suppress(PermissionError, FileNotFoundError):
                 if path.parent not in self._locks:
-                    self._locks[path.parent] = os.open(path.parent, os.O_RDONLY)
+                    lock = make_private_folder(self._folder) / short_hash(str(path.parent))
+                    self._locks[path.parent] = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
                     fcntl.flock(self._locks[path.parent], fcntl.LOCK_SH)
                 self._paths.add(path)
                 with suppress(FileExistsError):
