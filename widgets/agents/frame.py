@@ -76,9 +76,9 @@ class AgentsFrame(Pane):
         self._gauge.follow(None)
 
     def describe(self, footer: StatusBar) -> None:
-        flags = self.view.dispatcher.launch.flags
-        mode = MODE_LABELS[flags.permission_mode] if flags.permission_mode else ""
-        defaults = (flags.agent and f"@{flags.agent}", flags.effort, mode)
+        flags, mode = self.view.dispatcher.launch.flags, self.view.dispatcher.mode
+        label = MODE_LABELS[mode] if flags.permission_mode or mode != "default" else ""
+        defaults = (flags.agent and f"@{flags.agent}", flags.effort, label)
         footer.sync(None, " · ".join(filter(None, defaults)))
 
     @property

@@ -24,7 +24,7 @@ from roost.app.client.session import SessionClient
 from roost.app.config.credentials import forget_login
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch, Mode
-from roost.app.config.modes import UNSUPERVISED, next_mode
+from roost.app.config.modes import UNSUPERVISED, default_mode, next_mode
 from roost.app.protocol.topics.attempts import StartAttempts
 from roost.app.protocol.topics.extensions import ListExtensions
 from roost.app.protocol.topics.fleet import Dispatch, Exec, Revive, Row
@@ -67,6 +67,11 @@ class Dispatcher:
         )
         return f"{self.model} (session)" if self.model else usual or "default model"
 
+    @property
+    def mode(self) -> Mode:
+        values = self._front_end.preferences.settings.values
+        return self.launch.flags.permission_mode or default_mode(values)
+
     def inherit_mode(self, session: SessionClient) -> None:
         """A host does not choose the mode of sessions here."""
         mode = session.status.mode
@@ -78,9 +83,7 @@ class Dispatcher:
 
     def cycle_mode(self) -> None:
         values = self._front_end.preferences.settings.values
-        self._set_mode(
-            next_mode(self.launch.flags.permission_mode or "default", self.launch, values)
-        )
+        self._set_mode(next_mode(self.mode, self.launch, values))
 
     async def learn_names(self) -> Names:
         self._roster.follow_hosts()
