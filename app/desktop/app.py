@@ -94,12 +94,11 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         early, self._bursts.handling = self._early_keys, event.time
-        if (
-            not (early and isinstance(event, (events.Key, events.Paste)))
-            or event.is_forwarded
-            or self.focused
-        ):
+        if not (early and isinstance(event, (events.Key, events.Paste))) or event.is_forwarded:
             await super().on_event(event)
+        elif self.focused:
+            for each in (*(early.release() if self.screen is self.main else ()), event):
+                await super().on_event(each)
         elif isinstance(event, events.Key) and event.key == "ctrl+c":
             self.exit(return_code=130)
         else:

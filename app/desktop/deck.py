@@ -47,7 +47,11 @@ class Deck(Horizontal):
         self.panes = {s: p for s, p in self.panes.items() if s != slot and p is not pane}
         if pane:
             self.panes[slot] = pane
-        self.go_to(slot if focus else self.slot)
+        if focus or self.current:
+            self.go_to(slot if focus else self.slot)
+        else:
+            # The pane that is to have the keys is still opening.
+            self.lay_out()
 
     def go_to(self, slot: Slot) -> None:
         self.slot = next((s for s in (slot, "main", *SLOTS) if s in self.panes), slot)

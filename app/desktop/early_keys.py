@@ -21,3 +21,7 @@ class EarlyKeys:
     def take_key(self, key: events.Key | events.Paste) -> None:
         self.events.append(key.copy() if isinstance(key, events.Key) else key)
         self.last_key = time.monotonic()
+
+    def release(self) -> list[events.Key | events.Paste]:
+        held, self.events = self.events, []
+        return held

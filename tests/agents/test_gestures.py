@@ -1,11 +1,15 @@
 """Going between a session and the list."""
 
+import asyncio
+
 from textual import events
 
 from roost.app.client.agents import presses
+from roost.app.desktop.app import Desktop
 from roost.app.protocol.requests import Target
 from roost.widgets.pane import JUMP_KEYS, SIDE_PANES, SidePane
 from tests.kit import call, say
+from tests.kit.story import Story
 
 
 async def test_left_backgrounds_a_turn_without_disturbing_it_and_esc_comes_back(agents, model):
@@ -141,6 +145,21 @@ async def test_a_side_pane_is_one_registration(agents, started, monkeypatch):
         await me.press("alt+x")
         await me.stop_seeing("Notes on")
         await me.in_session("one")
+
+
+async def test_attaching_among_other_rows_never_passes_through_the_list(fleet, started):
+    row, _ = started("one"), started("two")
+    desktop, typed = Desktop(fleet.launch(), row), ""
+    async with desktop.run_test(size=(90, 30)) as pilot:
+        while not (desktop.session and desktop.session.is_attached):
+            typed += (digit := str(len(typed) % 10))
+            desktop.post_message(events.Key(digit, digit))
+            await asyncio.sleep(0.002)
+        me = Story(pilot)
+        await me.until(lambda: len(me.prompt.text) == len(typed))
+        assert me.prompt.text == typed
+        await me.press("ctrl+z")
+        await me.until(lambda: desktop.return_code == 0)
 
 
 async def test_a_click_on_a_forks_line_opens_the_copy(agents, model):
