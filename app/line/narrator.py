@@ -73,16 +73,23 @@ class Narrator:
         """A rewind or a reconnection makes every entry afresh, and they are not read again."""
         if transcript is self._transcript:
             return
+        closing_notes = self._closing_notes()
         self._transcript, entries = transcript, list(transcript)
         begun = {_gist(entry): progress for entry, progress in self._unfinished.items()}
         heard = {*begun, _gist(self._last)} if self._last else {*begun}
         ends = [index for index, entry in enumerate(entries, 1) if _gist(entry) in heard]
-        self._met = set(entries[: max(ends, default=len(entries))] if heard else ())
+        end = max(ends, default=len(entries)) if heard else 0
+        repeated = takewhile(lambda entry: _gist(entry) in closing_notes, entries[end:])
+        self._met = {*entries[:end], *repeated}
         self._unfinished = {
             entry: begun.pop(_gist(entry))
             for entry in reversed(entries)
             if isinstance(entry, Call) and _gist(entry) in begun
         }
+
+    def _closing_notes(self) -> set[tuple[str, str]]:
+        notes = takewhile(lambda entry: isinstance(entry, Note), [*(self._transcript or ())][::-1])
+        return {_gist(note) for note in notes if note in self._met}
 
     def _advance(self, entry: Entry, progress: _Progress) -> list[str]:
         match entry:

@@ -4,8 +4,11 @@ import signal
 import time
 
 from roost.app.cli.machines import Machines
+from roost.app.client.transcript import Transcript
 from roost.app.config.runtime import Runtime
+from roost.app.line.narrator import Narrator
 from roost.app.protocol.link import Link
+from roost.app.protocol.records import Noticed, Prompted
 from roost.app.protocol.topics.fleet import ListRows
 from roost.app.protocol.wire import line
 from tests.hosts.conftest import listing
@@ -66,3 +69,15 @@ def test_line_mode_tells_me_of_a_hosts_sessions_when_it_answers(roost, devbox, m
     set_hosts(roost, devbox={"command": pipe_to(devbox)})
     with listening(roost, "agents") as me:
         me.hear("1. far task", "on devbox")
+
+
+def test_line_mode_does_not_repeat_a_notice_after_a_reconnection():
+    def transcript(*notices):
+        fresh = Transcript()
+        for record in (Prompted("land it"), *(Noticed("info", text) for text in notices)):
+            fresh.apply(record)
+        return fresh
+
+    narrator = Narrator()
+    assert "Landed." in narrator.read(transcript("Landed."))
+    assert narrator.read(transcript("Landed.", "Undone.")) == ["Undone."]
