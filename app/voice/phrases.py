@@ -20,6 +20,8 @@ _SPEECH = VadOptions(
 # A shorter phrase is recognised again with what follows it, which gives better words and stops.
 _SHORTEST_PHRASE = 4 * RATE
 _LONGEST_PHRASE = 13 * RATE
+# Across a longer one, the model takes a sentence like the one before it for an echo, and drops it.
+_LONGEST_PAUSE = RATE // 4
 _SKETCH_EVERY = RATE
 _LEAD_IN = RATE
 # The detector's idea of where speech ended shifts by a frame or two as more audio comes.
@@ -59,13 +61,11 @@ class Utterance:
             return self._text
         self._quiet = len(self._audio) - spans[-1].end
         phrase = _first_phrase(spans if self._quiet else spans[:-1])
-        if phrase and phrase.end >= _SHORTEST_PHRASE:
+        if phrase and (phrase.end >= _SHORTEST_PHRASE or self._is_over(phrase, spans)):
             self._settle(phrase)
         elif phrase and self._quiet:
             # Most people stop talking before they let go of the key, so this may be the answer.
             self._recognise(phrase)
-            if self._quiet > _SHORTEST_PHRASE:
-                self._settle(phrase)
         elif len(self._audio) - self._guessed_to >= _SKETCH_EVERY:
             self._guess = self._whisper.sketch(self._audio[:_LONGEST_PHRASE], self._language)
             self._guessed_to, self._is_guess_careful = len(self._audio), False
@@ -82,6 +82,10 @@ class Utterance:
 
     def _speech(self) -> list[Span]:
         return [Span(**span) for span in get_speech_timestamps(self._audio, _SPEECH)]
+
+    def _is_over(self, phrase: Span, spans: list[Span]) -> bool:
+        later = (span.start for span in spans if span.end > phrase.end)
+        return next(later, len(self._audio)) - phrase.end > _LONGEST_PAUSE
 
     def _recognise(self, phrase: Span) -> None:
         if not (self._is_guess_careful and abs(phrase.end - self._guessed_to) < _SAME_END):
@@ -101,5 +105,11 @@ class Utterance:
 
 def _first_phrase(spans: list[Span]) -> Span | None:
     """As many of them as the model can take at once."""
-    ends = [span.end for span in spans if span.end - spans[0].start <= _LONGEST_PHRASE]
-    return Span(spans[0].start, ends[-1]) if ends else None
+    if not spans:
+        return None
+    start, end = spans[0]
+    for span in spans[1:]:
+        if span.start - end > _LONGEST_PAUSE or span.end - start > _LONGEST_PHRASE:
+            break
+        end = span.end
+    return Span(start, end)
