@@ -17,8 +17,9 @@ _PAUSE_SECONDS_IN_DRAFT = 1.5
 class Draft(Protocol):
     """Where keys go while a dialog may not have them."""
 
-    last_key: float
-    """When one last arrived, by the monotonic clock."""
+    @property
+    def last_key(self) -> float:
+        """When one last arrived, by the monotonic clock."""
 
     @property
     def has_text(self) -> bool: ...

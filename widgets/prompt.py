@@ -39,17 +39,17 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
             self.text = text
 
     class Changed(Message):
-        """The draft or the vim mode."""
+        """The draft, the vim mode, or whether it is being dictated."""
 
     def __init__(self, composer: Composer) -> None:
         super().__init__()
         self.composer = composer
-        self.last_key = 0.0
+        self.typed_at = 0.0
         self.on_shown: Callable[[], None] = lambda: None
         """For what is drawn around it."""
         self._rows: list[Row] = []
         self._drawn: list[object] = []
-        self._announced = ("", "")
+        self._announced = ("", "", False)
         self._hinted = composer.key_contexts
         composer.view = self
 
@@ -64,6 +64,11 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
     @property
     def has_text(self) -> bool:
         return bool(self.composer.draft.text)
+
+    @property
+    def last_key(self) -> float:
+        """Speaking counts as typing, or the Enter that ends it could approve a question."""
+        return time.monotonic() if self.composer.dictation.recording else self.typed_at
 
     @property
     def selected_text(self) -> str:
@@ -91,7 +96,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
     def intercept_key(self, key: str, event: events.Key) -> bool:
         talk_key = self.composer.dictation.key
         if is_taken := talk_key.intercept(key, event.character or "", event.time):
-            self.last_key = time.monotonic()
+            self.typed_at = time.monotonic()
         return is_taken
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
@@ -103,7 +108,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         return bool(character and is_writing)
 
     def on_key(self, event: events.Key) -> None:
-        self.last_key, held = time.monotonic(), event.key.removeprefix("alt+")
+        self.typed_at, held = time.monotonic(), event.key.removeprefix("alt+")
         if held != event.key and len(held) == 1 and (vim := self.composer.vim):
             # A terminal cannot tell Alt from a key that comes right after Esc.
             vim.escape()
@@ -115,7 +120,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         event.stop()
 
     def on_paste(self, event: events.Paste) -> None:
-        self.last_key = time.monotonic()
+        self.typed_at = time.monotonic()
         event.stop()
         self.composer.paste(event.text)
 
@@ -142,6 +147,10 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
             self.show_draft()
 
     def show_draft(self) -> None:
+        dictation = self.composer.dictation
+        # Reading another window while speaking is fine.
+        if dictation.is_listening and self.app.app_focus and self.app.focused is not self:
+            dictation.lose_keys()
         composer, height = self.composer, len(self._rows)
         rows, cursor = composer.rows, composer.field.cursor
         start = rows.at(cursor).start
@@ -150,7 +159,8 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
             self.styles.height = len(self._rows)
         self._refresh_changed_rows()
         self.on_shown()
-        if (state := (composer.draft.text, composer.vim_mode)) != self._announced:
+        state = composer.draft.text, composer.vim_mode, bool(composer.dictation.recording)
+        if state != self._announced:
             self._announced = state
             self.post_message(self.Changed())
         if composer.key_contexts != self._hinted:
@@ -251,7 +261,7 @@ def _colour(setting: str, palette: Palette) -> str:
 
 def _method(action: str) -> Callable[[Prompt], None]:
     def method(prompt: Prompt) -> None:
-        prompt.last_key = time.monotonic()
+        prompt.typed_at = time.monotonic()
         if not prompt.composer.perform(action):
             raise SkipAction
 

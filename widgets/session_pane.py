@@ -143,7 +143,8 @@ class SessionPane(Scrolling, TaskKeys):
 
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None
-        self._composer.set_class(is_asking and not self.prompt.has_text, "-tucked")
+        is_in_use = self.prompt.has_text or self.composer.dictation.recording
+        self._composer.set_class(is_asking and not is_in_use, "-tucked")
         self._activity.display = not is_asking
         queued = (f"queued: {' '.join(text[:200].split())}" for text in self.composer.queue)
         _set_text(self._queue, "\n".join(queued))

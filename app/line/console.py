@@ -36,6 +36,12 @@ class Console:
                 return size.columns, size.lines
         return 80, 24
 
+    def until_pause(self, on_empty_line: float) -> float:
+        """The seconds, at least, until the user has stopped typing or speaking for long enough."""
+        line = self.line()
+        pause = _TYPING_PAUSE_SECONDS if line.is_begun else on_empty_line
+        return pause if line.is_dictated else self.last_key + pause - time.monotonic()
+
     def say(self, *lines: str) -> None:
         """For what the user is waiting to hear."""
         if lines:
@@ -94,8 +100,7 @@ class Console:
         return text + "\n"
 
     def _park_after_typing(self) -> None:
-        line, rest = self.line(), self.last_key + _TYPING_PAUSE_SECONDS - time.monotonic()
-        if rest > 0 and (line.before or line.after):
+        if (rest := self.until_pause(0)) > 0:
             self._waiting = asyncio.get_running_loop().call_later(rest, self._park_after_typing)
         else:
             self._park()

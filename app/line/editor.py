@@ -56,7 +56,8 @@ class Editor(Focus):
         before, after = map(self._shown, (field.text[: field.cursor], field.text[field.cursor :]))
         if self._pointed_at and not field.text:
             return Line(self._pointed_at)
-        return Line("search: " if self.composer.search else self.label, before, after)
+        label = "search: " if self.composer.search else self.label
+        return Line(label, before, after, self.composer.dictation.is_listening)
 
     def point_at(self, row: str, name: str) -> None:
         """After Up or Down a screen reader drops all else to read the cursor's line.
@@ -103,6 +104,7 @@ class Editor(Focus):
         if news := self._dictation_words.news():
             self.console.say(*news)
         if not self.has_focus:
+            composer.dictation.lose_keys()
             return
         if self._is_news("vim", mode := composer.vim_mode) and not self._entering:
             self.console.say(f"[{mode.lower()}]")

@@ -14,6 +14,12 @@ class Line(NamedTuple):
     before: str = ""
     """The text up to the caret."""
     after: str = ""
+    is_dictated: bool = False
+    """A microphone is open for it, and would hear whatever is read out."""
+
+    @property
+    def is_begun(self) -> bool:
+        return bool(self.before or self.after or self.is_dictated)
 
 
 class Drawn(NamedTuple):

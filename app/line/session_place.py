@@ -68,7 +68,8 @@ class SessionPlace(Place):
     def line(self) -> Line:
         """While it works there is no prompt, which would be spoken again after every line."""
         is_busy = self.errands or self._was_working or not self._is_followed
-        return Line() if is_busy and not (self.has_text or self.composer.search) else super().line()
+        line = super().line()
+        return Line() if is_busy and not (line.is_begun or self.composer.search) else line
 
     def can(self, action: str) -> bool:
         return action.startswith("command:") or super().can(action)

@@ -19,7 +19,7 @@ Handler = Callable[[], object]
 """False passes the key on. Later keys wait a moment for an awaitable, to reach what it opens."""
 _CHORD_SECONDS = 3
 _HOLD_SECONDS = 1
-_PAUSE_SECONDS, _PAUSE_SECONDS_IN_DRAFT = 0.6, 1.5
+_PAUSE_SECONDS = 0.6
 
 
 class Focus:
@@ -95,11 +95,9 @@ class Stage:
     async def until_free(self) -> None:
         """A question that nobody asked for must not get keys that were meant for something else."""
         while True:
-            line = self.console.line()
-            pause = _PAUSE_SECONDS_IN_DRAFT if line.before or line.after else _PAUSE_SECONDS
             if self._dialogs:
                 await self.next_move()
-            elif (rest := self.console.last_key + pause - time.monotonic()) > 0:
+            elif (rest := self.console.until_pause(_PAUSE_SECONDS)) > 0:
                 await asyncio.sleep(rest)
             else:
                 return

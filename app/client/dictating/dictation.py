@@ -117,6 +117,12 @@ class Dictation:
         """The user is editing, so the draft is theirs to send."""
         self._sends = "no"
 
+    def lose_keys(self) -> None:
+        """No key could stop the microphone now, and what it heard next would be sent unseen."""
+        if self.is_listening:
+            self.hold_back()
+            self.stop()
+
     def close(self) -> None:
         """What has been heard so far is kept with the draft."""
         self.key.close()

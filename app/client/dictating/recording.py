@@ -43,7 +43,9 @@ class Recording:
         capturing = asyncio.create_task(self._capture(transcription, env))
         try:
             async for heard in transcription:
-                self.words = heard.text
+                if heard.text != self.words:
+                    self.words = heard.text
+                    self._on_change()
                 if heard.quiet_seconds >= QUIET_SECONDS and not self.is_held:
                     self.stop()
         finally:
