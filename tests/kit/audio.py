@@ -2,15 +2,18 @@
 
 import ctypes.util
 import hashlib
+import io
 import os
 import subprocess
 import sys
 import tempfile
+import wave
 from contextlib import contextmanager
 from pathlib import Path
 
 from roost.app.config.schema import Voice
 from roost.app.voice import download
+from roost.app.voice.messages import RATE
 from tests.kit.waiting import eventually, needs
 
 # Read before any test has replaced HOME.
@@ -34,6 +37,17 @@ def spoken(text):
     needs("espeak-ng")
     command = ["espeak-ng", "-v", "en-us", "-s", "150", "--stdout", text]
     return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def samples_of(text, pause):
+    """As a recorder gives them, followed by some seconds of silence."""
+    import numpy as np
+
+    with wave.open(io.BytesIO(spoken(text))) as file:
+        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+        times = np.arange(0, len(samples), file.getframerate() / RATE)
+    resampled = np.interp(times, np.arange(len(samples)), samples)
+    return np.pad(resampled, (0, int(pause * RATE))).astype("<i2").tobytes()
 
 
 class Microphone:

@@ -1,4 +1,3 @@
-import asyncio
 import json
 from contextlib import asynccontextmanager
 
@@ -6,19 +5,23 @@ import pytest
 from textual import events
 
 from roost.app.client.dictating import holding
-from tests.kit.audio import microphone_of, speech_model, spoken
-
-
-@pytest.fixture(autouse=True)
-def patient_with_a_busy_machine(monkeypatch):
-    """The test shares its loop with the screen, so its key repeats come late when that is slow."""
-    monkeypatch.setattr(holding, "RELEASE_SECONDS", 0.7)
+from roost.app.voice import microphone as capture
+from tests.kit.audio import microphone_of, samples_of, speech_model
 
 
 @pytest.fixture
 def microphone(machine):
     with microphone_of(machine) as microphone:
         yield microphone
+
+
+@pytest.fixture
+def will_say(tmp_path, monkeypatch):
+    """Sets what the next recording hears, all at once, which spares the time to say it."""
+    clip = tmp_path / "clip"
+    monkeypatch.setitem(capture.RECORDERS, "PortAudio", ["cat", str(clip), "-"])
+    monkeypatch.setattr(capture, "_STALL_SECONDS", None)
+    return lambda text, pause=0.5: clip.write_bytes(samples_of(text, pause))
 
 
 @pytest.fixture
@@ -30,26 +33,49 @@ def voice(home):
     return configure
 
 
-@asynccontextmanager
-async def held(me, key="space", character=" "):
-    async def repeat():
-        me.app.post_message(events.Key(key, character))
-        await asyncio.sleep(0.25)
-        while True:
-            me.app.post_message(events.Key(key, character))
-            await asyncio.sleep(0.03)
+def patience(seconds):
+    """How long a key counts as down. A busy machine must not be able to end a hold."""
+    patch = pytest.MonkeyPatch()
+    patch.setattr(holding, "FIRST_REPEAT_SECONDS", seconds)
+    patch.setattr(holding, "RELEASE_SECONDS", seconds)
+    return patch
 
-    repeating = asyncio.create_task(repeat())
+
+@pytest.fixture(autouse=True)
+def keys_come_up_at_once():
+    patch = patience(0.03)
+    yield
+    patch.undo()
+
+
+@asynccontextmanager
+async def held(me, key="space", character=" ", repeats=5):
+    """The presses are stamped as a keyboard repeats them, however late they are handled."""
+    times = (0.25 * bool(n) + 0.03 * n for n in range(repeats + 2))
+
+    async def press(count):
+        for _ in range(count):
+            (event := events.Key(key, character)).time = start + next(times)
+            me.app.post_message(event)
+        await me.pilot.pause()
+
+    await let_go(me)
+    start, patch = events.Key(key, character).time, patience(600)
     try:
+        await press(1)
+        await press(repeats)
         yield
     finally:
-        repeating.cancel()
-
-
-async def speak(me, microphone, text):
-    await me.see("● rec")
-    await asyncio.to_thread(microphone.play, spoken(text))
+        patch.undo()
+    await press(1)
+    await let_go(me)
 
 
 async def let_go(me):
-    await me.until(lambda: not me.prompt.composer.dictation.key.is_down)
+    key = me.prompt.composer.dictation.key
+    await me.until(lambda: not key.is_down and key.warm_up.is_over.is_set())
+
+
+async def tap(me):
+    await let_go(me)
+    await me.type(" ")

@@ -3,14 +3,16 @@ from tests.kit.audio import spoken
 from tests.kit.listener import listening
 
 
-def test_i_dictate_with_a_screen_reader(roost, model, microphone, voice):
+def test_i_dictate_with_a_screen_reader_which_is_quiet_meanwhile(roost, model, microphone, voice):
     voice(mode="tap")
-    model.will(say("On it."))
-    with listening(roost) as me:
-        me.at("you:")
+    model.will(first := say("Ready.", hold_at="Ready"), say("On it."))
+    with listening(roost, "go") as me:
+        me.hear("working")
         me.type(" ")
         me.hear("recording")
-        microphone.play(spoken("Please open the window."))
+        first.release()
+        microphone.play(spoken("Open the window."))
+        assert "Ready." not in me.text
         me.type(" ")
-        me.hear("stopped", "the window", "On it.")
-    assert "open the window" in model.last.text
+        me.hear("stopped", "window", "On it.")
+    assert "Ready." in me.text and "the window" in model.last.text

@@ -11,7 +11,7 @@ from roost.app.config import settings as settings_module
 from roost.app.voice import microphone as capture
 from roost.app.voice.microphone import CaptureFailed, open_microphone
 from tests.kit.waiting import needs
-from tests.voice.conftest import held, let_go
+from tests.voice.conftest import held
 
 FILES = {"tokenizer.json": b"{}", "model.bin": bytes(24_000_000)}
 
@@ -54,7 +54,8 @@ def hub(machine):
         server.shutdown()
 
 
-async def test_the_model_is_downloaded_once_i_agree(roost, home, microphone, hub):
+async def test_the_model_is_downloaded_once_i_agree(roost, home, will_say, hub):
+    will_say("No.")
     home.write(".roost/settings.json", json.dumps({"language": "Klingon"}))
     async with roost.open(size=(200, 40)) as me:
         hub.is_broken = True
@@ -85,7 +86,6 @@ async def test_i_am_told_what_stands_in_the_way(roost, home, monkeypatch):
         await me.see("hold space to speak")
         async with held(me):
             await me.see("The speech model is not here yet. /voice hold")
-        await let_go(me)
         assert me.prompt.text == ""
 
         monkeypatch.setitem(sys.modules, "faster_whisper", None)
@@ -97,14 +97,15 @@ async def test_i_am_told_what_stands_in_the_way(roost, home, monkeypatch):
         await me.see("disabled by your organization's policy")
 
 
-async def test_a_key_of_my_own_replaces_space(roost, home, microphone, voice):
+async def test_a_key_of_my_own_replaces_space(roost, home, will_say, voice):
     voice()
+    will_say("No.")
     keys = [{"context": "Chat", "bindings": {"meta+k": "voice:pushToTalk"}}]
     home.write(".roost/keybindings.json", json.dumps({"bindings": keys}))
     async with roost.open(size=(200, 40)) as me:
         await me.see("hold alt+k to speak")
         async with held(me):
-            await me.until(lambda: len(me.prompt.text) > 10)
+            await me.until(lambda: me.prompt.text == " " * 6)
         await me.press("alt+k")
         await me.see("key repeat off, use /voice tap")
 

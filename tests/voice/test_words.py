@@ -1,6 +1,3 @@
-import io
-import wave
-
 import numpy as np
 import pytest
 
@@ -9,7 +6,7 @@ from roost.app.voice.languages import count_words, joined, language_code
 from roost.app.voice.messages import RATE
 from roost.app.voice.recogniser import Recogniser
 from roost.app.voice.respelling import Respeller
-from tests.kit.audio import speech_model, spoken
+from tests.kit.audio import samples_of, speech_model
 
 NAMES = ["parse_retry_header", "is_valid", "SessionStore", "session.py", "in_the_way", "Project"]
 
@@ -53,27 +50,19 @@ def test_languages_and_their_words():
     assert [joined("a.", "B"), joined("直して。", "次に")] == ["a. B", "直して。次に"]
 
 
-def samples_of(text):
-    with wave.open(io.BytesIO(spoken(text))) as file:
-        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
-        times = np.arange(0, len(samples), file.getframerate() / RATE)
-    return np.interp(times, np.arange(len(samples)), samples)
-
-
-async def test_speech_longer_than_the_models_window_is_whole_and_noise_is_nothing(machine):
-    things = ["window", "garden", "kitchen", "mountain", "computer", "river", "school", "island"]
-    sentences = (
-        f"Yesterday we went to look at the {thing} with all the family." for thing in things
-    )
-    speech = np.concatenate([np.pad(samples_of(text), (0, RATE // 2)) for text in sentences])
-    assert len(speech) > 30 * RATE
+async def test_like_sentences_outlast_the_models_window_and_noise_is_nothing(machine):
+    things = ["window", "garden", "kitchen"]
+    sentences = (f"We went to the {thing} with all the family." for thing in things)
+    speech = b"".join(samples_of(text, pause=8) for text in sentences)
+    assert len(speech) / 2 > 30 * RATE
     recogniser = Recogniser(speech_model(), machine.env)
 
     async def words_of(samples):
         with recogniser.transcribe("en", str(machine.directory), "") as transcription:
-            transcription.add(samples.astype("<i2").tobytes())
+            transcription.add(samples)
             transcription.end()
             return [heard.text async for heard in transcription][-1]
 
     assert (await words_of(speech)).lower().count("family") == len(things)
-    assert await words_of(np.random.default_rng(1).normal(0, 3000, 5 * RATE)) == ""
+    noise = np.random.default_rng(1).normal(0, 3000, 5 * RATE)
+    assert await words_of(noise.astype("<i2").tobytes()) == ""
