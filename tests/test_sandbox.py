@@ -151,13 +151,26 @@ def test_subagents_and_skills_are_confined_and_a_worktree_can_be_made(roost, mod
     assert not (home / "out").exists()
 
 
-def test_commits_work_from_a_subfolder(roost, confine, repo):
-    confine()
+def test_a_commit_works_from_a_subfolder_and_keeps_what_is_hidden(roost, confine, repo):
+    confine(filesystem={"denyRead": ["secrets"]})
+    repo.write("package/secrets/key", "secret")
+    repo.git("add", ".")
+    repo.git("commit", "-m", "Start")
     repo.write("package/new", "")
     roost.directory = repo / "package"
-    commit = "git add new && git -c user.name=a -c user.email=a@example.com commit -m Inside"
+    commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m Inside"
     roost.perform(call("Bash", command=commit), flags=())
-    assert "Inside" in repo.git("log", "--oneline")
+    assert repo.git("ls-tree", "-r", "--name-only", "HEAD").split() == [
+        "package/new",
+        "package/secrets/key",
+    ]
+
+
+def test_my_own_proxy_carries_the_traffic(roost, confine, repo, site):
+    confine(network={"allowedDomains": ["a.test"]})
+    roost.env |= {"http_proxy": f"http://me:secret@{site}", "no_proxy": "127.0.0.1"}
+    fetched = outputs(roost, repo, "curl -s a.test/page; env | grep me:secret; true")
+    assert fetched == ["served http://a.test/page"]
 
 
 async def test_i_am_asked_once_about_a_new_host(roost, confine, model, site):

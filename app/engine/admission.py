@@ -10,7 +10,7 @@ from roost.app.permissions.effects import Connects
 from roost.app.permissions.policy import Ruling
 from roost.app.permissions.sandbox.hosts import Host
 from roost.app.protocol.dialogs import Body, Code
-from roost.app.protocol.records import Prompted, Record, Replied, TurnEnded
+from roost.app.protocol.records import Prompted, Queued, Record, Replied, TurnEnded
 from roost.app.protocol.topics.sandbox import NETWORK_REQUEST
 from roost.app.tools.base import Tool
 from roost.app.tools.workspace import Workspace
@@ -70,7 +70,10 @@ class Admission:
             if host in self._refused and not is_listed:
                 return self._refused[host]
             request = PendingCall(call, "SandboxNetwork", {"host": str(host), "for": reach.command})
-            if why := (await approve(self._session, request, reach, ruling)).refusal:
+            approval = await approve(self._session, request, reach, ruling)
+            if approval.comment:
+                self._session.record(Queued(approval.comment, "comment"))
+            if why := approval.refusal:
                 self._refused[host] = why
             elif not is_listed:
                 (self._for_session if verdict.behavior == "ask" else self._for_now).add(host)

@@ -11,6 +11,7 @@ from roost.app.permissions.sandbox.access import Access, Zones
 
 _LAUNCHER = Path(__file__).with_name("launcher.py").resolve()
 _ISOLATION = ("--unshare-all", "--cap-drop", "ALL")
+_SHUT = ("--perms", "0000", "--tmpfs")
 _SYSTEM = ("--dev", "/dev", "--proc", "/proc")
 # A program in the project, or on a PATH that its settings give, must never stand in for bwrap.
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
@@ -32,8 +33,8 @@ def obstacle() -> str:
 
 @cache
 def _trial(bwrap: str) -> str:
-    command = [bwrap, *_ISOLATION, "--ro-bind", "/", "/", *_SYSTEM, "/bin/sh", "-c", ":"]
-    trial = subprocess.run(command, capture_output=True, text=True, env={})
+    command = [bwrap, *_ISOLATION, "--ro-bind", "/", "/", *_SYSTEM, *_SHUT, "/dev/shut"]
+    trial = subprocess.run([*command, "/bin/sh", "-c", ":"], capture_output=True, text=True, env={})
     return f"bubblewrap cannot start here ({trial.stderr.strip()})." if trial.returncode else ""
 
 
@@ -48,7 +49,11 @@ def wrapper(zones: Zones, proxy: Path, *, unix_sockets: bool) -> list[str]:
                 *[str(path)] * 2,
             )
         elif path.is_dir():
-            mounts += ("--tmpfs", str(path))
+            # Git would take the files of a folder that merely looks empty for deleted.
+            is_shut = zones.get(path.parent) is Access.WRITE and not any(
+                path in deeper.parents for deeper in zones
+            )
+            mounts += (*(_SHUT if is_shut else ("--tmpfs",)), str(path))
             last += ("--remount-ro", str(path))
         elif path.exists():
             mounts += ("--ro-bind", os.devnull, str(path))
