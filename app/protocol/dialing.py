@@ -27,6 +27,7 @@ class Dialer:
         try:
             link = Link.dial(self._runtime)
         except TimeoutError:
+            self._report("The background service is not answering, and will be restarted")
             return None
         if link and link.is_usable:
             return link
@@ -36,10 +37,13 @@ class Dialer:
             from roost.app.protocol.service import ensure_service
 
             self._starts += bool(ensure_service(self._runtime))
-            if (waited := _START_SECONDS - self._deadline + time.monotonic()) > _QUIET_SECONDS:
-                self._on_wait(f"Waiting for the background service to start: {waited:.0f} s")
+            self._report("Waiting for the background service to start")
             time.sleep(0.01)
         return None
+
+    def _report(self, reason: str) -> None:
+        if (waited := _START_SECONDS - self._deadline + time.monotonic()) >= _QUIET_SECONDS:
+            self._on_wait(f"{reason}: {waited:.0f} s")
 
     def _wait_for_restart(self, link: Link) -> None:
         link.close()
