@@ -1,5 +1,6 @@
 """Reaching Claude through Amazon, Google or Microsoft."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
@@ -7,6 +8,7 @@ from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 
 Provider = Literal["bedrock", "mantle", "vertex", "foundry"]
+GATEWAY_TOKEN = "ANTHROPIC_AUTH_TOKEN"
 _URL_VARIABLES = {"mantle": "ANTHROPIC_BEDROCK_MANTLE_BASE_URL"}
 _KEY_VARIABLES = {
     "bedrock": ("AWS_BEARER_TOKEN_BEDROCK",),
@@ -15,6 +17,7 @@ _KEY_VARIABLES = {
     "foundry": ("ANTHROPIC_FOUNDRY_AUTH_TOKEN", "ANTHROPIC_FOUNDRY_API_KEY"),
 }
 _BEDROCK_AREAS = {"us-gov-": "us-gov", "us-": "us", "eu-": "eu", "ap-": "apac"}
+_DATED = {"claude-haiku-4-5": "claude-haiku-4-5-20251001"}
 
 
 class Cloud(NamedTuple):
@@ -28,13 +31,21 @@ class Cloud(NamedTuple):
 
     def model_id(self, name: str) -> str:
         """The provider's name for a model. One that is already in its form is left alone."""
-        return self.model_prefix + name if name.startswith("claude-") else name
+        if not name.startswith("claude-"):
+            return name
+        if dated := re.fullmatch(r"(.*)-(\d{8})", _DATED.get(name, name)):
+            forms = {"bedrock": f"{dated[0]}-v1:0", "vertex": f"{dated[1]}@{dated[2]}"}
+            name = forms.get(self.provider, name)
+        is_versioned = (self.provider, name) == ("bedrock", "claude-opus-4-6")
+        return self.model_prefix + name + "-v1" * is_versioned
 
 
-def cloud_of(env: Mapping[str, str]) -> Cloud | None:
-    chosen = (name for name in get_args(Provider) if switch(env, f"CLAUDE_CODE_USE_{name.upper()}"))
-    if not (provider := next(chosen, None)):
+def cloud_of(env: Mapping[str, str], model_id: str = "") -> Cloud | None:
+    """A model may have a region or an endpoint of its own."""
+    chosen = [name for name in get_args(Provider) if switch(env, f"CLAUDE_CODE_USE_{name.upper()}")]
+    if not chosen:
         return None
+    provider = "mantle" if "mantle" in chosen and model_id.startswith("anthropic.") else chosen[0]
     switched = f"CLAUDE_CODE_USE_{provider.upper()}"
 
     def needed(*names: str) -> str:
@@ -48,7 +59,7 @@ def cloud_of(env: Mapping[str, str]) -> Cloud | None:
     key = next((name for name in _KEY_VARIABLES[provider] if env.get(name, "").strip()), None)
     # A gateway in front of the provider does the signing, and may want a token of its own.
     if switch(env, f"CLAUDE_CODE_SKIP_{provider.upper()}_AUTH"):
-        key = "ANTHROPIC_AUTH_TOKEN"
+        key = key or GATEWAY_TOKEN
     if provider == "foundry":
         if not key:
             needed(*_KEY_VARIABLES[provider])
@@ -56,7 +67,7 @@ def cloud_of(env: Mapping[str, str]) -> Cloud | None:
         url = url or f"https://{resource}.services.ai.azure.com/anthropic"
         return Cloud(provider, url, key_variable=key)
     if provider == "vertex":
-        region = needed("CLOUD_ML_REGION")
+        region = needed(*_vertex_region_variables(model_id), "CLOUD_ML_REGION")
         project = needed("ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT")
         return Cloud(provider, url or _vertex_url(region), region, project, key_variable=key)
     region = needed("AWS_REGION", "AWS_DEFAULT_REGION")
@@ -67,6 +78,14 @@ def cloud_of(env: Mapping[str, str]) -> Cloud | None:
     area = env.get("ANTHROPIC_BEDROCK_REGION_PREFIX") or next(areas, "global")
     url = url or f"https://bedrock-runtime.{region}.amazonaws.com"
     return Cloud(provider, url, region, "", f"{area}.anthropic.", key)
+
+
+def _vertex_region_variables(model_id: str) -> list[str]:
+    """Some have the version before the line, and some after."""
+    if not (named := re.match(r"claude-([a-z]+)-(\d+(?:-\d\b)?)", model_id)):
+        return []
+    line, version = named[1].upper(), named[2].replace("-", "_")
+    return [f"VERTEX_REGION_CLAUDE_{name}" for name in (f"{version}_{line}", f"{line}_{version}")]
 
 
 def _vertex_url(region: str) -> str:

@@ -131,6 +131,7 @@ class ServerRule(Struct, frozen=True, rename="camel"):
 class Values(Struct, frozen=True, rename="camel"):
     model: str | None = None
     fallback_model: list[str] | str = []
+    model_overrides: dict[str, str] = {}
     available_models: list[str] | None = None
     enforce_available_models: bool = False
     effort_level: Effort | None = None

@@ -16,10 +16,15 @@ from roost.app.protocol.handshake import PROTOCOL, Welcome, this_build
 from roost.app.protocol.link import Link
 from roost.app.protocol.wire import LONGEST_LINE, line
 
+_READ_BY_THE_SDK = ("ANTHROPIC_", "AWS_BEARER_TOKEN_BEDROCK", "AWS_PROFILE")
+
 
 @contextmanager
 def embedded_engine() -> Iterator[Link]:
     """On leaving, waits until the engine has ended its turn and its commands."""
+    # As in the worker, the SDK must not find what the session's settings have overridden.
+    for name in [name for name in os.environ if name.startswith(_READ_BY_THE_SDK)]:
+        del os.environ[name]
     load_sdk()
     ours, theirs = socket.socketpair()
     thread = threading.Thread(

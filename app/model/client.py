@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +10,7 @@ from functools import cache
 
 import msgspec
 
+from roost.app.config.clouds import cloud_of
 from roost.app.config.credentials import ANTHROPIC_URL, SAVED, Endpoint, find_endpoint
 from roost.app.config.env import switch
 from roost.app.config.imports import long_lived_objects
@@ -18,15 +18,14 @@ from roost.app.config.launch import Launch
 from roost.app.config.schema import ModelFacts, Price
 from roost.app.config.settings import Settings
 from roost.app.model import rate_gate
+from roost.app.model.access import Access
 from roost.app.model.catalogue import Catalogue
-from roost.app.model.cloud_sign_in import Pass, require_library, sign_in
 from roost.app.model.failures import Kind, ModelError
-from roost.app.model.key_helper import run_key_helper
 from roost.app.model.lazy_sdk import import_lazily
 from roost.app.model.receive import Observer, receive
 from roost.app.model.request import Prompt, encode_request
 from roost.app.model.retry import Retries
-from roost.app.model.route import Route, custom_headers, route_to
+from roost.app.model.route import Route, custom_headers
 from roost.app.model.stream import Reply, ReplyReader
 from roost.app.model.table import Model, ModelTable, built_in
 
@@ -53,8 +52,7 @@ class ModelClient:
     def __init__(self, launch: Launch, settings: Callable[[], Settings]) -> None:
         self._launch = launch
         self._settings = settings
-        self._helper_key: str | None = None
-        self._pass: tuple[object, Pass] | None = None
+        self._access = Access(launch.directory)
         self._route: Route | None = None
         self._old_version = False
         self._fast_refused = False
@@ -73,11 +71,7 @@ class ModelClient:
 
     @property
     def secret(self) -> str | None:
-        return (
-            self.endpoint.secret
-            or self._helper_key
-            or (self._pass[1].secret if self._pass else None)
-        )
+        return self.endpoint.secret or self._access.secret
 
     def resolve(self, name: str) -> Model:
         return self._table.resolve(name)
@@ -167,13 +161,13 @@ class ModelClient:
                 raise self._with_advice(error)
 
     async def _limit_on(self, prompt: Prompt, model: Model) -> rate_gate.Limit:
-        route = await self._connect()
+        route = await self._connect(model.id)
         return rate_gate.Limit(route.url, route.secret, model.id, prompt.fast)
 
     def _mend(self, kind: Kind) -> bool:
         """Change what the server objected to, if that is ours to change."""
-        if kind is Kind.UNAUTHORIZED and (self._helper_key or self._pass):
-            self._helper_key = self._pass = None
+        if kind is Kind.UNAUTHORIZED and self._access.secret:
+            self._access.expire()
         elif kind is Kind.VERSION_REFUSED:
             self._old_version = True
         elif kind is Kind.SPEED_REFUSED:
@@ -197,13 +191,10 @@ class ModelClient:
             return error
         return ModelError(error.kind, f"{error}\n{advice}", error.status)
 
-    async def _connect(self) -> Route:
-        env, endpoint = self._settings().env, self.endpoint
-        if endpoint.helper and not self._helper_key:
-            self._helper_key = await run_key_helper(endpoint.helper, self._launch.directory, env)
-        route = route_to(endpoint.url, self.secret, endpoint.source != "ANTHROPIC_AUTH_TOKEN", env)
-        if endpoint.cloud:
-            route = await self._through_cloud(route)
+    async def _connect(self, model_id: str = "") -> Route:
+        env = self._settings().env
+        cloud = self.endpoint.cloud and cloud_of(env, model_id)
+        route = await self._access.route(self.endpoint, cloud, env)
         if route != self._route:
             await asyncio.shield(asyncio.wrap_future(load_sdk()))
             from roost.app.model.sdk import client_for
@@ -211,19 +202,6 @@ class ModelClient:
             await asyncio.to_thread(client_for, route)
             self._route = route
         return route
-
-    async def _through_cloud(self, route: Route) -> Route:
-        env, cloud = self._settings().env, self.endpoint.cloud
-        assert cloud
-        if cloud.key_variable:
-            if cloud.provider == "bedrock":
-                require_library(cloud.provider)
-            return route._replace(cloud=cloud, secret=self.endpoint.secret)
-        if not self._pass or self._pass[0] != env or self._pass[1].renew_at < time.time():
-            self._pass = env, await sign_in(cloud.provider, self._launch.directory, env)
-        # Without its time, so that sessions with the same keys share connections.
-        signed = msgspec.structs.replace(self._pass[1], renew_at=0)
-        return route._replace(cloud=cloud, secret=signed.secret, cloud_pass=signed)
 
     def _headers(self, *, fast: bool) -> dict[str, str]:
         env = self._settings().env
@@ -243,14 +221,15 @@ class ModelClient:
     ) -> None:
         settings = self._settings()
         fast = prompt.fast and not self._fast_refused
-        name = model.id
-        if cloud := self.endpoint.cloud:
-            model = msgspec.structs.replace(model, id=cloud.model_id(model.id))
-        body = encode_request(prompt, model, settings.env, fast=fast)
-        observer.sending(name, body)
+        route = await self._connect(model.id)
+        cloud = route.cloud
+        name = settings.values.model_overrides.get(model.id)
+        name = name or (cloud.model_id(model.id) if cloud else model.id)
+        sent = msgspec.structs.replace(model, id=name)
+        body = encode_request(prompt, sent, settings.env, fast=fast)
+        observer.sending(model.id, body)
         if len(body) > (most := _LARGEST_REQUEST_MB.get(cloud.provider if cloud else "", 32)) * 1e6:
             raise ModelError(Kind.TOO_LONG, f"The request is over the API's limit of {most} MB.")
-        route = await self._connect()
         from roost.app.model.sdk import stream
 
         await receive(stream(route, body, self._headers(fast=fast)), reader, observer)

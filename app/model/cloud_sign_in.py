@@ -13,7 +13,7 @@ from importlib.util import find_spec
 
 import msgspec
 
-from roost.app.config.clouds import Provider
+from roost.app.config.clouds import Cloud, Provider
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.key_helper import run_key_helper
 
@@ -29,8 +29,11 @@ class Pass(msgspec.Struct, frozen=True):
     session_token: str | None = None
 
 
-def require_library(provider: Provider) -> None:
-    extra, module = ("vertex", "google") if provider == "vertex" else ("bedrock", "boto3")
+def require_library(cloud: Cloud) -> None:
+    # Bedrock's stream has a framing of its own, so it needs the library even with a key.
+    if cloud.key_variable and cloud.provider != "bedrock":
+        return
+    extra, module = ("vertex", "google") if cloud.provider == "vertex" else ("bedrock", "boto3")
     if not find_spec(module) or (extra == "vertex" and not find_spec("google.auth")):
         from roost.app.config.installation import extra_command
 
@@ -38,7 +41,6 @@ def require_library(provider: Provider) -> None:
 
 
 async def sign_in(provider: Provider, directory: str, env: Mapping[str, str]) -> Pass:
-    require_library(provider)
     command = shlex.join([sys.executable, "-I", "-m", __name__, provider])
     output = await run_key_helper(command, directory, env, f"Signing in to {provider.title()}")
     return msgspec.json.decode(output, type=Pass)

@@ -45,9 +45,12 @@ _STATUS_OF_TYPE = {
     "request_too_large": 413,
     "rate_limit_error": 429,
     "overloaded_error": 529,
+    "validationException": 400,
+    "throttlingException": 429,
+    "serviceUnavailableException": 529,
 }
 _BAD_REQUESTS = {
-    r"prompt is too long|exceed_context_size|exceeds? .*context": Kind.TOO_LONG,
+    r"(prompt|input) is too long|exceed_context_size|exceeds? .*context": Kind.TOO_LONG,
     r"invalid `?signature": Kind.STALE_THINKING,
     r"\b(images?|pdf|media)\b": Kind.MEDIA_REFUSED,
     r"anthropic-version": Kind.VERSION_REFUSED,
@@ -86,7 +89,7 @@ def _kind(status: int, error: dict[str, Any], headers: Mapping[str, str]) -> Kin
         return Kind.FATAL
     if status == 429:
         return Kind.RATE_LIMITED
-    if status == 529:
+    if status == 529 or headers.get("x-amzn-errortype", "").startswith("ServiceUnavailable"):
         return Kind.OVERLOADED
     if status in (408, 409) or status >= 500 or should_retry == "true":
         return Kind.TRANSIENT

@@ -38,6 +38,8 @@ class Route(NamedTuple):
     identity: Identity | None = None
     cloud: Cloud | None = None
     cloud_pass: Pass | None = None
+    authorization: str | None = None
+    """For a gateway that signs: the header to send in place of the cloud's, or empty for none."""
 
 
 def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, str]) -> Route:
@@ -77,6 +79,19 @@ def certificates(route: Route) -> ssl.SSLContext:
     return context
 
 
+def with_identity(route: Route) -> ssl.SSLContext:
+    """Only the model's server is shown the client certificate."""
+    context = certificates(route)
+    if identity := route.identity:
+        try:
+            context.load_cert_chain(identity.file, identity.key_file, identity.passphrase)
+        except OSError as error:
+            advice = "Check CLAUDE_CODE_CLIENT_CERT, CLAUDE_CODE_CLIENT_KEY and its passphrase."
+            message = f"Cannot load the client certificate: {error}. {advice}"
+            raise ModelError(Kind.FATAL, message) from None
+    return context
+
+
 def custom_headers(env: Mapping[str, str]) -> dict[str, str]:
     lines = (line.partition(":") for line in env.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines())
     return {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
@@ -86,9 +101,9 @@ def proxy_for(url: str, env: Mapping[str, str]) -> str | None:
     def variable(name: str) -> str:
         return env.get(name) or env.get(name.upper(), "")
 
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if not _is_http(url):
         raise RoostError(f"{url!r} is not an http or https URL. Check ANTHROPIC_BASE_URL.")
+    parts = urlsplit(url)
     direct = ["localhost", "127.0.0.1", "::1", *variable("no_proxy").replace(",", " ").split()]
     for host in direct:
         suffix = "." + host.lstrip("*.").lower()
@@ -98,5 +113,17 @@ def proxy_for(url: str, env: Mapping[str, str]) -> str | None:
             or f".{parts.netloc}".endswith(suffix)
         ):
             return None
-    proxy = variable(f"{parts.scheme}_proxy")
-    return (proxy if "://" in proxy else f"http://{proxy}") if proxy else None
+    if not (proxy := variable(f"{parts.scheme}_proxy").strip()):
+        return None
+    if not _is_http(proxy := proxy if "://" in proxy else f"http://{proxy}"):
+        # It may hold a password, so it is not quoted.
+        raise RoostError(f"{parts.scheme.upper()}_PROXY is not an http or https URL.")
+    return proxy
+
+
+def _is_http(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

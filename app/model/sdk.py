@@ -3,7 +3,7 @@
 import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import anthropic
@@ -11,7 +11,7 @@ import httpx2
 import msgspec
 
 from roost.app.model.failures import Kind, ModelError, api_failure
-from roost.app.model.route import Route, certificates
+from roost.app.model.route import Route, with_identity
 
 
 @lru_cache(maxsize=64)
@@ -22,7 +22,8 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
-        verify=_with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        event_hooks={"request": [partial(_authorize, route.authorization)]},
+        verify=with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
     options: dict[str, Any] = {
         "base_url": route.url,
@@ -43,17 +44,12 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
     )
 
 
-def _with_identity(route: Route) -> ssl.SSLContext:
-    """Only the model's server is shown the client certificate."""
-    context = certificates(route)
-    if identity := route.identity:
-        try:
-            context.load_cert_chain(identity.file, identity.key_file, identity.passphrase)
-        except OSError as error:
-            advice = "Check CLAUDE_CODE_CLIENT_CERT, CLAUDE_CODE_CLIENT_KEY and its passphrase."
-            message = f"Cannot load the client certificate: {error}. {advice}"
-            raise ModelError(Kind.FATAL, message) from None
-    return context
+async def _authorize(authorization: str | None, request: httpx2.Request) -> None:
+    """The clouds' clients insist on a credential, and write it over the user's header."""
+    if authorization:
+        request.headers["authorization"] = authorization
+    elif authorization is not None:
+        request.headers.pop("authorization", None)
 
 
 async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
@@ -107,7 +103,10 @@ def _translated_errors(route: Route) -> Iterator[None]:
         elif any(isinstance(c, (httpx2.RemoteProtocolError, httpx2.ReadError)) for c in causes):
             message = f"The connection to {server} broke."
         else:
-            message = f"Cannot reach {server}: {_in_words(causes)}."
+            proxy = f" through {httpx2.URL(route.proxy).netloc.decode()}" if route.proxy else ""
+            message = f"Cannot reach {server}{proxy}: {_in_words(causes)}."
+            if any(isinstance(c, httpx2.ProxyError) and str(c).startswith("4") for c in causes):
+                raise ModelError(Kind.FATAL, f"{message} Check HTTPS_PROXY.") from None
         raise ModelError(Kind.TRANSIENT, message) from None
 
 
