@@ -12,6 +12,9 @@ from tests.kit.machine import KEY
     ("arguments", "message"),
     [
         (["udpate"], "Did you mean roost update?"),
+        (["--dangerously-skip-permissions", "udpate"], "Did you mean roost update?"),
+        (["--model", "opus", "doctor"], "A command comes first: roost doctor."),
+        (["install", "newest"], "Give a version such as 0.1.0"),
         (["-p", "x", "--modle", "opus"], "Did you mean --model?"),
         (["setup-token"], "setup-token is not supported: it needs a claude.ai account"),
         (["auth", "login", "--sso"], "auth login is not supported"),
@@ -26,10 +29,10 @@ def test_what_roost_does_not_have_starts_nothing(machine, arguments, message):
     assert message in done.stderr
 
 
-def test_an_alias_that_skips_permissions_can_still_reach_the_daemon(machine):
-    assert (
-        machine.run("--dangerously-skip-permissions", "daemon", "status").stdout == "not running\n"
-    )
+def test_an_alias_that_skips_permissions_can_still_reach_the_commands(machine):
+    skip = "--dangerously-skip-permissions"
+    assert machine.run(skip, "daemon", "status").stdout == "not running\n"
+    assert machine.run(skip, "agents", "--json").stdout == "[]\n"
 
 
 def test_i_see_which_credentials_are_used_and_forget_the_saved_ones(machine, home, model):
@@ -52,6 +55,8 @@ def test_the_doctor_names_each_problem_and_changes_nothing(machine, home, repo):
     problems = [line for line in done.stdout.splitlines() if line.startswith("problem")]
     assert done.returncode == 1 and machine.service is None
     assert "Bash(rm" in problems[0] and "Set ANTHROPIC_API_KEY" in problems[1]
+    machine.env |= {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": "http://127.0.0.1:port"}
+    assert "is not an http or https URL" in machine.run("doctor").stdout
 
 
 async def test_i_have_the_agent_fix_what_the_doctor_found(roost, home, model):
@@ -67,7 +72,7 @@ async def test_i_have_the_agent_fix_what_the_doctor_found(roost, home, model):
 def test_update_prints_the_command_for_this_installation(machine):
     checkout = Path(__file__).parents[1]
     assert machine.run("update").stdout == f"git -C {checkout} pull\n"
-    assert machine.run("install", "0.1.0").stdout.endswith("switch --detach v0.1.0\n")
+    assert machine.run("install", "v0.1.0").stdout.endswith("switch --detach v0.1.0\n")
 
 
 _COMPLETE = {
@@ -91,9 +96,9 @@ def test_tab_completes_commands_flags_and_session_names(roost, model, shell):
         return subprocess.run(command, env=env, capture_output=True, text=True).stdout.strip()
 
     assert completed("roost attac") == "attach"
-    assert completed("roost attach fl") == "flaky login"
+    assert completed("roost kill fl") == "flaky login"
     assert completed("roost daemon stop --k") == "--keep-workers"
-    assert completed("roost --permission-mode acc") == "acceptEdits"
+    assert completed("roost --permission-mode=acc").endswith("=acceptEdits")
 
 
 def test_only_available_models_can_be_chosen(roost, home, model):

@@ -1,6 +1,8 @@
 """`roost auth`."""
 
 import json
+import sys
+from contextlib import suppress
 
 from roost.app.cli.parser import Parser
 from roost.app.cli.shell import launch_here
@@ -16,11 +18,16 @@ def main(arguments: list[str]) -> int:
     parser = Parser("roost auth", description="The credentials that a session here would use.")
     commands = parser.add_subparsers(required=True, dest="command")
     status = commands.add_parser("status", help="print them as JSON; exit 1 if there are none")
-    status.add_argument("--text", action="store_true", help="print a sentence instead")
+    form = status.add_mutually_exclusive_group().add_argument
+    form("--json", action="store_true", help="the default")
+    form("--text", action="store_true", help="print a sentence instead")
     commands.add_parser("logout", help="forget the saved key or local server")
     options, launch = parser.parse_args(arguments), launch_here()
     if options.command == "logout":
         print(forget_login(launch.paths))
+        with suppress(RoostError):
+            left = find_endpoint(SettingsFiles(launch).current(), launch.paths)
+            print(f"Sessions here still use {left.description}.", file=sys.stderr)
         return 0
     try:
         endpoint = find_endpoint(SettingsFiles(launch).current(), launch.paths)

@@ -17,6 +17,8 @@ from roost.app.config.installation import extra_command
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.config.settings import SettingsFiles
+from roost.app.model.cloud_sign_in import require_library
+from roost.app.model.route import route_to, with_identity
 from roost.app.permissions.rules import parse_rules
 from roost.app.permissions.sandbox.scope import obstacle
 from roost.app.protocol.handshake import this_build
@@ -56,7 +58,16 @@ def _settings(launch: Launch) -> Iterator[Finding]:
 
 
 def _credentials(launch: Launch) -> Iterator[Finding]:
-    yield Finding("ok", find_endpoint(SettingsFiles(launch).current(), launch.paths).description)
+    settings = SettingsFiles(launch).current()
+    endpoint = find_endpoint(settings, launch.paths)
+    with_identity(route_to(endpoint.url, endpoint.secret, True, settings.env))
+    if endpoint.cloud:
+        require_library(endpoint.cloud)
+    is_untried = endpoint.helper or (endpoint.cloud and not endpoint.cloud.key_variable)
+    if is_untried:
+        yield Finding("note", f"{endpoint.description}. Not tried here; `roost -p hi` tries it.")
+    else:
+        yield Finding("ok", endpoint.description)
 
 
 def _git(launch: Launch) -> Iterator[Finding]:

@@ -4,9 +4,11 @@ import importlib
 import os
 from argparse import Action, ArgumentParser
 from collections.abc import Iterator
+from contextlib import suppress
 
-from roost.app.cli.main import SUBCOMMANDS, module_of
+from roost.app.cli.main import SUBCOMMANDS, command_in, module_of
 from roost.app.cli.parser import Described, Parser
+from roost.app.config.errors import RoostError
 from roost.app.config.launch import MODEL_LINES
 
 _SCRIPTS = {
@@ -31,8 +33,7 @@ compdef _roost roost""",
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["--next"]:
         *before, typed = arguments[1:] or [""]
-        found = (word for word in _candidates(before, typed) if word.startswith(typed))
-        print(*filter(str.isprintable, dict.fromkeys(found)), sep="\n")
+        print(*filter(str.isprintable, dict.fromkeys(_matches(before, typed))), sep="\n")
         return 0
     parser = Parser(
         "roost completion",
@@ -54,12 +55,22 @@ def parser_of(command: str | None) -> ArgumentParser:
     raise AssertionError(command)
 
 
+def _matches(before: list[str], typed: str) -> Iterator[str]:
+    flag, sign, value = typed.partition("=")
+    if flag.startswith("--") and sign:
+        return (f"{flag}={word}" for word in _matches([*before, flag], value))
+    # Bash makes a word of the sign.
+    before, typed = [word for word in before if word != "="], typed.removeprefix("=")
+    return (word for word in _candidates(before, typed) if word.startswith(typed))
+
+
 def _candidates(before: list[str], typed: str) -> Iterator[str]:
     if not before and not typed.startswith("-"):
         yield from SUBCOMMANDS
         return
-    parser = parser_of(before[0] if before and before[0] in SUBCOMMANDS else None)
-    for word in before[1:]:
+    command, words = command_in(before)
+    parser = parser_of(command)
+    for word in words:
         for action in parser._actions:
             if isinstance(action.choices, dict) and isinstance(action.choices.get(word), Parser):
                 parser = action.choices[word]
@@ -86,4 +97,5 @@ def _sessions() -> Iterator[str]:
     from roost.app.config.paths import Paths
 
     for file in sorted(Paths(os.environ).roost.glob("jobs/*/state.json")):
-        yield from filter(None, (read_object(file).get("name"), file.parent.name))
+        with suppress(RoostError, OSError):
+            yield from filter(None, (read_object(file).get("name"), file.parent.name))

@@ -40,21 +40,32 @@ SUBCOMMANDS = {
     "update": "print the command that updates Roost (also `install`)",
     "completion": "print tab completion for bash, zsh or fish",
 }
-_ALIASES = {"install": "update", "kill": "stop", "plugins": "plugin"}
+_ALIASES = {"install": "update", "upgrade": "update", "kill": "stop", "plugins": "plugin"}
+_SKIPS = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
 
 
 def module_of(command: str | None) -> str:
     return f"{__package__}.{command or 'session'}".replace("-", "_")
 
 
-def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
+def command_in(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The command, or None for a session, and what is left for it."""
     first, rest = "".join(arguments[:1]), arguments[1:]
-    # People keep these in an alias, which must not turn `daemon stop` into a prompt.
-    is_skip = first.endswith("dangerously-skip-permissions") and rest[:1] == ["daemon"]
-    if is_skip or [first, *rest[:1]] == ["project", "purge"]:
-        return _split(rest)
+    if [first, *rest[:1]] == ["project", "purge"]:
+        return "purge", rest[1:]
     if (name := _ALIASES.get(first, first)) in SUBCOMMANDS:
         return name, rest
+    # People keep these in an alias, which must not turn a command into an unguarded prompt.
+    if first in _SKIPS and rest:
+        command, left = command_in(rest)
+        if command == "agents" and "--json" not in left:
+            return command, [first, *left]
+        if command:
+            return command, left
+    return None, arguments
+
+
+def _check_prompt(first: str) -> None:
     if first in COMMANDS:
         raise RoostError(refusal(first, COMMANDS[first]))
     if first.isalpha() and first.islower():
@@ -62,12 +73,13 @@ def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
 
         if meant := nearest(first, SUBCOMMANDS):
             raise RoostError(f"Did you mean roost {meant}? For a prompt, use: roost -- {first}")
-    return None, arguments
 
 
 def main() -> None:
     try:
-        name, arguments = _split(sys.argv[1:])
+        name, arguments = command_in(sys.argv[1:])
+        if not name:
+            _check_prompt(next((word for word in arguments if word not in _SKIPS), ""))
         with long_lived_objects():
             command = importlib.import_module(module_of(name))
         status = command.main(arguments)

@@ -13,6 +13,7 @@ from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.printing import options_of
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
+from roost.app.cli.main import SUBCOMMANDS
 from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.encoding import as_text, is_binary
@@ -28,6 +29,9 @@ _STDIN_PATIENCE_SECONDS = 3
 
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
+    if options.prompt in SUBCOMMANDS and not (options.print or options.bg or "--" in arguments):
+        word = options.prompt
+        raise RoostError(f"A command comes first: roost {word}. For a prompt, put -- before it.")
     launch = launch_here(flags_of(options), interactive=not (options.print or options.init_only))
     launch = placed(launch, options)
     if options.init_only:

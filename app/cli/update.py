@@ -1,6 +1,7 @@
 """`roost update` and `roost install`. Roost never changes its own files."""
 
 import os
+import re
 import sys
 
 from roost.app.cli.parser import Parser
@@ -15,7 +16,9 @@ def main(arguments: list[str]) -> int:
     version = parser.parse_args(arguments).version
     if switch(os.environ, "DISABLE_UPDATES"):
         raise RoostError("DISABLE_UPDATES is set. Ask whoever manages this machine.")
-    command = update_command(None if version in ("stable", "latest") else version)
+    if not (named := re.fullmatch(r"stable|latest|v?(\d[\w.]*)", version or "latest")):
+        raise RoostError(f"Give a version such as 0.1.0, stable or latest, not {version!r}.")
+    command = update_command(named[1])
     print("Roost does not update itself. Sessions keep running while you run:", file=sys.stderr)
     print(command)
     return 0

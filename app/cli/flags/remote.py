@@ -36,6 +36,8 @@ def read(options: Namespace) -> dict[str, Any]:
         raise RoostError("-p, --init-only and --tmux work on this machine only. Run them over ssh.")
     if options.remote_control is not None and (options.print or options.init_only or options.bg):
         raise RoostError("--rc needs the desktop. `roost remote-control` serves without one.")
+    if options.name_prefix and options.remote_control is None:
+        raise RoostError("--remote-control-session-name-prefix needs --remote-control.")
     return {"name": options.remote_control} if options.remote_control and not options.name else {}
 
 
