@@ -110,6 +110,16 @@ def test_filters(text, names):
     assert (found if listing.filter else None) == names
 
 
+def test_the_selected_row_stays_selected_when_it_stops_matching_the_filter():
+    listing, roster = listing_of(row("one", "working"), row("two", "working"))
+    listing.narrow("s:working")
+    roster["one"] = replace(roster["one"], state="stopped")
+    listing.refresh()
+    assert listing.row.name == "one"
+    listing.select("two")
+    assert shown(listing) == ["Working", "two"]
+
+
 NAMES = Names(
     {"reviewer": "", "api": ""}, {"go": ""}, {"api": Place("/a", ""), "web": Place("/w", "")}
 )

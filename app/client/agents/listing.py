@@ -41,10 +41,12 @@ class Listing:
     def covers(self, row: Row) -> bool:
         return self._is_in_scope(row.directory)
 
-    def refresh(self) -> None:
+    def refresh(self, *, is_filter_new: bool = False) -> None:
         """The selection stays with its row wherever that goes, or else passes to a neighbour."""
         self.rows = [row for row in self._all.values() if self.covers(row)]
-        rows = list(filter(self.filter, self.rows))
+        # Or stopping a row would hide it, and the second press would stop its neighbour.
+        kept = "" if is_filter_new else self._key
+        rows = [row for row in self.rows if not self.filter or row.id == kept or self.filter(row)]
         found = (
             groups.by_directory(rows, self._title_of)
             if self.is_by_directory
@@ -66,7 +68,7 @@ class Listing:
             return False
         had_filter, self.filter, self._typed = self.filter, filter_for(text, self.rows), text
         if is_changed := bool(self.filter or had_filter):
-            self.refresh()
+            self.refresh(is_filter_new=True)
         return is_changed
 
     def select(self, key: str) -> None:
