@@ -107,6 +107,9 @@ def test_only_available_models_can_be_chosen(roost, home, model):
     assert "not among the availableModels" in roost.run("-p", "x", "--model", "opus").stderr
     roost.env["CLAUDE_CODE_DISABLE_1M_CONTEXT"] = "1"
     model.will(say("OK."))
+    model.will(say("Planned."))
+    roost.result("--model", "opusplan", "--permission-mode", "plan")
+    assert "sonnet" in model.last.body["model"]
     ((name, usage),) = roost.result()["modelUsage"].items()
     assert ("sonnet" in name, usage["contextWindow"]) == (True, 200_000)
 

@@ -45,7 +45,8 @@ def cloud_of(env: Mapping[str, str], model_id: str = "") -> Cloud | None:
     chosen = [name for name in get_args(Provider) if switch(env, f"CLAUDE_CODE_USE_{name.upper()}")]
     if not chosen:
         return None
-    provider = "mantle" if "mantle" in chosen and model_id.startswith("anthropic.") else chosen[0]
+    is_mantles = "mantle" in chosen and model_id.startswith("anthropic.")
+    provider: Provider = "mantle" if is_mantles else chosen[0]
     switched = f"CLAUDE_CODE_USE_{provider.upper()}"
 
     def needed(*names: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from roost.app.config.env import switch
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import Trust
-from roost.app.engine.instructions import start_up_instructions
+from roost.app.engine.instructions import previewed_instructions, start_up_instructions
 from roost.app.engine.session import Session
 from roost.app.protocol.records import PrefixFixed, Reminded
 from roost.app.protocol.text import excerpt
@@ -37,14 +37,22 @@ async def brief(session: Session) -> None:
         if _date(session.state.last_request) != (today := _date(time.time())):
             session.record(Reminded(f"Today's date is now {today}."))
         return
-    world, (instructions, files) = session.world, await start_up_instructions(session)
+    instructions, files = await start_up_instructions(session)
     briefing = [await _surroundings(session), *instructions]
     for feature in session.features:
         briefing += await feature.briefing()
-    tools = definitions(
-        (world.tools[name] for name in world.offered_tools()), session.launch.flags.tools or ()
-    )
-    session.record(PrefixFixed(_system_prompt(session), tools, briefing, files))
+    session.record(_prefix(session, briefing, files))
+
+
+async def previewed_prefix(session: Session) -> PrefixFixed:
+    """Most of what the first request will start with. Nothing is fixed by looking."""
+    return _prefix(session, await previewed_instructions(session), [])
+
+
+def _prefix(session: Session, briefing: list[str], files: list[str]) -> PrefixFixed:
+    offered = (session.world.tools[name] for name in session.world.offered_tools())
+    tools = definitions(offered, session.launch.flags.tools or ())
+    return PrefixFixed(_system_prompt(session), tools, briefing, files)
 
 
 def warn_of_frozen_flags(session: Session) -> None:

@@ -26,6 +26,14 @@ async def start_up_instructions(session: Session) -> tuple[list[str], list[str]]
     return _instructions(memory.files), sorted(memory.already_loaded)
 
 
+async def previewed_instructions(session: Session) -> list[str]:
+    """The same text, without asking or telling anyone."""
+    if not _wants_memory(session):
+        return []
+    await asyncio.to_thread((memory := _memory(session)).load_at_start, session.world.root)
+    return _instructions(memory.files)
+
+
 async def remind_of_folder(session: Session, file: Path) -> None:
     """A subdirectory's instructions, and rules with `paths`, load when a file needs them."""
     if not _wants_memory(session):

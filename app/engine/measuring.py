@@ -5,6 +5,7 @@ from collections import Counter
 
 import msgspec
 
+from roost.app.engine.briefing import previewed_prefix
 from roost.app.engine.context import BYTES_PER_TOKEN, TOKENS_PER_ATTACHMENT
 from roost.app.engine.session import Session
 from roost.app.engine.window import compacts_at, window_of
@@ -18,8 +19,10 @@ _Sizes = dict[str, Counter[str]]
 
 async def measure_context(session: Session) -> ContextUsage:
     context = session.context
-    sizes = await asyncio.to_thread(_sizes, context.prefix, list(context.messages))
-    scale = context.tokens / (sum(items.total() for items in sizes.values()) or 1)
+    prefix = context.prefix or await previewed_prefix(session)
+    sizes = await asyncio.to_thread(_sizes, prefix, list(context.messages))
+    size = sum(items.total() for items in sizes.values()) or 1
+    scale = context.tokens / size if context.prefix else 1 / BYTES_PER_TOKEN
     shares = tuple(
         Share(
             kind,
@@ -32,13 +35,12 @@ async def measure_context(session: Session) -> ContextUsage:
     return ContextUsage(shares, window, compacts_at(session), window_of(session)[1])
 
 
-def _sizes(prefix: PrefixFixed | None, messages: list[Message]) -> _Sizes:
+def _sizes(prefix: PrefixFixed, messages: list[Message]) -> _Sizes:
     kinds = ("System prompt", "Tools", "Instructions", "Your prompts", "Replies", "Tool calls")
     sizes: _Sizes = {kind: Counter() for kind in kinds}
-    if prefix:
-        sizes["System prompt"][""] = sum(map(len, prefix.system))
-        sizes["Instructions"][""] = sum(map(len, prefix.briefing))
-        sizes["Tools"].update({t["name"]: len(msgspec.json.encode(t)) for t in prefix.tools})
+    sizes["System prompt"][""] = sum(map(len, prefix.system))
+    sizes["Instructions"][""] = sum(map(len, prefix.briefing))
+    sizes["Tools"].update({t["name"]: len(msgspec.json.encode(t)) for t in prefix.tools})
     tool_of: dict[str, str] = {}
     for message in messages:
         for block in map(msgspec.json.decode, message.content):

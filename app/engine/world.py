@@ -110,7 +110,8 @@ class World:
     def model(self) -> Model:
         assert self._state.configured
         name, mode = self._state.configured.model, self._state.configured.mode
-        return self.client.resolve("opus" if (name, mode) == (_OPUS_PLAN, "plan") else name)
+        plans_with_opus = (name, mode) == (_OPUS_PLAN, "plan") and self.client.is_available("opus")
+        return self.client.resolve("opus" if plans_with_opus else name)
 
     def model_id(self, name: str) -> str:
         """What to log for a model, so that an alias does not drift in mid-session."""

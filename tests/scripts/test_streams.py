@@ -47,6 +47,18 @@ def test_each_step_is_a_line(roost, model, repo):
     )
 
 
+def test_commands_work_before_any_prompt_and_clearing_keeps_the_budget(roost, model, repo):
+    repo.write("CLAUDE.md", "Be brief. " * 400)
+    model.will(say("Dear.", usage={"output_tokens": 100_000}))
+    prompts = ("/context", "/rename nightly", "/effort low", "/fast", "go", "/clear", "again")
+    done = feed(roost, *map(user, prompts), flags=("--max-budget-usd", "1"))
+    context, renamed, effort, fast, *_, last = (f for f in frames_in(done) if f["type"] == "result")
+    assert "Tools: 0" not in context["result"] and "Instructions: 1," in context["result"]
+    assert (renamed["result"], fast["result"]) == ("Renamed to nightly.", "Fast mode is off.")
+    assert "low" in effort["result"] and model.last.body["output_config"]["effort"] == "low"
+    assert (last["subtype"], len(model.requests)) == ("error_max_budget_usd", 1)
+
+
 def test_queued_messages_each_get_a_turn(roost, model, repo):
     repo.write("secret.txt", "the password")
     model.will(say("One."), say("Two."), say("A summary."), say("Fresh."))

@@ -198,7 +198,7 @@ class AgentList(Widget):
             with_state=listing.is_by_directory,
             with_links=self.view.launch.env.get("FORCE_HYPERLINK") != "0",
             now=now,
-            age_width=7 if any(row.is_sleeping for row in listing.rows) else 5,
+            age_width=8 if any(row.is_sleeping for row in listing.rows) else 5,
             frame=0 if self.is_still else int(now / _FRAME_SECONDS),
         )
 

@@ -86,8 +86,10 @@ async def swap_rows(peer: Peer, request: f.SwapRows) -> None:
 
 @handles
 async def rename(peer: Peer, request: f.Rename) -> str:
-    host, row = peer.host, peer.host.fleet.roster.require(request.row)
-    async with host.as_it_is(row.session) as driver:
+    host, roster = peer.host, peer.host.fleet.roster
+    # A print-mode session is loaded, but has no row.
+    session = request.row if request.row in host.drivers else roster.require(request.row).session
+    async with host.as_it_is(session) as driver:
         if not driver:
-            return await host.fleet.name_at_rest(row, request.name)
+            return await host.fleet.name_at_rest(roster.require(request.row), request.name)
     return host.fleet.name(driver.session, request.name or await suggest_name(driver.session))

@@ -9,6 +9,7 @@ from roost.app.config.errors import RoostError
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.copying import copy_log, move_log, start_like
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
+from roost.app.engine.features.scripts.budget import Budget
 from roost.app.engine.listing import last_words, stored_sessions
 from roost.app.engine.rewind.trail import Trail
 from roost.app.engine.session import Session
@@ -92,6 +93,7 @@ async def _open_beside(peer: Peer, source: Session, log: Path) -> str:
     """With the source's own flags, environment and grants, which the client may not have."""
     driver = await peer.host.open(source.launch, Target(resume=str(log), reconnect=True), peer)
     peer.held.add(driver.session.id)
+    driver.session.world.feature(Budget).spent = source.world.feature(Budget).spent
     return driver.session.log_path
 
 

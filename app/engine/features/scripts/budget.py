@@ -11,13 +11,13 @@ from roost.app.tools.errors import ToolError
 
 
 class Budget(Feature):
-    _spent = 0.0
+    spent = 0.0
 
     @property
     def _excess(self) -> str:
         """Empty while there is money left."""
         most = self.session.launch.flags.max_budget_usd
-        spent = self.session.main.world.feature(Budget)._spent
+        spent = self.session.main.world.feature(Budget).spent
         if most is None or spent < most:
             return ""
         return f"Budget limit reached: ${spent:.4f} spent, and --max-budget-usd is {most:g}."
@@ -25,7 +25,7 @@ class Budget(Feature):
     def recorded(self, record: Record) -> None:
         # What a subagent spends is logged by each session above it too.
         if isinstance(record, (Replied, Spent)) and not self.session.parent:
-            self._spent += record.spend.cost or 0
+            self.spent += record.spend.cost or 0
             if self._excess:
                 for subagent in self.session.world.feature(Subagents).everyone():
                     subagent.stop("parent")
