@@ -10,7 +10,6 @@ _SEQUENCE = re.compile(r"\x1b\[[0-?]*[@-~]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\r\a\b
 _FORBIDDEN = re.compile(
     r"\x1b\[\?(?:1049h|25l|100\dh)|\x1b\[[23]J|\x1b\[[\d;]*[Hm]|[\u2500-\u25ff\u2800-\u28ff]|Traceback"
 )
-_PROMPTED = re.compile(r"(?s:.*)\w.*\n[^\n]*: [^\n]*")
 ESCAPE = "\x1b[27u"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 
@@ -20,10 +19,14 @@ class Listener:
         self.terminal = terminal
         self.type = terminal.type
         self._heard = 0
+        self._text, self._chunks_read = "", 0
 
     @property
     def text(self):
-        return _SEQUENCE.sub("", self.terminal.output.decode(errors="replace"))
+        if (count := len(self.terminal.chunks)) != self._chunks_read:
+            self._chunks_read = count
+            self._text = _SEQUENCE.sub("", self.terminal.output.decode(errors="replace"))
+        return self._text
 
     @property
     def line(self):
@@ -43,8 +46,12 @@ class Listener:
 
     def prompted(self):
         """Wait until something has been said and typing is asked for, and give all of it."""
-        unheard = lambda: self.text[self._heard :]  # noqa: E731
-        return self.hear(eventually(lambda: _PROMPTED.fullmatch(unheard()), unheard)[0])
+
+        def said():
+            before, _, last = (unheard := self.text[self._heard :]).rpartition("\n")
+            return re.search(r"\w", before) and ": " in last and unheard
+
+        return self.hear(eventually(said, lambda: self.text[self._heard :]))
 
     def at(self, prompt):
         eventually(lambda: self.line.startswith(prompt), lambda: self.terminal.screen)

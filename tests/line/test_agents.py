@@ -10,7 +10,7 @@ from tests.kit.waiting import is_alive
 IN_PLACE = ("--settings", '{"worktree": {"bgIsolation": "none"}}')
 
 
-def test_i_dispatch_peek_attach_stop_delete_and_restore(roost, model, repo):
+def test_i_dispatch_peek_attach_stop_delete_restore_and_run_a_job(roost, model, repo):
     model.will(call("Bash", command="touch made"), say("Made it."), say("Replied."))
     model.will(held := say("Never said.", hold_at="Never"))
     with listening(roost, "agents", *IN_PLACE) as me:
@@ -52,7 +52,16 @@ def test_i_dispatch_peek_attach_stop_delete_and_restore(roost, model, repo):
         me.ask("/stop")
         me.hear("warning: ")
         me.ask("/exit")
-        me.hear("Agents: 1 stopped")
+        me.hear("Agents: 1 stopped", "task: ")
+
+        me.type("!read -p 'Name? ' name; echo hello $name\r")
+        me.hear("Started 2.", "task: ")
+        me.type("2\r")
+        me.hear("Shell job:", "goes to the list.", "Name? ")
+        me.type("Ada\r")
+        me.hear("hello Ada", "The job has ended.")
+        me.type(LEFT)
+        me.hear("Agents: ", "1 done")
         me.type("\x04\x04")
         assert me.terminal.wait() == 0
     held.release()
@@ -68,19 +77,6 @@ def test_attaching_asks_the_waiting_question_until_someone_else_answers(roost, m
             me.hear("no longer being asked", "roost: Made it.", "done")
             me.type("\x1a")
             me.hear(f"Open it with: roost attach {row.id}")
-
-
-def test_i_talk_to_a_shell_job(roost):
-    with listening(roost, "agents") as me:
-        me.at("task:")
-        me.type("!read -p 'Name? ' name; echo hello $name\r")
-        me.hear("Started 1.", "task: ")
-        me.type(RIGHT)
-        me.hear("Shell job:", "goes to the list.", "Name? ")
-        me.type("Ada\r")
-        me.hear("hello Ada", "The job has ended.")
-        me.type(LEFT)
-        me.hear("Agents: 1 done")
 
 
 def test_the_tour_is_spoken_and_leaves_nothing_even_if_it_is_killed(machine, tmp_path):

@@ -80,9 +80,10 @@ def test_every_command_answers_and_can_be_left(roost, model):
         {entry.names[0] for entry in COMMANDS} - LEAVING, key=lambda n: (n == "/clear", n)
     )
     with listening(roost, "hello", size=(300, 20)) as me:
-        me.hear("Very well.", "done")
+        me.hear("Very well.", "done", "you: ")
         for name in names:
-            me.ask(name)
+            me.type(name + "\r")
+            me.hear(name)
             said = me.prompted()
             while not said.endswith("you: "):
                 # A command that fails is given back, to be corrected.

@@ -1,3 +1,4 @@
+import json
 import time
 
 from tests.kit import call, eventually, reply, say, text, thinking, use
@@ -17,6 +18,7 @@ def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
         reply(thinking("A typo."), text("I will **look**."), use("Read", file_path="greet.py")),
         call("Edit", file_path="greet.py", old_string="helo", new_string="hello"),
         call("Bash", command="touch x; printf '┌──────┐\\n│ oops │\\n'; false"),
+        call("Bash", command="touch unwanted"),
         call("AskUserQuestion", questions=[QUESTION]),
         say("| File | Lines |\n|---|---|\n| greet.py | 2 |\n\n---\nFixed."),
     )
@@ -29,22 +31,26 @@ def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
         me.answer("not one of the choices", "yes")
         assert "<8 box characters>" in me.answer("Permission Required:", "1")
         me.hear("tool error: Bash failed", "\noops\n")
+        me.answer("Permission Required:", "1 more thing")
+        me.answer("now in your draft", "")
+        me.answer("not one of the choices", "n: use y instead")
         assert "3. Blue, not ticked" in me.answer("Question: Which colours?", "1,3")
-        me.hear("roost: File: greet.py. Lines: 2.\nFixed.\ndone\n")
-        me.ask("/exit")
+        me.hear("roost: File: greet.py. Lines: 2.\nFixed.\ndone\n", "you: 1 more thing")
+        me.type("\x15/exit\r")
         me.hear("Cost: ", "Resume with: roost -r")
         assert me.terminal.wait() == 0
         assert me.terminal.modes == me.terminal.initial_modes
 
     assert "hello" in repo.read("greet.py")
+    assert not (repo / "unwanted").exists() and "use y instead" in str(model.last)
     assert "Red, Blue" in model.last.results[-1]["content"]
     assert [me.text.count(once) for once in ("working", "fix the typo", "I will look")] == [1, 1, 1]
     output = me.terminal.output
-    assert output.count(b"\a") == 4, "Three questions and the end of the reply."
+    assert output.count(b"\a") == 5, "Four questions and the end of the reply."
     assert output.index(b"]133;A") < output.index(b"]133;C") < output.index(b"]133;D")
 
 
-def test_a_long_turn_is_silent_and_news_waits_for_my_typing(roost, model):
+def test_a_long_turn_is_silent_news_waits_for_my_typing_and_no_word_is_split(roost, model):
     model.will(long := say("First line.\nSecond line.\nThird.", hold_at="Third", chunk=25))
     with listening(roost) as me:
         me.ask("go")
@@ -62,18 +68,15 @@ def test_a_long_turn_is_silent_and_news_waits_for_my_typing(roost, model):
         assert me.text.count("First line.") == 1
         me.terminal.close()
         assert me.terminal.wait() == 129
-    with listening(roost, "-c") as me:
-        me.hear("roost: First line.", "you: half a thought")
-
-
-def test_a_word_is_never_split_at_the_edge_of_the_screen(roost, model):
-    model.will(say("The token is dead at its expiry second."))
-    with listening(roost, "go", size=(22, 30)) as me:
-        me.terminal.see("roost: The token is\ndead at its expiry\nsecond.")
+    with listening(roost, "-c", size=(16, 30)) as me:
+        me.hear("First")
+        me.terminal.see("roost: First\nline.\n", "you: half a tho")
 
 
 def test_each_key_writes_only_what_it_changed(roost):
-    with listening(roost) as me:
+    command = 'echo "│ all is well"'
+    status_line = json.dumps({"statusLine": {"type": "command", "command": command}})
+    with listening(roost, "--settings", status_line) as me:
 
         def writes(keys, expected):
             start = len(me.terminal.output)
@@ -96,6 +99,8 @@ def test_each_key_writes_only_what_it_changed(roost):
         me.type(":tada: \x15")
         me.hear("deleted: one 🎉")
         assert me.text.count("accept edits") == 1
+        me.type("\x0c")
+        me.hear("Session: new", "Idle", "all is well\n")
 
 
 def test_completion_search_and_vim(roost, model, repo):
@@ -116,15 +121,3 @@ def test_completion_search_and_vim(roost, model, repo):
         me.hear(f"match in all projects: see @{name}")
         me.type("\r")
         me.hear("Again.")
-
-
-def test_words_meant_for_the_prompt_approve_nothing(roost, model, repo):
-    model.will(call("Bash", command="touch x"), say("As you wish."))
-    with listening(roost) as me:
-        me.ask("go")
-        me.answer("Permission Required:", "1 more thing")
-        me.answer("now in your draft", "")
-        me.answer("not one of the choices", "n: use y instead")
-        me.hear("As you wish.", "you: 1 more thing")
-    assert not (repo / "x").exists()
-    assert "use y instead" in str(model.last)

@@ -6,7 +6,9 @@ from textual import events
 
 from roost.app.client.dictating import holding
 from roost.app.voice import microphone as capture
-from tests.kit.audio import microphone_of, samples_of, speech_model
+from roost.app.voice.messages import RATE, Audio, End, Heard
+from roost.app.voice.recogniser import Recogniser
+from tests.kit.audio import microphone_of, speech_model
 
 
 @pytest.fixture
@@ -17,11 +19,25 @@ def microphone(machine):
 
 @pytest.fixture
 def will_say(tmp_path, monkeypatch):
-    """Sets what the next recording hears, all at once, which spares the time to say it."""
-    clip = tmp_path / "clip"
+    """Scripts the speech model, for stories about keys and where the words go."""
+    clip, script = tmp_path / "clip", {}
+
+    async def recognise(self):
+        while order := await self._orders.get():
+            if isinstance(order, Audio | End) and order.recording in self._open:
+                heard = Heard(order.recording, is_final=isinstance(order, End), **script)
+                self._open[order.recording].news.put_nowait(heard)
+
+    def will_say(text, seconds=0.2, quiet_seconds=0):
+        clip.write_bytes(bytes(int(2 * RATE * seconds)))
+        script.update(text=text, quiet_seconds=quiet_seconds)
+
+    monkeypatch.setattr(Recogniser, "_serve", recognise)
+    # The recorder gives the clip all at once, and then waits to be stopped.
     monkeypatch.setitem(capture.RECORDERS, "PortAudio", ["cat", str(clip), "-"])
     monkeypatch.setattr(capture, "_STALL_SECONDS", None)
-    return lambda text, pause=0.5: clip.write_bytes(samples_of(text, pause))
+    will_say("")
+    return will_say
 
 
 @pytest.fixture

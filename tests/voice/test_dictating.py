@@ -1,10 +1,9 @@
-"""Speech goes through the real model. In the first story it comes by PulseAudio and PortAudio."""
+"""In the first story, speech goes through PulseAudio, PortAudio and the real model."""
 
 import asyncio
 
 import psutil
 
-from roost.app.client.dictating import recording
 from roost.app.voice import recogniser
 from tests.kit import reply, say, use
 from tests.kit.audio import spoken
@@ -20,9 +19,11 @@ async def hears(me, word):
     await me.until(lambda: any("● rec" in row and word in row for row in me.lines))
 
 
-async def test_i_hold_space_and_speak_until_the_microphone_is_unplugged(roost, microphone, voice):
+async def test_i_hold_space_and_speak_until_the_microphone_is_unplugged(
+    roost, microphone, voice, monkeypatch
+):
     voice(enabled=False)
-    async with roost.open(size=(160, 30)) as me:
+    async with roost.open(size=(160, 24)) as me:
         await me.ask("/voice")
         await me.see("Voice mode enabled (hold)", "language: en", "hold space to speak")
         await me.type("so thanks")
@@ -32,18 +33,12 @@ async def test_i_hold_space_and_speak_until_the_microphone_is_unplugged(roost, m
 
         async with held(me):
             await me.see("● rec")
-            await asyncio.to_thread(microphone.play, spoken("Please open the window."))
-            await hears(me, "window")
-            assert me.prompt.text == "so thanks"
-        await me.until(lambda: "window" in me.prompt.text)
-        await me.press("ctrl+underscore")
-
-        async with held(me):
-            await me.see("● rec")
             await asyncio.to_thread(microphone.play, spoken("Good morning."))
             await hears(me, "morning")
+            monkeypatch.setattr(recogniser, "IDLE_SECONDS", 0.1)
             microphone.unplug()
             await me.see("The microphone stopped", "ctrl+y pastes what was heard")
+        await me.until(lambda: not recognisers())
         for message in "could not open an audio capture device", "failing repeatedly":
             async with held(me):
                 await me.see(message)
@@ -54,11 +49,11 @@ async def test_i_hold_space_and_speak_until_the_microphone_is_unplugged(roost, m
 
 
 async def test_my_words_land_at_the_cursor_in_a_new_task_and_in_a_reply(
-    roost, model, will_say, voice, monkeypatch
+    roost, model, will_say, voice
 ):
     voice(autoSubmit=True)
     model.will(say("First done."), say("Second done."), say("Reply done."))
-    async with roost.open() as me:
+    async with roost.open(size=(100, 24)) as me:
         await me.ready()
         await me.type("so    thanks")
         await me.press(*["left"] * 7)
@@ -84,17 +79,15 @@ async def test_my_words_land_at_the_cursor_in_a_new_task_and_in_a_reply(
         will_say("Thank you very much.")
         async with held(me):
             await hears(me, "much")
-            monkeypatch.setattr(recogniser, "IDLE_SECONDS", 0.1)
         await me.see("Reply done.")
         assert "very much" in model.last.text and len(model.last.body["messages"]) == 3
-        await me.until(lambda: not recognisers())
 
 
 async def test_a_tap_sends_a_sentence_but_nothing_that_i_might_not_mean(
-    roost, model, repo, will_say, voice, monkeypatch
+    roost, model, repo, will_say, voice
 ):
     voice(mode="tap")
-    async with roost.open() as me:
+    async with roost.open(size=(100, 24)) as me:
         await me.see("tap space to speak")
         will_say("No.")
         await tap(me)
@@ -110,18 +103,14 @@ async def test_a_tap_sends_a_sentence_but_nothing_that_i_might_not_mean(
         assert me.prompt.text.lower().startswith("!remove all")
         me.prompt.replace_all("")
 
-        will_say("Good morning.", pause=3)
-        for limit in "QUIET_SECONDS", "LONGEST_TAP_SECONDS":
-            with monkeypatch.context() as patch:
-                patch.setattr(recording, limit, 2)
-                await tap(me)
-                await me.until(lambda: "morning" in me.prompt.text)
-            me.prompt.replace_all("")
+        will_say("Good morning.", quiet_seconds=15)
+        await tap(me)
+        await me.until(lambda: me.prompt.text == "Good morning.")
+        await me.press("ctrl+underscore")
+        await me.until(lambda: not me.prompt.text)
 
         model.will(asking := reply(use("Bash", command="touch made"), hold_at="Bash"))
-        will_say("Please open the window.")
-        await tap(me)
-        await hears(me, "window")
+        will_say("Please open the window.", seconds=121)
         await tap(me)
         await me.until(asking.is_held.is_set)
         assert "open the window" in model.last.text

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import shutil
 import sys
@@ -27,7 +26,7 @@ class Hub(BaseHTTPRequestHandler):
         is_refused = self.server.is_broken and (self.command, name) == ("GET", "model.bin")
         self.send_response(403 if is_refused else 200)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", hashlib.sha256(body).hexdigest())
+        self.send_header("ETag", f"{len(body):064}")
         self.send_header("X-Repo-Commit", about["sha"])
         self.end_headers()
         return body
@@ -55,9 +54,8 @@ def hub(machine):
 
 
 async def test_the_model_is_downloaded_once_i_agree(roost, home, will_say, hub):
-    will_say("No.")
     home.write(".roost/settings.json", json.dumps({"language": "Klingon"}))
-    async with roost.open(size=(200, 40)) as me:
+    async with roost.open(size=(200, 24)) as me:
         hub.is_broken = True
         await me.ask("/voice tap")
         await me.see("openai/whisper-base is 24 MB")
@@ -99,10 +97,9 @@ async def test_i_am_told_what_stands_in_the_way(roost, home, monkeypatch):
 
 async def test_a_key_of_my_own_replaces_space(roost, home, will_say, voice):
     voice()
-    will_say("No.")
     keys = [{"context": "Chat", "bindings": {"meta+k": "voice:pushToTalk"}}]
     home.write(".roost/keybindings.json", json.dumps({"bindings": keys}))
-    async with roost.open(size=(200, 40)) as me:
+    async with roost.open(size=(200, 24)) as me:
         await me.see("hold alt+k to speak")
         async with held(me):
             await me.until(lambda: me.prompt.text == " " * 6)

@@ -64,5 +64,8 @@ async def test_like_sentences_outlast_the_models_window_and_noise_is_nothing(mac
             return [heard.text async for heard in transcription][-1]
 
     assert (await words_of(speech)).lower().count("family") == len(things)
+    with recogniser.transcribe("en", str(machine.directory), "") as transcription:
+        transcription.add(bytes(2 * 16 * RATE))
+        assert (await transcription.news.get()).quiet_seconds == 16
     noise = np.random.default_rng(1).normal(0, 3000, 5 * RATE)
     assert await words_of(noise.astype("<i2").tobytes()) == ""
