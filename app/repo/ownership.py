@@ -160,7 +160,7 @@ def why_in_use(worktree: Worktree) -> str | None:
         directory, parent = process.info["cwd"], process.info["ppid"]
         # Roost's own children there are passing git calls and idle tool servers.
         if directory and parent != os.getpid() and Path(directory).is_relative_to(worktree.path):
-            return f"{process.info['name']} (pid {process.pid}) is running in it"
+            return f"the process {process.info['name']} (pid {process.pid}) is running in it"
     return None
 
 

@@ -138,11 +138,11 @@ async def test_a_worktree_in_use_is_kept_whatever_is_forced(repo, make, delete):
         assert (disposal.outcome, disposal.override) == ("kept", None)
         return disposal.message
 
-    assert "another session" in await reason(live={str(tree / "sub")})
+    assert "Another session" in await reason(live={str(tree / "sub")})
     holds = [ownership.Hold.on(worktree) for _ in range(2)]
     holds[0].release()
     assert "locked" in repo.git("worktree", "list")
-    assert "another session" in await reason()
+    assert "Another session" in await reason()
     holds[1].release()
     repo.git("worktree", "lock", "--reason", "on a USB stick", worktree.path)
     assert "on a USB stick" in await reason()
