@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from roost.app.client.agents.view import AgentView
+from roost.app.client.agents.words import total
 from roost.app.client.connection import Service
 from roost.app.client.editor import run_editor
 from roost.app.client.labels import cost_label
@@ -93,9 +94,10 @@ class LineMode:
             self._give_terminal_back()
 
     def parting_words(self) -> str:
-        session = self.places.session
-        cost = f"Cost: {cost_label(session.status).removeprefix('cost ')}\n" if session else ""
-        return cost + words_on_leaving(session, self.places.view)
+        session, view = self.places.session, self.places.view
+        cost = cost_label(session.status) if session else total(view.listing.rows)
+        line = f"Cost: {cost.removeprefix('cost ')}\n" * bool(cost)
+        return line + words_on_leaving(session, view)
 
     def _end(self, ending: int | BaseException = 0) -> None:
         self._endings.put_nowait(ending)

@@ -63,6 +63,7 @@ def test_i_dispatch_peek_attach_stop_delete_restore_and_run_a_job(roost, model, 
         me.type(LEFT)
         me.hear("Agents: ", "1 done")
         me.type("\x04\x04")
+        me.hear("Cost: 2 sessions $")
         assert me.terminal.wait() == 0
     held.release()
 
