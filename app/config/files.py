@@ -65,15 +65,10 @@ def read_object(path: Path, limit: int = 2 * MIB) -> dict[str, Any]:
 def editing_object(path: Path) -> Iterator[dict[str, Any]]:
     """Change some keys of a JSON file that others may be changing too. A broken one is kept."""
     path = path.resolve()
-    make_private_folder(path.parent)
-    lock = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_folder(path.parent):
         content = read_object(path)
         yield content
         replace_file(path, (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode())
-    finally:
-        os.close(lock)
 
 
 def replace_file(path: Path, data: bytes, new_mode: int = 0o600) -> None:
@@ -107,6 +102,25 @@ def make_folders(path: Path, mode: int) -> None:
 def make_private_folder(path: Path) -> Path:
     make_folders(path, 0o700)
     return path
+
+
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and wait until nobody else holds its lock."""
+    lock = os.open(make_private_folder(folder), os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(lock)
+
+
+@contextmanager
+def locked_file(path: Path) -> Iterator[None]:
+    """Wait for the lock of a file that is there only to be locked. It is emptied."""
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def try_lock(path: Path, flags: int = os.O_CREAT) -> int | None:

@@ -1,6 +1,5 @@
 """The process that gets a model. It prints counts of bytes, and a failure's cause on stderr."""
 
-import fcntl
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download, snapshot_download
 from tqdm import tqdm
 
-from roost.app.config.files import make_private_folder
+from roost.app.config.files import locked_file, make_private_folder
 from roost.app.voice.models import TOKENIZER, WEIGHTS
 
 _ORIGINAL_WEIGHTS = "model.safetensors"
@@ -22,8 +21,7 @@ def measure(name: str, folder: Path) -> None:
 
 def fetch(name: str, folder: Path) -> None:
     workshop = _workshop(folder)
-    with (workshop.parent / "download.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_file(workshop.parent / "download.lock"):
         if not (folder / WEIGHTS).exists():
             ready = _converted(_receive(name, workshop))
             shutil.rmtree(folder, ignore_errors=True)

@@ -4,13 +4,12 @@ A claim is a link, `ports/<first port>`, to the session's log.
 """
 
 import asyncio
-import fcntl
 import os
 import socket
 from contextlib import suppress
 from pathlib import Path
 
-from roost.app.config.files import is_locked, make_private_folder
+from roost.app.config.files import is_locked, locked_folder
 from roost.app.config.paths import short_hash
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.tally import Tally
@@ -51,9 +50,7 @@ class Ports(Feature):
 
 
 def _claim(folder: Path, log: str) -> int:
-    lock = os.open(make_private_folder(folder), os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_folder(folder):
         claims = _claims_in(folder)
         if own := next((first for first, owner in claims.items() if owner == log), None):
             return own
@@ -61,8 +58,6 @@ def _claim(folder: Path, log: str) -> int:
         (link := folder / str(first)).unlink(missing_ok=True)
         link.symlink_to(log)
         return first
-    finally:
-        os.close(lock)
 
 
 def _claims_in(folder: Path) -> dict[int, str]:

@@ -1,6 +1,5 @@
 """What every change to plugins and marketplaces works with."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -15,7 +14,7 @@ from typing import Any
 import msgspec
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import editing_object, make_private_folder
+from roost.app.config.files import editing_object, locked_file, make_private_folder
 from roost.app.config.launch import Launch, Scope
 from roost.app.config.plugins.finding import Survey
 from roost.app.config.plugins.plugin import Plugin
@@ -97,8 +96,7 @@ class Shop:
     @contextmanager
     def open(self) -> Iterator[None]:
         """One change at a time, across processes."""
-        with (make_private_folder(self.store.folder) / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked_file(make_private_folder(self.store.folder) / ".lock"):
             yield
             self._sweep()
 
