@@ -1,8 +1,6 @@
 """Running the user's `statusLine` command."""
 
 import asyncio
-import os
-import signal
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,6 +11,7 @@ import msgspec
 from roost.app.client.preferences import Preferences
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.processes import kill_group
 from roost.app.config.schema import StatusCommand
 from roost.app.config.trust import Trust
 from roost.app.protocol.topics.footer import StatusFacts
@@ -135,5 +134,4 @@ async def _run(command: str, facts: dict[str, Any], env: Mapping[str, str]) -> s
         return ""
     finally:
         if process.returncode is None:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
+            kill_group(process.pid)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import signal
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from subprocess import DEVNULL, PIPE
 import msgspec
 
 from roost.app.config.launch import Launch
+from roost.app.config.processes import kill_group
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.config.trust import Trust
 from roost.app.repo.git import GitError, git_bytes
@@ -104,8 +104,7 @@ class Finder:
             async with asyncio.timeout(_COMMAND_SECONDS):
                 while len(paths) < _MOST_ITEMS and (line := await child.stdout.readline()):
                     paths += filter(None, [line.decode(errors="replace").strip()])
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
+        kill_group(child.pid)
         await child.communicate()
         return paths
 

@@ -1,14 +1,12 @@
 """The headers for a remote server: its own, and those that its `headersHelper` prints."""
 
 import asyncio
-import os
 import re
-import signal
-from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 
 import msgspec
 
+from roost.app.config.processes import kill_group
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.host import Host, ServerError
 
@@ -66,5 +64,4 @@ async def _from_helper(server: Definition, host: Host) -> dict[str, str]:
     except msgspec.DecodeError:
         raise ServerError("Its headersHelper did not print a JSON object of strings.") from None
     finally:
-        with suppress(OSError):
-            os.killpg(helper.pid, signal.SIGKILL)
+        kill_group(helper.pid)

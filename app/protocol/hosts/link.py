@@ -1,7 +1,5 @@
 """Reaching a host: its command runs here, with a socket for its stdin and stdout."""
 
-import os
-import signal
 import socket
 import subprocess
 import tempfile
@@ -16,6 +14,7 @@ import roost
 from roost.app.config.errors import RoostError
 from roost.app.config.hosts import HostEntry
 from roost.app.config.paths import Paths
+from roost.app.config.processes import kill_group
 from roost.app.protocol.handshake import PROTOCOL, Build, Hello, Intent, Welcome
 from roost.app.protocol.hosts.border import Border
 from roost.app.protocol.link import Link
@@ -99,8 +98,7 @@ class HostLink(Link):
 
     def end_command(self) -> None:
         if self._process.returncode is None:
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            kill_group(self._process.pid)
         self._process.wait()
 
     def close(self) -> None:

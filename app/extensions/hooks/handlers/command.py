@@ -1,15 +1,14 @@
 """Hooks that run a program."""
 
 import asyncio
-import os
 import re
-import signal
 from contextlib import suppress
 from typing import Literal, cast
 
 from msgspec import field
 
 from roost.app.config.encoding import as_text
+from roost.app.config.processes import kill_group
 from roost.app.extensions.hooks.handlers.base import (
     LONGEST_OUTPUT,
     Exit,
@@ -61,8 +60,7 @@ class Command(Handler, frozen=True, kw_only=True):
             await child.finish()
         finally:
             if transport.get_returncode() is None:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(transport.get_pid(), signal.SIGKILL)
+                kill_group(transport.get_pid())
             transport.close()
         ended = Exit(transport.get_returncode() or 0, *map(as_text, map(bytes, child.output)))
         if ended.code in _CANNOT_START:
