@@ -37,6 +37,12 @@ class Buffer:
         self.text = self.text[:start] + new + self.text[end:]
         self.cursor = start + len(new)
 
+    def replace(self, start: int, end: int, new: str = "") -> None:
+        """Make a change that is one undo step."""
+        if self.text[start:end] != new:
+            self.checkpoint()
+        self.splice(start, end, new)
+
     def undo(self) -> bool:
         if not self._past:
             return False

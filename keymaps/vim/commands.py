@@ -103,7 +103,7 @@ class Editor:
         if operator == "d":
             edits.delete(buffer, span)
         elif operator == "c":
-            edits.change(buffer, *edits.bounds(buffer.text, span))
+            buffer.replace(*edits.bounds(buffer.text, span))
             self.insertion = Insertion(buffer, since)
         elif operator in "<>":
             edits.shift(buffer, span, steps if operator == ">" else -steps)
@@ -131,7 +131,7 @@ class Editor:
             new = edits.overwritten(old, command.character) if key == "r" else old.swapcase()
             if not old or (key == "r" and len(new) < command.times):
                 return False
-            edits.change(buffer, buffer.cursor, move.to, new)
+            buffer.replace(buffer.cursor, move.to, new)
             buffer.cursor = before(buffer.text, buffer.cursor) if key == "r" else buffer.cursor
         else:
             return False

@@ -13,12 +13,6 @@ _MOST_REPEATED = 1 << 20
 CASES: dict[str, Callable[[str], str]] = {"g~": str.swapcase, "gu": str.lower, "gU": str.upper}
 
 
-def change(buffer: Buffer, start: int, end: int, new: str = "") -> None:
-    if buffer.text[start:end] != new:
-        buffer.checkpoint()
-    buffer.splice(start, end, new)
-
-
 def repeated(text: str, count: int) -> str:
     return text * min(count, max(_MOST_REPEATED // (len(text) or 1), 1))
 
@@ -44,15 +38,15 @@ def widened_to_lines(text: str, span: Span) -> Span:
 def delete(buffer: Buffer, span: Span) -> None:
     start, end = bounds(buffer.text, span)
     if not span.is_lines:
-        change(buffer, start, end)
+        buffer.replace(start, end)
         return
-    change(buffer, *((start, end + 1) if end < len(buffer.text) else (max(start - 1, 0), end)))
+    buffer.replace(*((start, end + 1) if end < len(buffer.text) else (max(start - 1, 0), end)))
     buffer.cursor = first_non_blank(buffer.text, buffer.cursor)
 
 
 def rewrite(buffer: Buffer, span: Span, how: Callable[[str], str]) -> None:
     cursor, (start, end) = buffer.cursor, bounds(buffer.text, span)
-    change(buffer, start, end, how(buffer.text[start:end]))
+    buffer.replace(start, end, how(buffer.text[start:end]))
     buffer.cursor = cursor
 
 
@@ -70,7 +64,7 @@ def shift(buffer: Buffer, span: Span, steps: int) -> None:
         return " " * (len(indent[0].expandtabs(4)) + steps * _SHIFT)
 
     start, end = span.whole_lines(buffer.text)
-    change(buffer, start, end, re.sub(r"(?m)^(?!$)[ \t]*", shifted, buffer.text[start:end]))
+    buffer.replace(start, end, re.sub(r"(?m)^(?!$)[ \t]*", shifted, buffer.text[start:end]))
     buffer.cursor = first_non_blank(buffer.text, start)
 
 
@@ -84,7 +78,7 @@ def join(buffer: Buffer, line_count: int) -> None:
             needs_space = joined and line and line[0] != ")" and not last.endswith((" ", "\t"))
             seam, joined, last = len(joined), joined + " " * bool(needs_space) + line, line
     if seam is not None:
-        change(buffer, start, end, joined)
+        buffer.replace(start, end, joined)
         buffer.cursor = start + seam
 
 
@@ -92,7 +86,7 @@ def put(buffer: Buffer, clip: Clip, count: int, *, is_after: bool) -> None:
     text, at = buffer.text, buffer.cursor
     if clip.is_lines:
         at = line_end(text, at) if is_after else line_start(text, at)
-        change(buffer, at, at, repeated(f"\n{clip.text}" if is_after else f"{clip.text}\n", count))
+        buffer.replace(at, at, repeated(f"\n{clip.text}" if is_after else f"{clip.text}\n", count))
         buffer.cursor = first_non_blank(buffer.text, at + is_after)
     elif clip.text:
         at = after(text, at) if is_after and not is_line_end(text, at) else at
@@ -105,10 +99,10 @@ def put_over(buffer: Buffer, span: Span, clip: Clip, count: int) -> None:
         _put_characters(buffer, start, end, repeated(clip.text, count))
         return
     new = repeated(f"{clip.text}\n", count)
-    change(buffer, start, end, new[:-1] if span.is_lines else f"\n{new}")
+    buffer.replace(start, end, new[:-1] if span.is_lines else f"\n{new}")
     buffer.cursor = first_non_blank(buffer.text, start + (not span.is_lines))
 
 
 def _put_characters(buffer: Buffer, start: int, end: int, new: str) -> None:
-    change(buffer, start, end, new)
+    buffer.replace(start, end, new)
     buffer.cursor = start if "\n" in new or not new else before(buffer.text, buffer.cursor)

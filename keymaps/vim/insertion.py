@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from roost.keymaps.buffer import Buffer, after, line_end, line_start
-from roost.keymaps.vim.edits import change, repeated
+from roost.keymaps.vim.edits import repeated
 from roost.keymaps.vim.lines import indent_end, is_line_end
 
 
@@ -23,7 +23,7 @@ def go_to_insert(buffer: Buffer, key: str) -> None:
         **dict.fromkeys("Ao", line_end(text, at)),
     }.get(key, at)
     if key in "oO":
-        change(buffer, to, to, "\n")
+        buffer.replace(to, to, "\n")
     buffer.cursor = to + (key == "o")
 
 
@@ -36,12 +36,12 @@ class Insertion:
 
     def replay(self, typed: Typed) -> None:
         at = self._buffer.cursor
-        change(self._buffer, max(at - typed.erased, 0), at, typed.text)
+        self._buffer.replace(max(at - typed.erased, 0), at, typed.text)
 
     def finish(self) -> Typed:
         buffer, typed = self._buffer, self._typed()
         again = repeated(self._joiner + typed.text, self._count - 1)
-        change(buffer, buffer.cursor, buffer.cursor, again)
+        buffer.replace(buffer.cursor, buffer.cursor, again)
         buffer.merge_steps(self._since)
         return typed
 

@@ -45,12 +45,6 @@ class Draft(Buffer):
         self.anchor, self._typed_to = None, -1
         return super().undo()
 
-    def replace(self, start: int, end: int, new: str = "") -> None:
-        """Make a change that is one undo step."""
-        if self.text[start:end] != new:
-            self.checkpoint()
-        self.splice(start, end, new)
-
     def type(self, characters: str) -> None:
         """Typing is undone a word at a time."""
         start, end = self.selection
