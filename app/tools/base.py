@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from roost.app.model.structured import schema_of
-from roost.app.permissions.effects import Effect
+from roost.app.permissions.effects import Effect, Harmless
 from roost.app.protocol.dialogs import Body
 from roost.app.tools.result import Result
 from roost.app.tools.workspace import Workspace
@@ -59,6 +59,18 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     async def rejoin(self, call: Invocation) -> Result | None:
         """Finish a call that an earlier worker started. None if its outcome cannot be known."""
         return await self.run(call) if self.read_only else None
+
+
+class BookkeepingTool(Tool, frozen=True):
+    """A seldom-used tool that touches only the session's own state, so it needs no permission."""
+
+    is_rare: ClassVar[bool] = True
+
+    def subject(self, workspace: Workspace) -> str:
+        return ""
+
+    def effect(self, workspace: Workspace) -> Harmless:
+        return Harmless()
 
 
 @cache

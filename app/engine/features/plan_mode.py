@@ -13,11 +13,11 @@ from roost.app.config.modes import objection_to
 from roost.app.engine.consent import Approval, declined
 from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold, PendingCall
-from roost.app.permissions.effects import Harmless, NeedsPerson
+from roost.app.permissions.effects import NeedsPerson
 from roost.app.protocol import records as r
 from roost.app.protocol.dialogs import Answer, Choice, Code, Dialog
 from roost.app.protocol.topics.permissions import PlanningExplained
-from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.base import BookkeepingTool, Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.workspace import Workspace
@@ -46,16 +46,8 @@ class Planning(Fold):
                 self.is_explained = False
 
 
-class EnterPlanMode(Tool, frozen=True):
+class EnterPlanMode(BookkeepingTool, frozen=True):
     """Switch to plan mode, when a task is large or open enough that the user should agree first."""
-
-    is_rare: ClassVar[bool] = True
-
-    def subject(self, workspace: Workspace) -> str:
-        return ""
-
-    def effect(self, workspace: Workspace) -> Harmless:
-        return Harmless()
 
     async def run(self, call: Invocation) -> Result:
         session = call.workspace.feature(PlanMode).session

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterable
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -9,27 +9,17 @@ from msgspec.structs import replace
 from roost.app.config.env import switch
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.checklist.keeping import Checklist, Steps, listing
-from roost.app.permissions.effects import Harmless
 from roost.app.protocol.checklist import Step, StepStatus
 from roost.app.protocol.text import counted
-from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.base import BookkeepingTool, Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
-from roost.app.tools.workspace import Workspace
 
 # Later models keep track of long work without a list.
 _NEEDS_A_LIST = re.compile(r"claude-(3|(sonnet|haiku)-4|opus-4(?!-[89]\b))")
 
 
-class _ChecklistTool(Tool, frozen=True, rename="camel"):
-    is_rare: ClassVar[bool] = True
-
-    def subject(self, workspace: Workspace) -> str:
-        return ""
-
-    def effect(self, workspace: Workspace) -> Harmless:
-        return Harmless()
-
+class _ChecklistTool(BookkeepingTool, frozen=True, rename="camel"):
     def edit(self, steps: Steps) -> str:
         raise NotImplementedError
 

@@ -11,7 +11,7 @@ from roost.app.engine.features.schedules.keeping import Schedules
 from roost.app.permissions.effects import Delegates, Harmless
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.schedules import LOOP_COMMAND, Schedule, Scheduled, Unscheduled
-from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.base import BookkeepingTool, Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.workspace import Workspace
@@ -19,17 +19,7 @@ from roost.app.tools.workspace import Workspace
 _SHORTEST_DELAY, _LONGEST_DELAY = 60, 3600
 
 
-class _Scheduling(Tool, frozen=True):
-    is_rare: ClassVar[bool] = True
-
-    def subject(self, workspace: Workspace) -> str:
-        return ""
-
-    def effect(self, workspace: Workspace) -> Harmless:
-        return Harmless()
-
-
-class CronCreate(_Scheduling, frozen=True):
+class CronCreate(BookkeepingTool, frozen=True):
     """Schedule a prompt.
 
     It is given to you between turns, while this session is loaded. A recurring one may be up to
@@ -58,7 +48,7 @@ class CronCreate(_Scheduling, frozen=True):
         return Result(text, _when(schedules, made), response=response)
 
 
-class CronDelete(_Scheduling, frozen=True):
+class CronDelete(BookkeepingTool, frozen=True):
     """Cancel a schedule."""
 
     id: str
@@ -74,7 +64,7 @@ class CronDelete(_Scheduling, frozen=True):
         return Result(f"Cancelled {self.id}.", "cancelled", response={"id": self.id})
 
 
-class CronList(_Scheduling, frozen=True):
+class CronList(BookkeepingTool, frozen=True):
     """List schedules, and tell the time."""
 
     read_only: ClassVar[bool] = True
@@ -91,7 +81,7 @@ class CronList(_Scheduling, frozen=True):
         return Result("\n".join([f"It is {now:%a %F %H:%M %Z}. {count}.", *lines]), count)
 
 
-class ScheduleWakeup(_Scheduling, frozen=True):
+class ScheduleWakeup(BookkeepingTool, frozen=True):
     """Time or end a self-paced /loop.
 
     Wait briefly while something is about to change, and longer when all is quiet. Outside a loop
