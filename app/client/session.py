@@ -69,6 +69,9 @@ class SessionClient:
         """Where a file that the user asks for is saved."""
         return Path(self.launch.directory if self.host else self.status.directory)
 
+    def short_path(self, path: str) -> str:
+        return self.launch.paths.shorten(Path(path), Path(self.status.directory))
+
     def require_local(self, what: str) -> None:
         if self.host:
             raise RoostError(

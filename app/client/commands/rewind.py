@@ -1,7 +1,6 @@
 """`/rewind`: going back to before a prompt."""
 
 import time
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -86,7 +85,7 @@ async def _act_on(session: SessionClient, point: q.Checkpoint) -> bool:
 
 
 def _menu(session: SessionClient, point: q.Checkpoint, plan: q.UndoPlan) -> Dialog:
-    name = partial(_name, session)
+    name = session.short_path
     sure = tuple((undo.action, name(undo.path)) for undo in plan.files if not undo.doubt)
     doubtful = tuple((u.action, f"{name(u.path)}: {u.doubt}") for u in plan.files if u.doubt)
     skipped = tuple(("skip", f"{name(path)}: {reason}") for path, reason in plan.skipped)
@@ -123,7 +122,9 @@ async def _choose_files(
     sure = tuple(undo for undo in files if not undo.doubt)
     if not (doubtful := [undo for undo in files if undo.doubt]):
         return sure
-    groups = {f"{u.action.capitalize()} {_name(session, u.path)}: {u.doubt}": [u] for u in doubtful}
+    groups = {
+        f"{u.action.capitalize()} {session.short_path(u.path)}: {u.doubt}": [u] for u in doubtful
+    }
     if len(groups) > _MOST_BOXES:
         groups = _by_folder(session, doubtful)
     boxes = (Choice(label, label, ticked=False) for label in groups)
@@ -143,7 +144,7 @@ async def _choose_files(
 def _by_folder(session: SessionClient, files: list[q.Undo]) -> dict[str, list[q.Undo]]:
     folders: dict[str, list[q.Undo]] = {}
     for undo in files:
-        top, is_nested, _ = _name(session, undo.path).partition("/")
+        top, is_nested, _ = session.short_path(undo.path).partition("/")
         folders.setdefault(f"{top}/" if is_nested else "the top folder", []).append(undo)
     if len(folders) > _MOST_BOXES:
         folders = {"all": files}
@@ -154,12 +155,10 @@ def _report(session: SessionClient, undone: q.Undone) -> str:
     lines = [f"Restored {counted(len(undone.restored), 'file')}."]
     if skipped := undone.skipped:
         lines = [f"Restored the code, but skipped {counted(len(skipped), 'file')}:"]
-        lines += (f"  {_name(session, path)}: {reason}" for path, reason in skipped[:_MOST_NAMED])
+        lines += (
+            f"  {session.short_path(path)}: {reason}" for path, reason in skipped[:_MOST_NAMED]
+        )
     if undone.backup:
         where = session.launch.paths.shorten(Path(undone.backup))
         lines.append(f"What they held until now is in {where}")
     return "\n".join(lines)
-
-
-def _name(session: SessionClient, path: str) -> str:
-    return session.launch.paths.shorten(Path(path), Path(session.status.directory))

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import get_args
 
 from roost.app.client.commands.registry import command
@@ -21,10 +20,6 @@ _MEANINGS = {
 
 async def inventory_of(session: SessionClient) -> Inventory:
     return await session.request(ListExtensions(session.launch, session.id))
-
-
-def short_path(session: SessionClient, path: str) -> str:
-    return session.launch.paths.shorten(Path(path), Path(session.status.directory))
 
 
 def problems_tab(inventory: Inventory) -> list[Tab]:
@@ -67,7 +62,7 @@ def _item(session: SessionClient, skill: SkillEntry) -> Item:
     facts = {
         "Started by": " or ".join(users) or "nobody",
         "Visibility": _MEANINGS[skill.visibility],
-        "File": "" if skill.source == "bundled" else short_path(session, skill.path),
+        "File": "" if skill.source == "bundled" else session.short_path(skill.path),
     }
     return Item(
         skill.name,

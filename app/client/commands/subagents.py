@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from roost.app.client.commands.registry import command
-from roost.app.client.commands.skills import inventory_of, problems_tab, short_path
+from roost.app.client.commands.skills import inventory_of, problems_tab
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Call, Note, Reply, Said, Transcript
@@ -98,6 +98,6 @@ def _run_item(run: x.AgentRun) -> Item:
 def _definition_item(session: SessionClient, agent: x.AgentEntry) -> Item:
     facts = [("Tools", agent.tools), ("Model", agent.model)]
     if agent.source not in ("bundled", "flag"):
-        facts.append(("File", short_path(session, agent.path)))
+        facts.append(("File", session.short_path(agent.path)))
     preview = (Prose(agent.description), Table("", tuple(facts)))
     return Item(agent.name, agent.name, agent.source, preview=preview, keywords=agent.description)
