@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from roost.app.client.agents.places import Place
+from roost.app.client.commands.registry import COMMAND_LINE
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.attempts import models_in
 
 _SHORTEST_TASK = 4
 _MENTION = re.compile(r"(?<!\S)@(\S+)(?: |$)", re.MULTILINE)
-_COMMAND = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
 _ATTEMPTS = re.compile(r"(?:/|--)attempts[ =]+(\S+)\s*(.*)", re.DOTALL)
 
 
@@ -52,7 +52,7 @@ def intent_of(text: str, names: Names, built_ins: Collection[str]) -> Task | She
         if not text[1:].strip():
             raise RoostError("Give a command after the !.")
         return ShellJob(text[1:].strip())
-    if command := _COMMAND.fullmatch(text.rstrip()):
+    if command := COMMAND_LINE.fullmatch(text.rstrip()):
         if command[1] in built_ins:
             return BuiltIn(command[1], command[2] or "")
         if command[1][1:] not in names.skills:

@@ -13,7 +13,7 @@ from roost.app.protocol.topics.prompt import RunShell
 
 Function = TypeVar("Function", bound=Callable[..., Awaitable[None]])
 # "/etc/hosts is wrong" is a prompt.
-_COMMAND = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+COMMAND_LINE = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
 
 
 class Command(NamedTuple):
@@ -48,7 +48,7 @@ def command(*names: str, waits: bool = False) -> Callable[[Function], Function]:
 
 def must_wait(text: str) -> bool:
     """Whether this cannot join a running turn, as a prompt does, nor run beside it."""
-    if not (match := _COMMAND.fullmatch(text.rstrip())):
+    if not (match := COMMAND_LINE.fullmatch(text.rstrip())):
         return text.startswith("!")
     return all(entry.waits for entry in COMMANDS if match[1] in entry.names)
 
@@ -58,7 +58,7 @@ async def enter(session: SessionClient, text: str) -> None:
     if text.startswith("!"):
         await session.request(RunShell(session.id, text[1:].strip()))
         return
-    if not (match := _COMMAND.fullmatch(text.rstrip())):
+    if not (match := COMMAND_LINE.fullmatch(text.rstrip())):
         await session.request(Submit(session.id, text))
         return
     name, argument = match.groups()
