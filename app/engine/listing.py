@@ -26,8 +26,8 @@ from roost.app.protocol.records import (
 )
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.checkpoints import TreeKept
-from roost.app.protocol.topics.fleet import Backgrounded, Named, PullLinked
 from roost.app.protocol.topics.schedules import LOOP_COMMAND
+from roost.app.protocol.topics.session_facts import Backgrounded, Named, PullLinked
 from roost.app.protocol.topics.stored import BranchSeen, Copied, Moved, Reach, Stored
 
 _TELLING: tuple[type[Record], ...] = (

@@ -11,7 +11,7 @@ from roost.app.config.project import checkouts_of
 from roost.app.engine.copying import copy_log
 from roost.app.engine.listing import stored_sessions
 from roost.app.protocol.requests import Target
-from roost.app.protocol.topics.fleet import Backgrounded, Named
+from roost.app.protocol.topics.session_facts import Backgrounded, Named
 from roost.app.protocol.topics.stored import named, session_id_in
 from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 

@@ -19,7 +19,7 @@ from roost.app.model.request import Prompt
 from roost.app.model.structured import parse_answer, schema_of
 from roost.app.protocol.records import Record, Replied, TurnEnded
 from roost.app.protocol.text import excerpt
-from roost.app.protocol.topics.fleet import Named
+from roost.app.protocol.topics.session_facts import Named
 
 S = TypeVar("S", bound=Struct)
 TITLE_INSTRUCTIONS = """\

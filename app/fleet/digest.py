@@ -2,7 +2,7 @@
 
 from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
-from roost.app.protocol.topics.fleet import Named, PullLinked
+from roost.app.protocol.topics.session_facts import Named, PullLinked
 from roost.app.protocol.topics.stored import Copied
 from roost.app.protocol.topics.worktrees import Binding
 

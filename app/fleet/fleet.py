@@ -27,7 +27,8 @@ from roost.app.fleet.roster import Roster
 from roost.app.fleet.shell_jobs import ShellJobs
 from roost.app.fleet.stored_flags import losses_of
 from roost.app.fleet.wording import one_line, repository_of
-from roost.app.protocol.topics.fleet import Backgrounded, Named, Row
+from roost.app.protocol.topics.fleet import Row
+from roost.app.protocol.topics.session_facts import Backgrounded, Named
 
 
 class Fleet:

@@ -12,7 +12,7 @@ from roost.app.engine.session import Session
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.wording import opening_words
 from roost.app.protocol.records import Queued, Record
-from roost.app.protocol.topics.fleet import Named, PullLinked
+from roost.app.protocol.topics.session_facts import Named, PullLinked
 from roost.app.protocol.topics.stored import Moved
 from roost.app.protocol.topics.worktrees import IsolationDeferred, WorktreeEntered, WorktreeLeft
 

@@ -12,7 +12,8 @@ from roost.app.engine.state import PendingCall
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.forges import PULL_URL, look_up, pull_of_branch
 from roost.app.fleet.pull_states import PullStates
-from roost.app.protocol.topics.fleet import PullLinked, PullRequest
+from roost.app.protocol.topics.fleet import PullRequest
+from roost.app.protocol.topics.session_facts import PullLinked
 from roost.app.tools.base import Tool
 from roost.app.tools.result import Result
 

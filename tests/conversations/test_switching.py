@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
-from roost.app.protocol.topics.fleet import PullLinked
+from roost.app.protocol.topics.session_facts import PullLinked
 from roost.app.protocol.topics.stored import Move
 from tests.conversations.test_resuming import finished
 from tests.conversations.test_rewind import commit

@@ -22,7 +22,7 @@ from roost.app.protocol.events import Stopped
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics import stored as q
 from roost.app.protocol.topics.checkpoints import Rewound
-from roost.app.protocol.topics.fleet import Backgrounded, Named
+from roost.app.protocol.topics.session_facts import Backgrounded, Named
 from roost.app.protocol.usage import Spend
 
 

@@ -8,7 +8,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold
 from roost.app.protocol.dialogs import Choice, Dialog, Prose
 from roost.app.protocol.records import Record
-from roost.app.protocol.topics.fleet import EndpointUsed
+from roost.app.protocol.topics.session_facts import EndpointUsed
 
 
 class _LastEndpoint(Fold):

@@ -8,7 +8,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
-from roost.app.protocol.topics.fleet import Named
+from roost.app.protocol.topics.session_facts import Named
 from roost.app.protocol.topics.worktrees import Binding
 from roost.app.protocol.usage import Usage
 

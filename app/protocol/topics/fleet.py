@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from roost.app.config.launch import Launch, Mode
 from roost.app.protocol.events import Question
-from roost.app.protocol.records import Event, Record
+from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Request, Target
 from roost.app.protocol.sleep import Sleep
 from roost.app.protocol.topics.review import Check, Comment, Look
@@ -132,28 +132,6 @@ class Row(Struct, frozen=True, omit_defaults=True):
         if self.host:
             return replace(launch, host=self.host, host_directory=self.directory)
         return replace(launch, directory=self.directory, host="", host_directory="")
-
-
-class Named(Record, tag="session.named"):
-    """The last of these names the session. A generated title never replaces a user's name."""
-
-    name: str
-    is_generated: bool = False
-
-
-class Backgrounded(Record, tag="session.backgrounded"):
-    """It was dispatched, or detached for the first time."""
-
-
-class PullLinked(Record, tag="session.pull_linked"):
-    url: str
-
-
-class EndpointUsed(Record, tag="session.endpoint"):
-    """Where the conversation is sent. Only a hash, because a URL can hold a secret."""
-
-    provider: str
-    digest: str
 
 
 class RosterChanged(Event, tag="roster.changed"):

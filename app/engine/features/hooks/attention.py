@@ -9,7 +9,7 @@ from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
 from roost.app.protocol.topics.extensions import ReplyRestyled
-from roost.app.protocol.topics.fleet import Backgrounded
+from roost.app.protocol.topics.session_facts import Backgrounded
 
 PATIENCE_SECONDS = {"permission_prompt": 6.0, "idle_prompt": 60.0}
 

@@ -13,7 +13,7 @@ from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.hooks.outcome import Outcome
 from roost.app.protocol import records as r
-from roost.app.protocol.topics.fleet import Named
+from roost.app.protocol.topics.session_facts import Named
 from roost.app.protocol.topics.stored import Copied
 
 _MOST_CONTINUATIONS = 8

@@ -6,7 +6,7 @@ from roost.app.engine.features.worktrees.placement import Placement
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Record
-from roost.app.protocol.topics.fleet import Backgrounded, Named
+from roost.app.protocol.topics.session_facts import Backgrounded, Named
 from roost.app.protocol.topics.worktrees import Parting
 from roost.app.repo.deletion import remove_unused
 from roost.app.repo.work import work_in
