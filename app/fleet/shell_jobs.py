@@ -14,7 +14,8 @@ from roost.app.fleet.pty_job import PtyJob
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.wording import one_line, repository_of
 from roost.app.protocol.text import plain_output, printable
-from roost.app.protocol.topics.fleet import JobOutput, Row
+from roost.app.protocol.topics.fleet import Row
+from roost.app.protocol.topics.shell_jobs import JobOutput
 
 Follower = Callable[[JobOutput], None]
 _DETAIL_BYTES = 4000

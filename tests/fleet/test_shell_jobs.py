@@ -1,22 +1,23 @@
 from roost.app.daemon.housekeeping import tidy
 from roost.app.protocol.topics import fleet as f
+from roost.app.protocol.topics.shell_jobs import FollowJob, JobOutput, TypeIntoJob
 from tests.kit import is_alive
 
 
 def shown(me):
-    return b"".join(event.data for event in me.events if isinstance(event, f.JobOutput))
+    return b"".join(event.data for event in me.events if isinstance(event, JobOutput))
 
 
 def test_a_command_runs_on_a_terminal_that_i_can_type_into(roost, me, model):
     script = r"printf '\033[31mName? '; read name; stty size; echo hello $name; exit 3"
     assert roost.run("--bg", "--exec", script, "-n", "greeter").returncode == 0
     row = me.sees(me.request(f.FindRow("greeter")), state="working", summary="Name?")
-    me.request(f.FollowJob(row.id))
-    me.request(f.TypeIntoJob(row.id, size=(90, 30)))
+    me.request(FollowJob(row.id))
+    me.request(TypeIntoJob(row.id, size=(90, 30)))
     me.request(f.Reply(row.id, "you", me.launch()))
 
     me.sees(row, state="failed", summary="Exit code 3: hello you")
-    me.until(lambda: f.JobOutput(b"", has_ended=True) in me.events)
+    me.until(lambda: JobOutput(b"", has_ended=True) in me.events)
     assert shown(me) == b"\x1b[31mName? you\r\n30 90\r\nhello you\r\n"
     assert roost.run("logs", row.id).stdout == "Name? you\n30 90\nhello you\n"
     assert model.requests == []
@@ -31,7 +32,7 @@ def test_stopping_ends_the_whole_tree_and_only_a_respawn_reruns_it(me, repo):
 
     me.request(f.Respawn(row.id, me.launch()))
     me.sees(row, state="working", summary="up")
-    me.request(f.TypeIntoJob(row.id, b"\x03"))
+    me.request(TypeIntoJob(row.id, b"\x03"))
     me.sees(row, state="failed")
     assert not is_alive(repo.read("pid")) and repo.read("count") == "ran\nran\n"
 

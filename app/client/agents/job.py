@@ -10,7 +10,8 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.records import Event
 from roost.app.protocol.requests import Close
 from roost.app.protocol.text import plain_output
-from roost.app.protocol.topics.fleet import FollowJob, JobOutput, Row, TypeIntoJob
+from roost.app.protocol.topics.fleet import Row
+from roost.app.protocol.topics.shell_jobs import FollowJob, JobOutput, TypeIntoJob
 
 _MOST_LINES = 10_000
 _LONGEST_LINE = 4_000

@@ -5,6 +5,7 @@ from roost.app.config.settings import SettingsFiles
 from roost.app.daemon.peer import Peer, handles
 from roost.app.fleet.names import checked_name
 from roost.app.protocol.topics import fleet as f
+from roost.app.protocol.topics.shell_jobs import FollowJob, JobOutput, TypeIntoJob
 from roost.app.protocol.wire import raw
 
 
@@ -19,10 +20,10 @@ async def run_command(peer: Peer, request: f.Exec) -> f.Row:
 
 
 @handles
-async def follow_job(peer: Peer, request: f.FollowJob) -> None:
+async def follow_job(peer: Peer, request: FollowJob) -> None:
     jobs, row = peer.host.fleet.jobs, peer.host.fleet.roster.require(request.row)
 
-    def follower(output: f.JobOutput) -> None:
+    def follower(output: JobOutput) -> None:
         peer.push(row.session, raw(output))
 
     follower(jobs.so_far(row))
@@ -30,6 +31,6 @@ async def follow_job(peer: Peer, request: f.FollowJob) -> None:
 
 
 @handles
-async def type_into_job(peer: Peer, request: f.TypeIntoJob) -> None:
+async def type_into_job(peer: Peer, request: TypeIntoJob) -> None:
     fleet = peer.host.fleet
     fleet.jobs.job(fleet.roster.require(request.row)).type(request.data, request.size)

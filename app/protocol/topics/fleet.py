@@ -144,13 +144,6 @@ class RosterChanged(Event, tag="roster.changed"):
     """`rows` replaces all that the client knew."""
 
 
-class JobOutput(Event, tag="job.output"):
-    """Pushed under the row's session to those who follow a shell job."""
-
-    data: bytes
-    has_ended: bool = False
-
-
 class WatchRoster(Request[None], tag="roster.watch"):
     """Get the whole roster as a `RosterChanged`, then every change."""
 
@@ -299,16 +292,3 @@ class RecentOutput(Request[str], tag="row.output"):
     """The end of the conversation or of a job's output, as plain text. It wakes nothing."""
 
     row: str
-
-
-class FollowJob(Request[None], tag="job.follow"):
-    """Get a shell job's output so far, then the rest, as `JobOutput`."""
-
-    row: str
-
-
-class TypeIntoJob(Request[None], tag="job.type"):
-    row: str
-    data: bytes = b""
-    size: tuple[int, int] | None = None
-    """The columns and lines of the terminal that shows it."""
