@@ -59,6 +59,11 @@ def route_to(url: str, secret: str | None, is_api_key: bool, env: Mapping[str, s
     )
 
 
+def keyless_route(url: str, env: Mapping[str, str]) -> Route:
+    """The session's proxy and certificates, for a server that must not get the API key."""
+    return route_to(url, None, False, env)
+
+
 def _identity(env: Mapping[str, str]) -> Identity | None:
     if not (file := env.get("CLAUDE_CODE_CLIENT_CERT")):
         return None

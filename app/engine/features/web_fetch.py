@@ -13,7 +13,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.model.request import Prompt
-from roost.app.model.route import route_to
+from roost.app.model.route import keyless_route
 from roost.app.permissions.effects import Fetches
 from roost.app.permissions.policy import Ruling
 from roost.app.protocol.dialogs import Body, Code, Prose
@@ -118,7 +118,7 @@ class WebPages(Feature):
 
     async def _locate(self, url: str) -> tuple[str, list[str]]:
         host = urlsplit(url).hostname or ""
-        proxy = route_to(url, None, False, self.session.world.env).proxy
+        proxy = keyless_route(url, self.session.world.env).proxy
         return host, await resolve(host, has_proxy=bool(proxy))
 
     def _is_named_in_a_rule(self, host: str) -> bool:

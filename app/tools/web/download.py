@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import roost
 from roost.app.config.files import MIB
-from roost.app.model.route import certificates, route_to
+from roost.app.model.route import certificates, keyless_route
 from roost.app.tools.errors import ToolError
 from roost.app.tools.web.addresses import is_private, split_url
 
@@ -49,7 +49,7 @@ async def download(url: str, addresses: Sequence[str], env: Mapping[str, str]) -
     await asyncio.to_thread(importlib.import_module, "httpx2")
     import httpx2
 
-    route, server = route_to(url, None, False, env), urlsplit(url).netloc
+    route, server = keyless_route(url, env), urlsplit(url).netloc
 
     def make_client() -> httpx2.AsyncClient:
         return httpx2.AsyncClient(

@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from roost.app.model.route import Route, certificates, route_to
+from roost.app.model.route import Route, certificates, keyless_route
 from roost.app.tools.background import Task
 from roost.app.tools.errors import ToolError
 from roost.app.tools.shell.relay import FLOODED, Relay
@@ -34,7 +34,7 @@ async def listen(
     protocols: list[str],
     seconds: float | None,
 ) -> Task:
-    route = route_to(url.replace("ws", "http", 1), None, False, workspace.env)
+    route = keyless_route(url.replace("ws", "http", 1), workspace.env)
     addresses = await resolve(check_socket_url(url), has_proxy=bool(route.proxy))
     check_socket_url(url, tuple(addresses))
     connection = await connect_to(url, protocols, route, addresses)

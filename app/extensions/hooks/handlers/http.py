@@ -17,7 +17,7 @@ from roost.app.extensions.hooks.handlers.base import (
     HookFailed,
     Occasion,
 )
-from roost.app.model.route import certificates, route_to
+from roost.app.model.route import certificates, keyless_route
 
 if TYPE_CHECKING:
     import httpx2
@@ -74,7 +74,7 @@ class Http(Handler, frozen=True, kw_only=True):
 def _client_to(url: str, env: Mapping[str, str]) -> "httpx2.AsyncClient":
     import httpx2
 
-    route = route_to(url, None, False, env)
+    route = keyless_route(url, env)
     is_secure = "https://" in f"{url} {route.proxy}"
     verify = certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return httpx2.AsyncClient(trust_env=False, proxy=route.proxy, verify=verify)

@@ -8,7 +8,7 @@ from typing import Any
 import httpx2
 
 from roost.app.extensions.mcp.host import LARGEST_MESSAGE, TOO_LARGE, ServerError
-from roost.app.model.route import Route, certificates, route_to
+from roost.app.model.route import Route, certificates, keyless_route
 
 
 class _Capped(httpx2.AsyncByteStream):
@@ -34,7 +34,7 @@ class _Routed(httpx2.AsyncBaseTransport):
         self._pools: dict[str | None, httpx2.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        proxy = route_to(str(request.url), None, False, self._env).proxy
+        proxy = keyless_route(str(request.url), self._env).proxy
         if proxy not in self._pools:
             self._pools[proxy] = httpx2.AsyncHTTPTransport(verify=self._verify, proxy=proxy)
         response = await self._pools[proxy].handle_async_request(request)
@@ -51,7 +51,7 @@ class _Routed(httpx2.AsyncBaseTransport):
 
 def trusted_by(env: Mapping[str, str]) -> ssl.SSLContext:
     """Slow the first time, so call it on a thread."""
-    return _certificates(route_to("https://localhost", None, False, env))
+    return _certificates(keyless_route("https://localhost", env))
 
 
 @lru_cache(maxsize=8)
