@@ -81,21 +81,21 @@ def test_a_command_runs_unasked_and_writes_only_where_it_should(roost, confine, 
 def test_secrets_and_sockets_are_out_of_reach(roost, confine, repo, home):
     confine(
         {"deny": ["Read(.env)"]},
-        filesystem={"denyRead": ["~/private"], "allowRead": ["~/private/shared"]},
+        filesystem={"denyRead": ["~/private"], "allowRead": ["~/private/public"]},
         credentials={"envVars": [{"name": "TOKEN", "mode": "deny"}]},
     )
     roost.env["TOKEN"] = "secret"
     hidden = [".ssh/id", ".aws/keys", ".roost/secret", "private/diary", "project/deep/.env"]
     for name in hidden:
         home.write(name, "secret")
-    home.write("private/shared/notes", "open")
+    home.write("private/public/notes", "open")
     connect = f"{sys.executable} -c 'import socket; socket.socket(1).connect(\"../s\")'"
     connect += f"; {sys.executable} -c 'import socket as s; s.socketpair(); s.socketpair(1, 2)'"
     with socket.create_server(str(home / "s"), family=socket.AF_UNIX):
         read, listed, connected = outputs(
             roost,
             repo,
-            f"cd; cat {' '.join(hidden)} private/shared/notes 2>/dev/null; echo $TOKEN",
+            f"cd; cat {' '.join(hidden)} private/public/notes 2>/dev/null; echo $TOKEN",
             f"ls {roost.runtime.socket}",
             connect,
         )
@@ -269,9 +269,9 @@ def test_domains_match_by_name_and_port():
 
 
 def test_the_macos_profile_puts_narrower_paths_last():
-    project = Path('/work/my "app"')
+    project = Path('/srv/my "app"')
     zones = Grounds(Path("/home"), [project], hidden=[Path("/home/.ssh")]).zones()
     profile = seatbelt.profile(zones, 3128, unix_sockets=False)
-    opened = profile.index(r'(allow file-read* file-write* (subpath "/work/my \"app\""))')
-    assert profile.index(r'(deny file-write* (subpath "/work/my \"app\"/.roost"))') > opened
+    opened = profile.index(r'(allow file-read* file-write* (subpath "/srv/my \"app\""))')
+    assert profile.index(r'(deny file-write* (subpath "/srv/my \"app\"/.roost"))') > opened
     assert '(deny file-read-data file-write* network-outbound (subpath "/home/.ssh"))' in profile

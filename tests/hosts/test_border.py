@@ -18,14 +18,14 @@ from roost.widgets.render.rows import style
 
 border = Border("devbox", HostEntry("devbox"))
 launch = Launch(
-    "/work", b"KEY=secret", 0o22, Flags(model="opus", settings={"env": {"A": "secret"}})
+    "/shop", b"KEY=secret", 0o22, Flags(model="opus", settings={"env": {"A": "secret"}})
 )
 row = Row("1234abcd", "1234abcd-0", "/srv", 0, client_pid=1)
 
 
 def test_no_launch_takes_a_secret_along_however_deep_it_lies():
     for request in (Reply("a", "hello", launch), Supervise(1, {"log": launch})):
-        assert each(Launch, border.outgoing(request)) == [Launch("/work", b"", 0)]
+        assert each(Launch, border.outgoing(request)) == [Launch("/shop", b"", 0)]
         assert b"secret" not in msgspec.json.encode(border.outgoing(request))
 
 

@@ -37,8 +37,8 @@ def tarred(files):
 
 
 def test_the_life_of_a_plugin_from_git(machine, home, repo, shop, plugin):
-    stock(shop, kit={}).write("shared/rules.md", "Shared")
-    (shop / "kit/rules.md").symlink_to("../shared/rules.md")
+    stock(shop, kit={}).write("common/rules.md", "Shared")
+    (shop / "kit/rules.md").symlink_to("../common/rules.md")
     (shop / "kit/key").symlink_to(home.write("private", "key"))
     (shop / "kit/loop").symlink_to("..")
     first = commit(shop)[:12]
