@@ -124,6 +124,7 @@ async def test_a_tap_sends_a_sentence_but_nothing_that_i_might_not_mean(
         await asyncio.sleep(0.8)
         prompt = me.prompt
         assert "● rec" in me.screen and me.app.focused is prompt
+        prompt.composer.emptied_at = 0  # Or ← would ask for a second press.
         await me.press("left")
         await me.until(lambda: "very much" in prompt.text)
         assert not prompt.composer.queue and not (repo / "made").exists()
