@@ -17,8 +17,8 @@ dev: .venv/.dev  # The same under textual-dev: live CSS, and logs in `make conso
 console: .venv/.dev
 	@.venv/bin/textual console
 
-test: .venv/.dev
-	.venv/bin/pytest -n auto $(ARGS)
+test: .venv/.dev  # Stories wait half of the time, so each core takes two
+	.venv/bin/pytest -n $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 12 --dist worksteal $(ARGS)
 
 check: .venv/.dev
 	.venv/bin/ruff check
@@ -27,7 +27,7 @@ check: .venv/.dev
 	.venv/bin/lint-imports
 
 snapshots: .venv/.dev  # Accept the screens as they are now
-	.venv/bin/pytest tests/test_snapshots.py tests/test_docs.py --snapshot-update
+	.venv/bin/pytest $$(grep -rl "snap_compare\|snapshot" tests --include "test_*.py") --snapshot-update
 
 bench: .venv/.dev
 	.venv/bin/python -m benchmarks $(ARGS)

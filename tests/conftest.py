@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -21,6 +22,12 @@ SVGImageExtension.dirname = classmethod(
 
 def pytest_addoption(parser):
     parser.addoption("--roost-command", help="an installed `roost` for test_install.py to run")
+
+
+def pytest_collection_finish():
+    """Everything is imported by now, and collecting garbage among that is a tenth of the run."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -214,7 +214,7 @@ async def test_the_footer_shows_mode_context_and_cost(roost, model):
 async def test_a_retry_is_shown_with_its_cause(roost, model):
     model.will(fail(429, "rate_limit_error", "Slow down", retry_after="600"))
     async with roost.open("go") as me:
-        await me.see("API error 429: Slow down", "600.0 s (retry 1 of 10)")
+        await me.see("API error 429: Slow down", "Rate limited for 600 s")
         await me.press("escape")
         await me.see("Interrupted")
         await me.stop_seeing("Slow down")

@@ -80,6 +80,7 @@ def test_a_two_gigabyte_file_is_paged_and_never_loaded(roost, repo):
     assert middle == "150000\tlog line 150000"
     assert "over the limit" in too_many and "Line 200001 is over the limit" in too_wide
     assert "2,048.0 MiB" in change
+    assert max(path.stat().st_size for path in roost.paths.projects.rglob("*")) < 1 << 20
 
 
 def test_images_are_known_by_their_bytes_and_shrunk(roost, model, repo):

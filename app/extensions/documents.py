@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -96,6 +97,12 @@ def _parse(text: str) -> dict[str, Any]:
 
     if len(text) > _LONGEST_FRONTMATTER:
         raise ValueError("it is over the limit of 64 KiB")
+    # The parser's time grows with the square of the depth.
+    if (
+        max(accumulate((c in "[{") - (c in "]}") for c in re.findall(r"[][{}]", text)), default=0)
+        > 99
+    ):
+        raise ValueError("its brackets are nested too deeply")
     is_fast = len(text) < _SAFE_FOR_C and yaml.__with_libyaml__
     loader = yaml.CBaseLoader if is_fast else yaml.BaseLoader
     try:

@@ -104,7 +104,10 @@ def test_caps_and_failures_are_tool_errors(roost, model, repo):
         *("no agent type 'nobody'", "none of the tools", "No such luck", "limit of 1 running"),
         *("cannot be resumed", "Alone.", "limit of 2 subagents"),
     ]
-    for result, cause in zip(model.last.results, causes, strict=True):
+    results = model.last.results
+    # Either of the two that start together may get the one place.
+    results[2:4] = sorted(results[2:4], key=lambda result: "limit" in result["content"])
+    for result, cause in zip(results, causes, strict=True):
         assert cause in result["content"] and result.get("is_error", False) != (cause == "Alone.")
     explorer, _, nester = filter(is_subagents, model.requests)
     assert "RULE" not in explorer.text and "Write" not in explorer.tools

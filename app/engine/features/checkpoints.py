@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roost.app.config.env import switch
+from roost.app.config.files import stamp
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.worktrees.placement import Bound
@@ -26,6 +27,7 @@ from roost.app.repo.snapshots import LARGEST_UNTRACKED
 from roost.app.tools.base import Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
+from roost.app.tools.textfile import LARGEST_EDIT
 
 # Refs are reused in a ring, which lets git drop the snapshots that no checkpoint needs.
 _REFS = 2 * MOST_CHECKPOINTS
@@ -66,8 +68,9 @@ class Checkpoints(Feature):
             if (
                 isinstance(effect, Writes)
                 and self.session.world.root == self._main.session.world.root
+                and (stamp(effect.target) or (0, 0))[1] <= LARGEST_EDIT
             ):
-                # The tool itself says best what is wrong with a folder or a device.
+                # The tool itself says best what is wrong with a folder, a device or a huge file.
                 with suppress(ToolError):
                     await self._main.keep_file(effect.target)
                     self._editing[call.id] = effect.target
