@@ -27,7 +27,7 @@ check: .venv/.dev
 	.venv/bin/lint-imports
 
 snapshots: .venv/.dev  # Accept the screens as they are now
-	.venv/bin/pytest $$(grep -rl "snap_compare\|snapshot" tests --include "test_*.py") --snapshot-update
+	.venv/bin/pytest -m recorded --snapshot-update
 
 bench: .venv/.dev
 	.venv/bin/python -m benchmarks $(ARGS)

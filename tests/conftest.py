@@ -24,6 +24,11 @@ def pytest_addoption(parser):
     parser.addoption("--roost-command", help="an installed `roost` for test_install.py to run")
 
 
+def pytest_itemcollected(item):
+    if "snap_compare" in item.fixturenames:
+        item.add_marker("recorded")
+
+
 def pytest_collection_finish():
     """Everything is imported by now, and collecting garbage among that is a tenth of the run."""
     gc.freeze()

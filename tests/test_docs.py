@@ -78,6 +78,7 @@ def absences():
     yield table("Slash commands", ["Name", "It"], rows)
 
 
+@pytest.mark.recorded
 @pytest.mark.parametrize(
     ("name", "tables"),
     [("keys", reference), ("command-line", command_line), ("from-claude-code", absences)],

@@ -19,6 +19,7 @@ from roost.app.tools.textfile import open_regular
 T = TypeVar("T")
 _LARGEST_FILE = 4 * MIB
 _LONGEST_FRONTMATTER = 64 << 10
+_DEEPEST = 100
 # The C parser is ten times as fast, but deep nesting overflows its stack.
 _SAFE_FOR_C = 4 << 10
 _MOST_ENTRIES = 10_000
@@ -98,10 +99,8 @@ def _parse(text: str) -> dict[str, Any]:
     if len(text) > _LONGEST_FRONTMATTER:
         raise ValueError("it is over the limit of 64 KiB")
     # The parser's time grows with the square of the depth.
-    if (
-        max(accumulate((c in "[{") - (c in "]}") for c in re.findall(r"[][{}]", text)), default=0)
-        > 99
-    ):
+    depths = accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", text))
+    if max(depths, default=0) > _DEEPEST:
         raise ValueError("its brackets are nested too deeply")
     is_fast = len(text) < _SAFE_FOR_C and yaml.__with_libyaml__
     loader = yaml.CBaseLoader if is_fast else yaml.BaseLoader
