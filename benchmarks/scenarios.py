@@ -146,11 +146,11 @@ def turns(machine):
         "Bash": lambda n: call("Bash", command=f"echo {n}"),
     }.items():
         model.requests.clear()
-        model.will(*map(step, range(50)), say("Finished."))
+        model.will(*map(step, range(50)), say(f"Finished{tool}"))
         with machine.terminal("--allowedTools", "Bash,Edit", size=SIZE) as terminal:
             terminal.see("context")
             terminal.type("go\r")
-            arrival(terminal, "Finished.")
+            arrival(terminal, f"Finished{tool}")
         assert [result.get("is_error") for result in model.last.results] == [None] * 50
         figures[f"{tool} turn on the desktop, mean of 50 (ms)"] = (
             (model.last.arrived - model.requests[0].arrived) * 1000 / 50

@@ -176,11 +176,14 @@ class World:
         chosen, tool = self.launch.flags.tools, self.tools.get(name)
         return bool(chosen is not None and name not in chosen and tool and not tool.is_external)
 
-    def offered_tools(self) -> list[str]:
+    def is_offered(self, name: str) -> bool:
+        return bool(self.offered_tools([name]))
+
+    def offered_tools(self, among: Iterable[str] = ()) -> list[str]:
         policy = self.policy
         return [
             name
-            for name in self.tools
+            for name in among or self.tools
             if not self.is_left_out(name) and self.has_tool(name) and not policy.denial_of(name)
         ]
 
@@ -189,7 +192,7 @@ class World:
 
     def can_read_unasked(self, path: Path) -> bool:
         return (
-            "Read" in self.offered_tools()
+            self.is_offered("Read")
             and self.policy.decide("Read", Reads.at(path)).behavior == "allow"
         )
 

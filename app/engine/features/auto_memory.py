@@ -19,7 +19,7 @@ class AutoMemory(Feature):
         return None if session.parent else project_notes(session.launch, settings)
 
     async def briefing(self) -> list[str]:
-        if not self.notes or "Write" not in self.session.world.offered_tools():
+        if not self.notes or not self.session.world.is_offered("Write"):
             return []
         try:
             return [await asyncio.to_thread(self.notes.briefing)]

@@ -128,4 +128,4 @@ class Plugins(Feature):
             or switch(settings.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
         )
         is_watched = session.launch.interactive and not session.parent
-        return is_watched and not is_off and "Monitor" in session.world.offered_tools()
+        return is_watched and not is_off and session.world.is_offered("Monitor")

@@ -57,7 +57,7 @@ async def _run(session: Session, skill: Skill, allowed: tuple[str, ...], command
 
     if not skill.source.is_trusted:
         raise refusal(f"{UNTRUSTED}.")
-    if skill.fields.shell != "bash" or "Bash" not in world.offered_tools():
+    if skill.fields.shell != "bash" or not world.is_offered("Bash"):
         raise refusal(f"this session cannot run {skill.fields.shell}.")
     session.live.doing(f"Preparing the skill {skill.name}")
     try:

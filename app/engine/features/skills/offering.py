@@ -118,7 +118,7 @@ class SkillOffer(Feature):
 
     def _listable(self) -> list[discovery.Skill]:
         world = self.session.world
-        if "Skill" not in world.offered_tools():
+        if not world.is_offered("Skill"):
             return []
         return [
             skill

@@ -149,7 +149,7 @@ class AgentOffer(Feature):
     def _listing(self, heading: str, known: set[str]) -> list[str]:
         world = self.session.world
         new = {name: kind for name, kind in self.kinds().items() if name not in known}
-        if not new or "Agent" not in world.offered_tools():
+        if not new or not world.is_offered("Agent"):
             return []
         self.session.record(AgentsListed(list(new)))
         policy = world.policy

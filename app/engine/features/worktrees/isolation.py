@@ -69,7 +69,7 @@ class Isolation(Feature):
 
     @property
     def _can_ask_for_worktree(self) -> bool:
-        return EnterWorktree.__name__ in self.session.world.offered_tools()
+        return self.session.world.is_offered(EnterWorktree.__name__)
 
     async def _check(self, tool: Tool) -> None:
         session = self.session
