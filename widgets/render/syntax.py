@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
+from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token
 from pygments.util import ClassNotFound
 from rich.segment import Segment
@@ -38,7 +38,7 @@ _COLOUR_OF = {
 
 
 def highlight(code: str, palette: Palette, *, language: str = "", path: str = "") -> list[Segment]:
-    lexer = _lexer(language.lower(), PurePath(path).name)
+    lexer = _lexer(language.lower() or _language_of(PurePath(path)))
     if lexer and palette.highlights_syntax and len(code) <= _LONGEST_HIGHLIGHTED:
         runs: list[Segment] = []
         for kind, text in lexer.get_tokens(code):
@@ -54,17 +54,33 @@ def highlight(code: str, palette: Palette, *, language: str = "", path: str = ""
     return [Segment(code)]
 
 
+@cache
+def _languages() -> dict[str, list[str]]:
+    """By file name or `*.suffix`. Pygments' own search compiles every pattern, for each file."""
+    languages: dict[str, list[str]] = {}
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns:
+            languages.setdefault(pattern, []).extend(aliases[:1])
+    return languages
+
+
+def _language_of(path: PurePath) -> str:
+    found = _languages().get(path.name) or _languages().get(f"*{path.suffix}", [])
+    return "".join(found) if len(found) < 2 else _likeliest(tuple(found))
+
+
+@cache
+def _likeliest(languages: tuple[str, ...]) -> str:
+    classes = {language: find_lexer_class_by_name(language) for language in languages}
+    return max(classes, key=lambda name: (classes[name].priority, classes[name].__name__))
+
+
 @lru_cache(maxsize=256)
-def _lexer(language: str, file_name: str) -> Lexer | None:
+def _lexer(language: str) -> Lexer | None:
     try:
-        found = (
-            find_lexer_class_by_name(language)
-            if language
-            else file_name and find_lexer_class_for_filename(file_name)
-        )
+        return find_lexer_class_by_name(language)(stripnl=False) if language else None
     except ClassNotFound:
         return None
-    return found(stripnl=False) if found else None
 
 
 @cache
