@@ -1,9 +1,21 @@
 import argparse
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NoReturn
 
 from roost.app.config.errors import RoostError
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """One is made for every flag, and left to itself each would ask the terminal for its width."""
+    return argparse.RawDescriptionHelpFormatter(prog, width=_width())
+
+
+@cache
+def _width() -> int:
+    return max(os.get_terminal_size(1).columns - 2, 40) if os.isatty(1) else 78
 
 
 class Described(Exception):
@@ -20,7 +32,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             prog,
             allow_abbrev=False,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_formatter,
             **options,
         )
 

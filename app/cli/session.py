@@ -14,7 +14,6 @@ from roost.app.cli.flags.printing import options_of
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.main import SUBCOMMANDS
-from roost.app.cli.screen import front_end, prepare_screen, show
 from roost.app.cli.shell import launch_here
 from roost.app.config.encoding import as_text, is_binary
 from roost.app.config.errors import RoostError
@@ -49,6 +48,8 @@ def main(arguments: list[str]) -> int:
 
 
 def _desktop(launch: Launch, options: Namespace) -> int:
+    from roost.app.cli.screen import front_end, prepare_screen, show
+
     with prepare_screen(launch, "`roost -p`"):
         screen = front_end(launch, options, target_of(options), options.prompt)
     return show(screen, options)
