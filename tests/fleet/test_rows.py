@@ -236,6 +236,8 @@ def test_a_lost_transcript_is_reported_and_the_row_can_start_afresh(roost, me, m
 
 def test_idle_sessions_are_unloaded_and_pinned_ones_go_last(roost, me, model):
     def loaded_after(seconds, *, is_memory_low=False):
+        # A row is done a moment before its session is; only the one that is waiting stays busy.
+        eventually(lambda: sum(driver.is_busy for driver in [*roost.host.drivers.values()]) == 1)
         roost.host.last_used = dict.fromkeys(roost.host.drivers, time.monotonic() - seconds)
         roost.in_engine(tidy(roost.host, is_memory_low=is_memory_low))
         return {row.label for row in me.listen().values() if row.is_loaded}
