@@ -39,8 +39,10 @@ async def test_i_answer_from_my_phone_and_the_terminal_follows(roost, model, rep
             await me.ask("write it")
             await me.be_asked("Create a.txt?")
             await asyncio.to_thread(phone.see, "Create a.txt?")
-            # Keys that arrive with a question do not answer it.
-            await me.until(lambda: "Written." in me.screen or phone.type("1"))
+            # A question's hints appear only once it will take an answer.
+            await asyncio.to_thread(phone.see, "enter choose")
+            phone.type("1")
+            await me.see("Written.")
             assert "Create a.txt?" not in me.screen
 
             await asyncio.to_thread(phone.see, "Written.")
