@@ -9,8 +9,8 @@ from roost.app.cli import unsupported
 from roost.app.cli.completion import parser_of
 from roost.app.cli.main import SUBCOMMANDS
 from roost.app.client.commands import COMMANDS, absent
-from roost.app.config.schema import Values
 from roost.keymaps.tables import KEYMAPS
+from tests.kit.settings_reference import settings_by_topic
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -78,10 +78,23 @@ def absences():
     yield table("Slash commands", ["Name", "It"], rows)
 
 
+def settings():
+    for title, page, rows in settings_by_topic():
+        heading, body = table(title, ["Key", "Takes", "Default", "Effect", "Where"], rows).split(
+            "\n", 1
+        )
+        yield f"{heading}\n\nSee [{page.partition('#')[0]}]({page}).\n{body}"
+
+
 @pytest.mark.recorded
 @pytest.mark.parametrize(
     ("name", "tables"),
-    [("keys", reference), ("command-line", command_line), ("from-claude-code", absences)],
+    [
+        ("keys", reference),
+        ("command-line", command_line),
+        ("from-claude-code", absences),
+        ("settings", settings),
+    ],
 )
 def test_the_generated_references_are_current(pytestconfig, name, tables):
     page, generated = DOCS / f"{name}.md", "\n" + "".join(tables())
@@ -105,8 +118,3 @@ def test_every_link_leads_somewhere():
         if not (page.parent / target).exists()
     ]
     assert broken == []
-
-
-def test_every_setting_is_documented():
-    page = (DOCS / "configuration.md").read_text()
-    assert [key for key in Values.__struct_encode_fields__ if f"`{key}`" not in page] == []

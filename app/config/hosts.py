@@ -30,6 +30,7 @@ class HostEntry(Struct, frozen=True, omit_defaults=True):
 
 class RemoteControl(Struct, frozen=True):
     bind: str = "127.0.0.1"
+    """The address to listen on."""
     port: Annotated[int, Meta(ge=0, le=65535)] = 0
     """Any free one, if 0."""
     url: str = ""
