@@ -7,8 +7,6 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-import msgspec
-
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Call, Reply, Said
 from roost.app.config.errors import RoostError
@@ -87,15 +85,8 @@ class FooterLinks:
 
 
 def _patterns(session: SessionClient) -> Iterator[LinkPattern]:
-    """Never a project's, which could otherwise put any link before the user."""
-    preferences = session.front_end.preferences
-    paths = preferences.launch.paths
-    own = {paths.shorten(path) for path in (paths.settings, paths.claude / "settings.json")}
-    for entry in preferences.settings.entries:
-        if entry.key == "footerLinksRegexes" and (entry.is_managed or entry.source in own):
-            for given in entry.value:
-                given = {"pattern": given} if isinstance(given, str) else given
-                yield msgspec.convert(given, LinkPattern)
+    for given in session.front_end.preferences.settings.values.footer_links_regexes:
+        yield LinkPattern(given) if isinstance(given, str) else given
 
 
 def _last_turn(session: SessionClient) -> str:

@@ -11,6 +11,8 @@ _MANAGED_ONLY = {
 _PERSONAL = (
     *("spellcheck", "vimInsertModeRemaps", "voice", "voiceEnabled"),
     *("hosts", "remoteControl", "pluginConfigs"),
+    # One erases what belongs to every project, and the other could put any link before the user.
+    *("cleanupPeriodDays", "footerLinksRegexes"),
 )
 FAIL_CLOSED: dict[str, Any] = {
     "allowManagedPermissionRulesOnly": True,
