@@ -8,7 +8,7 @@ from base64 import b64encode
 from urllib.parse import unquote
 from zlib import crc32
 
-from tests.kit.fake_model import FakeModel, _Handler
+from tests.kit.fake_model import FakeModel, Handler
 
 
 class FakeCloud(FakeModel):
@@ -20,7 +20,7 @@ class FakeCloud(FakeModel):
         self.tokens = 0
 
 
-class _CloudHandler(_Handler):
+class _CloudHandler(Handler):
     def do_POST(self):
         data = self.rfile.read(int(self.headers["content-length"]))
         if self.path == "/token":

@@ -47,7 +47,7 @@ class FakeModel(ThreadingHTTPServer):
     daemon_threads = True
 
     def __init__(self, tls=None, is_strict=True):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
@@ -85,7 +85,7 @@ class FakeModel(ThreadingHTTPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 

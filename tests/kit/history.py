@@ -5,7 +5,9 @@ from roost.app.protocol import records as r
 from roost.app.protocol.usage import Spend, Usage
 from tests.kit.script import text, use
 
-_ANSWER = """Answer {0}: the cache is keyed by **path**, so `load()` sees a stale entry.
+QUESTION = "Question {0}: why is the cache stale?"
+FILE_READ = "\n".join(f"{n}\tvalue_{n} = compute({n})" for n in range(1, 41))
+ANSWER = """Answer {0}: the cache is keyed by **path**, so `load()` sees a stale entry.
 
 - The key should include the file's size.
 - Callers need no change.
@@ -26,7 +28,7 @@ def store_conversation(machine, messages):
     for turn in range(messages // 4):
         call, spend = f"toolu_old_{turn}", Spend(Usage(cache_read=turn * 500, output=100), 0.001)
         for record in (
-            r.Prompted(f"Question {turn}: why is the cache stale?"),
+            r.Prompted(QUESTION.format(turn)),
             r.Replied(
                 model,
                 [use("Read", file_path="cache.py") | {"id": call}],
@@ -36,13 +38,8 @@ def store_conversation(machine, messages):
                 {call: "cache.py"},
             ),
             r.CallStarted(call),
-            r.CallEnded(
-                call,
-                "done",
-                "\n".join(f"{n}\tvalue_{n} = compute({n})" for n in range(1, 41)),
-                "40 lines",
-            ),
-            r.Replied(model, [text(_ANSWER.format(turn))], "end_turn", spend, 1),
+            r.CallEnded(call, "done", FILE_READ, "40 lines"),
+            r.Replied(model, [text(ANSWER.format(turn))], "end_turn", spend, 1),
             r.TurnEnded("done"),
         ):
             log.append(record)

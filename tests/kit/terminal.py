@@ -31,22 +31,23 @@ class Terminal:
         self._master, slave = os.openpty()
         self.resize(*size)
         self.initial_modes = self.modes
-        self.process = subprocess.Popen(
-            [sys.executable, "-IS", "-c", _TAKE_TERMINAL, *command],
-            stdin=slave,
-            cwd=directory,
-            env=env,
-        )
+        self.process = self._start(command, stdin=slave, cwd=directory, env=env)
         self._slave = slave
         self._is_open = True
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
+    def _start(self, command, **options):
+        return subprocess.Popen([sys.executable, "-IS", "-c", _TAKE_TERMINAL, *command], **options)
+
+    def _receive(self, arrived, data):
+        self.chunks.append((arrived, data))
+
     def _read(self):
         with suppress(OSError):
             while self._is_open:
                 if select([self._master], [], [], 0.02)[0]:
-                    self.chunks.append((time.monotonic(), os.read(self._master, 1 << 16)))
+                    self._receive(time.monotonic(), os.read(self._master, 1 << 16))
 
     @property
     def modes(self):
