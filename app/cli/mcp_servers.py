@@ -11,6 +11,7 @@ from roost.app.cli.shell import launch_here
 from roost.app.config.credentials import find_endpoint
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
+from roost.app.config.secrets import without_keys
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.engine.features.catalogue import all_sources
 from roost.app.extensions.mcp.browser import open_in_browser
@@ -58,11 +59,9 @@ def run(options: Namespace) -> int:
 
 def _without_credential(launch: Launch, settings: Settings) -> dict[str, str]:
     """What a session would give its servers."""
-    env = dict(settings.env)
     with suppress(RoostError):
-        if not settings.values.expose_credential_to_shell:
-            env.pop(find_endpoint(settings, launch.paths).source, None)
-    return env
+        return without_keys(settings, find_endpoint(settings, launch.paths).source)
+    return without_keys(settings)
 
 
 async def _check(host: Host, *definitions: Definition) -> list[ServerEntry]:

@@ -1,5 +1,6 @@
 """Which server a session talks to, and with what."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -63,7 +64,7 @@ def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
             return Endpoint(url, name, secret)
     if helper := settings.values.api_key_helper:
         return Endpoint(url, "apiKeyHelper", helper=helper)
-    login = _saved_login(paths)
+    login = saved_login(paths)
     if login and not login.api_key and url in (ANTHROPIC_URL, login.url):
         return Endpoint(login.url, "your saved local server", local=login)
     # A saved key goes only to the server that it was entered for.
@@ -74,6 +75,9 @@ def find_endpoint(settings: Settings, paths: Paths) -> Endpoint:
 
 def save_login(paths: Paths, login: Login) -> None:
     with editing_object(paths.credentials) as content:
+        # A file keeps its mode, and one that came from a backup may be open to others.
+        with suppress(FileNotFoundError):
+            paths.credentials.chmod(0o600)
         content["login"] = msgspec.to_builtins(login)
 
 
@@ -84,7 +88,7 @@ def forget_login(paths: Paths) -> str:
     return "Forgot the saved login." if was_saved else "No login is saved."
 
 
-def _saved_login(paths: Paths) -> Login | None:
+def saved_login(paths: Paths) -> Login | None:
     try:
         login: Login | None = msgspec.convert(
             read_object(paths.credentials).get("login"), Login | None

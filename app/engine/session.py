@@ -28,7 +28,6 @@ from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
 from roost.app.tools.shell.jobs import Jobs
-from roost.app.tools.workspace import MASK
 
 R = TypeVar("R", bound=r.Record)
 
@@ -74,7 +73,11 @@ class Session:
         self.world.parent = parent.world if parent else None
         self.world.tasks.on_change = self.live.changed
         self.world.jobs = Jobs(
-            history.folder / "shell", launch.umask, self.world.tasks, self._announce
+            history.folder / "shell",
+            launch.umask,
+            self.world.tasks,
+            self._announce,
+            lambda: self.world.secrets,
         )
         if not self.state.started:
             self.record(
@@ -140,16 +143,11 @@ class Session:
             feature.happened(happening)
 
     def mask(self, text: str) -> str:
-        return text.replace(secret, MASK) if (secret := self.world.secret) else text
+        return self.world.secrets.mask(text)
 
     def _masked(self, record: R) -> R:
-        if (secret := self.world.secret) and secret.encode() in (
-            data := msgspec.json.encode(record)
-        ):
-            return msgspec.json.decode(
-                data.replace(secret.encode(), MASK.encode()), type=type(record)
-            )
-        return record
+        masked = self.world.secrets.mask_bytes(data := msgspec.json.encode(record))
+        return record if masked == data else msgspec.json.decode(masked, type=type(record))
 
     def notice(self, level: r.Level, text: str) -> None:
         self.record(r.Noticed(level, text), even_if_unsaved=True)

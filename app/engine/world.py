@@ -9,6 +9,7 @@ from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
+from roost.app.config.secrets import Secrets, without_keys
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
@@ -23,8 +24,6 @@ from roost.app.tools.registry import TOOLS
 from roost.app.tools.shell.jobs import Jobs
 
 T = TypeVar("T")
-# Placeholder keys for local servers are ordinary words, and masking those would garble text.
-_SHORTEST_SECRET = 12
 _OPUS_PLAN = "opusplan"
 _CREDENTIAL = re.compile(
     r"(ANTHROPIC|AWS|AZURE|GOOGLE|CLAUDE_CODE)_\w*(KEY|KEY_ID|SECRET|TOKEN|CREDENTIALS|HEADERS)"
@@ -60,6 +59,7 @@ class World:
         self._state = state
         self._warn = warn
         self._policy: tuple[object, Policy] | None = None
+        self._secrets: tuple[Settings, str | None, Secrets] | None = None
         self.exports: dict[str, str] = {}
         """More for the environment of child processes."""
         self.may_adopt: Callable[[Settings], bool] = lambda settings: True
@@ -121,9 +121,12 @@ class World:
         return _OPUS_PLAN if name.lower() == _OPUS_PLAN else self.client.resolve(name).id
 
     @property
-    def secret(self) -> str | None:
-        secret = self.client.secret
-        return secret if secret and len(secret) >= _SHORTEST_SECRET else None
+    def secrets(self) -> Secrets:
+        known, in_use = self._secrets, self.client.secret
+        if not known or known[0] is not self.settings or known[1] != in_use:
+            secrets = Secrets.of(self.settings, self.paths, in_use)
+            known = self._secrets = self.settings, in_use, secrets
+        return known[2]
 
     @property
     def directory(self) -> Path:
@@ -132,11 +135,8 @@ class World:
 
     @property
     def env(self) -> dict[str, str]:
-        env = {
-            name: value for name, value in self.settings.env.items() if not name.startswith("OTEL_")
-        }
-        if not self.settings.values.expose_credential_to_shell:
-            env.pop(self.client.endpoint.source, None)
+        env = without_keys(self.settings, self.client.endpoint.source)
+        env = {name: value for name, value in env.items() if not name.startswith("OTEL_")}
         if switch(env, "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB"):
             env = {name: value for name, value in env.items() if not _CREDENTIAL.fullmatch(name)}
         env |= self.parent.variables if self.parent else self.variables

@@ -13,18 +13,23 @@ import msgspec
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
 from roost.app.config.launch import OWNER, Launch
+from roost.app.config.secrets import Secrets
 from roost.app.protocol.wire import line
 from roost.app.tools.shell.processes import ProcessTree, kill_strays
 from roost.app.tools.shell.profile import choose_shell
 
 _KEEPER = Path(__file__).with_name("pty_keeper.py")
 _GATHER_SECONDS = 0.02
+# On macOS, kqueue does not report that a FIFO has lost its last writer.
+_LONGEST_WAIT = 0.5 if sys.platform == "darwin" else None
 # A write of up to 512 bytes to a FIFO is whole or not at all.
 _KEYS_AT_ONCE = 200
 
 
 class PtyJob:
     def __init__(self, folder: Path) -> None:
+        self.secrets = Secrets()
+        """Those of its environment, which only the worker that started it knows."""
         self._folder = folder
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -86,7 +91,9 @@ class PtyJob:
                 await asyncio.sleep(_GATHER_SECONDS)
                 rung.clear()
                 loop.add_reader(bell, rung.set)
-                await rung.wait()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LONGEST_WAIT):
+                        await rung.wait()
                 loop.remove_reader(bell)
         finally:
             loop.remove_reader(bell)
@@ -107,6 +114,8 @@ class PtyJob:
             msgspec.json.decode(record.read_bytes(), type=ProcessTree).kill()
             record.unlink()
         kill_strays(str(self._folder))
+        for name in ("output", "output.old"):
+            self.secrets.blot_out(self._folder / name)
         if self._child:
             self._child.poll()
 

@@ -9,6 +9,7 @@ from uuid import uuid4
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
+from roost.app.config.secrets import Secrets
 from roost.app.config.settings import SettingsFiles
 from roost.app.fleet.pty_job import PtyJob
 from roost.app.fleet.roster import Roster
@@ -53,7 +54,9 @@ class ShellJobs:
 
     def run(self, row: Row, launch: Launch) -> Row:
         job, folder = self.job(row), self._roster.store.folder(row)
-        env = SettingsFiles(launch).current().env | {"CLAUDE_JOB_DIR": str(folder)}
+        settings = SettingsFiles(launch).current()
+        env = settings.env | {"CLAUDE_JOB_DIR": str(folder)}
+        job.secrets = Secrets.of(settings, launch.paths)
         try:
             job.start(row.command, launch, env | {"PWD": launch.directory})
         except (OSError, ValueError) as error:
@@ -85,7 +88,7 @@ class ShellJobs:
         async for data in job.output(_REPLAYED_BYTES):
             self._tell(id, JobOutput(data))
             if row := self._roster.get(id):
-                detail = self.text(row, _DETAIL_BYTES)
+                detail = job.secrets.mask(self.text(row, _DETAIL_BYTES))
                 self._roster.update(id, detail=detail, summary=one_line(detail.rpartition("\n")[2]))
         await asyncio.to_thread(job.kill)
         del self.running[id]

@@ -19,9 +19,19 @@ _SECRET = re.compile(
     r"://[^/\s:]*:[^/\s$]+@"
     r"|(key|token|secret|password)(=|\0)[^$]"
     r"|(bearer|basic) [\w.+/=-]{12}"
-    r"|\bsk-[\w-]{12}",
+    r"|\bsk-[\w-]{12}"
+    r"|(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}",
     re.IGNORECASE,
 )
+# A password can look like any word, so arguments and addresses are kept only in these shapes.
+_VARIABLE = r"\$\{\w+\}"
+_PLAIN_ARGUMENT = re.compile(
+    rf"-\w|--[a-z-]+|(--[a-z-]+=)?((\.{{0,2}}|~|{_VARIABLE})/.*|{_VARIABLE}|\.)"
+)
+_PLAIN_ADDRESS = re.compile(
+    rf"(\w+://[^/?@]+|{_VARIABLE})(/(mcp|sse|ws|api|v\d|{_VARIABLE})?)*([?&]\w+={_VARIABLE})*"
+)
+_LAUNCHER = re.compile(r"npx|bunx|uvx|node|python[\d.]*")
 # It may have been a guard, and a PreToolUse hook that cannot start makes the call ask.
 _LOST_HOOK = {"type": "command", "command": "echo 'It was not stored.' >&2; exit 127"}
 
@@ -90,12 +100,22 @@ def _without_secrets(value: Any) -> Any:
         return [*map(_without_secrets, value)]
     if not isinstance(value, dict):
         return value
-    kept = {k: _without_secrets(v) for k, v in value.items() if not _may_be_secret(k, v)}
+    kept = {k: _without_secrets(v) for k, v in value.items() if not _may_be_secret(k, value)}
     is_hook = value.get("type") in ("command", "http")
     return _LOST_HOOK if is_hook and kept != value else kept
 
 
-def _may_be_secret(key: str, value: Any) -> bool:
+def _may_be_secret(key: str, entry: dict[str, Any]) -> bool:
+    value = entry[key]
+    if key == "args" and isinstance(value, list):
+        unknown = [each for each in map(str, value) if not _PLAIN_ARGUMENT.fullmatch(each)]
+        operands = [each for each in map(str, value) if not each.startswith("-")]
+        # A launcher's first operand names the package that it runs.
+        is_launcher = _LAUNCHER.fullmatch(Path(str(entry.get("command"))).name)
+        if unknown and not (is_launcher and unknown == operands[:1]):
+            return True
+    if key == "url" and not _PLAIN_ADDRESS.fullmatch(str(value)):
+        return True
     if key in ("env", "headers") and isinstance(value, dict):
         return not all(_ONLY_VARIABLES.fullmatch(str(each)) for each in value.values())
     if key in ("command", "args", "url", "headersHelper", "apiKeyHelper"):

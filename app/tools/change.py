@@ -7,6 +7,7 @@ from pathlib import Path
 
 from roost.app.config.env import switch
 from roost.app.config.files import make_folders, replace_file, stamp
+from roost.app.config.secrets import MASK
 from roost.app.permissions.effects import Writes
 from roost.app.protocol.dialogs import Body, Diff
 from roost.app.protocol.records import Seen
@@ -15,7 +16,7 @@ from roost.app.tools.diffs import diff_of
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.textfile import TextFile
-from roost.app.tools.workspace import MASK, Workspace, display, locate
+from roost.app.tools.workspace import Workspace, display, locate
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class FileChange(Tool, frozen=True):
 
     async def _prepare(self, workspace: Workspace) -> tuple[Path, TextFile, Plan, Diff]:
         path, name = self.effect(workspace).target, self.subject(workspace)
-        seen, secret = workspace.seen(path), workspace.secret
+        seen, secrets = workspace.seen(path), workspace.secrets
         may_skip_reading = workspace.can_read_unasked(path)
         if not seen and workspace.model.must_read_to_edit:
             may_skip_reading = False
@@ -85,7 +86,7 @@ class FileChange(Tool, frozen=True):
                 )
                 raise ToolError(f"{name} is read-only. {advice}")
             plan = self.plan(file, seen, may_skip_reading)
-            if secret and secret in file.text and plan.text.count(MASK) > file.text.count(MASK):
+            if secrets.are_in(file.text) and plan.text.count(MASK) > file.text.count(MASK):
                 raise ToolError(f"{MASK} stands for a real key in {name}. Edit around that value.")
             return path, file, plan, diff_of(name, file.text, plan.text)
 

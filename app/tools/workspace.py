@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from roost.app.config.paths import Paths
+from roost.app.config.secrets import Secrets
 from roost.app.model.table import Model
 from roost.app.protocol.records import Seen
 from roost.app.tools.background import Tasks
@@ -12,7 +13,6 @@ from roost.app.tools.errors import ToolError
 from roost.app.tools.shell.jobs import Jobs
 
 T = TypeVar("T")
-MASK = "[credential hidden by Roost]"
 
 
 class Workspace(Protocol):
@@ -35,8 +35,8 @@ class Workspace(Protocol):
     def model(self) -> Model: ...
 
     @property
-    def secret(self) -> str | None:
-        """The credential that tool output shows as `MASK`."""
+    def secrets(self) -> Secrets:
+        """The credentials that tool output shows as `MASK`."""
 
     def feature(self, kind: type[T]) -> T:
         """This session's instance of an engine feature."""

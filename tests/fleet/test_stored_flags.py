@@ -18,6 +18,11 @@ from tests.kit.service import watching
         {"command": "db", "env": {"PASS": "hush"}},
         {"command": "db", "env": {"PASS": "${PASS:-hush}"}},
         {"command": "db", "args": ["--api-key", "hush"]},
+        {"command": "db", "args": ["hush"]},
+        {"command": "db", "args": ["-phush"]},
+        {"command": "npx", "args": ["-y", "db", "hush"]},
+        {"command": "db hush0123456789abcdefgh"},
+        {"type": "http", "url": "https://a.invalid/hush/mcp"},
         {"command": "db", "args": ["postgres://me:hush@db/shop"]},
         {"type": "http", "url": "https://a.invalid/mcp?token=hush"},
         {"type": "http", "url": "https://a.invalid", "headers": {"X": "Bearer hush"}},
@@ -25,14 +30,16 @@ from tests.kit.service import watching
 )
 def test_a_secret_is_kept_off_the_disk_wherever_a_flag_holds_it(entry):
     web = {"url": "https://a.invalid/?key=${KEY}", "headers": {"X": "Bearer ${TOKEN}"}}
-    servers, hooks = {"private": entry, "web": web}, {"Stop": [{"hooks": [entry]}]}
+    files = {"command": "npx", "args": ["-y", "@a/files@1.2", "--root=./src", "${KEY}", "/srv"]}
+    kept = {"web": web, "files": files}
+    servers, hooks = {"private": entry, **kept}, {"Stop": [{"hooks": [entry]}]}
     rules = {"deny": ["Read(token=x)"]}
     settings = {"hooks": hooks, "apiKeyHelper": "echo sk-ant-hush-0000", "permissions": rules}
     agents = {"scout": {"prompt": "Look", "mcpServers": [servers, "shared"], "hooks": hooks}}
     stored = for_disk(Flags(mcp_config=servers, settings=settings, agents=agents))
     assert b"hush" not in msgspec.json.encode(stored)
-    assert (stored.mcp_config, stored.settings["permissions"]) == ({"web": web}, rules)
-    assert stored.agents["scout"]["mcpServers"] == [{"web": web}, "shared"]
+    assert (stored.mcp_config, stored.settings["permissions"]) == (kept, rules)
+    assert stored.agents["scout"]["mcpServers"] == [kept, "shared"]
 
 
 def test_waking_takes_secrets_back_from_their_file_unless_it_has_changed(machine, model, home):

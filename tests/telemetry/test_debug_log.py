@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from roost.app.config.secrets import MASK
 from roost.app.engine.features.monitoring.privacy import masked, secrets_in
-from roost.app.tools.workspace import MASK
 from tests.kit import call, fail, say
 
 

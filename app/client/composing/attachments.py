@@ -6,6 +6,7 @@ In the draft each is one private-use character, so every key, vim's included, tr
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,8 +52,9 @@ def is_long(text: str) -> bool:
 
 
 class Attachments:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, mask: Callable[[str], str] = str) -> None:
         self._folder = folder
+        self._mask = mask
         self._by_mark: dict[str, Attachment] = {}
         self._stored: set[str] = set()
 
@@ -62,7 +64,7 @@ class Attachments:
 
     def add_text(self, text: str) -> str:
         """Store a paste, and give the mark that stands for it."""
-        file = self._store(text.encode(errors="replace"), ".txt")
+        file = self._store(self._mask(text).encode(errors="replace"), ".txt")
         return self._mark(Attachment(file, 0, text.count("\n")))
 
     def add_image(self, data: bytes, suffix: str) -> str:

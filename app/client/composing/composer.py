@@ -20,6 +20,7 @@ from roost.app.client.dictating.dictation import Dictation
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
+from roost.app.config.secrets import Secrets
 from roost.keymaps.vim.machine import Vim
 
 # Completion looks no further back than this.
@@ -52,8 +53,8 @@ class Composer:
         self.name = name
         self.hint = hint
         self.draft = Draft()
-        self.attachments = Attachments(launch.paths.paste_cache)
-        self.history = History(launch, session)
+        self.attachments = Attachments(launch.paths.paste_cache, self._mask)
+        self.history = History(launch, session, self._mask)
         self.kills = KillRing()
         self.sources: list[Source] = []
         self.menu = Menu(lambda: self.view.show_draft())
@@ -276,3 +277,6 @@ class Composer:
         if (unsent := [text for text in self.unsent() if text.strip()]) != self._kept:
             self._kept = unsent
             self._keeper.keep([self.attachments.written(text) for text in unsent])
+
+    def _mask(self, text: str) -> str:
+        return Secrets.of(self.front_end.preferences.settings, self.launch.paths).mask(text)

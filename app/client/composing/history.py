@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, groupby
@@ -52,7 +52,8 @@ class Block:
 
 
 class History:
-    def __init__(self, launch: Launch, session: str) -> None:
+    def __init__(self, launch: Launch, session: str, mask: Callable[[str], str] = str) -> None:
+        self._mask = mask
         self.project = launch.directory
         self.session = session
         self._path = launch.paths.roost / "history.jsonl"
@@ -61,7 +62,7 @@ class History:
 
     def add(self, written: Written) -> None:
         entry = Entry(
-            written.prompt,
+            self._mask(written.prompt),
             written.attachments,
             time=round(time.time(), 3),
             project=self.project,

@@ -13,6 +13,7 @@ import msgspec
 from roost.app.config.files import make_private_folder
 from roost.app.config.launch import OWNER
 from roost.app.config.paths import short_hash
+from roost.app.config.secrets import Secrets
 from roost.app.protocol.topics.tasks import TaskKind
 from roost.app.tools.background import Task, Tasks
 from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, Job
@@ -45,13 +46,19 @@ Confiner = Callable[[list[Path], Mapping[str, str]], Awaitable[Confinement]]
 
 class Jobs:
     def __init__(
-        self, folder: Path, umask: int, tasks: Tasks, announce: Callable[[str, bool], None]
+        self,
+        folder: Path,
+        umask: int,
+        tasks: Tasks,
+        announce: Callable[[str, bool], None],
+        secrets: Callable[[], Secrets] = Secrets,
     ) -> None:
         """`announce` tells both the user and the model, and wakes the model if told to."""
         self.folder = folder
         self._umask = umask
         self._tasks = tasks
         self._announce = announce
+        self._secrets = secrets
         self._profile = folder / "profile"
         self._has_profile = False
         self._confiners: dict[str, Confiner] = {}
@@ -140,7 +147,12 @@ class Jobs:
         """Forget a job, unless it has left processes that must end with the session."""
         if not job.has_processes():
             self._jobs.pop(job.id, None)
-            job.release(keep_output=keep_output)
+            self._release(job, keep_output=keep_output)
+
+    def _release(self, job: Job, *, keep_output: bool) -> None:
+        job.release(keep_output=keep_output)
+        if keep_output:
+            asyncio.get_running_loop().run_in_executor(None, self._secrets().blot_out, job.output)
 
     def wake(self, text: str) -> None:
         self._announce(text, True)
@@ -192,7 +204,7 @@ class Jobs:
         if self.folder.exists():
             await asyncio.to_thread(kill_strays, str(self.folder))
         for job in self._jobs.values():
-            job.release(keep_output=True)
+            self._release(job, keep_output=True)
         self._jobs.clear()
         self._profile.unlink(missing_ok=True)
 

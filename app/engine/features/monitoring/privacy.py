@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from roost.app.config.env import switch
-from roost.app.tools.workspace import MASK
+from roost.app.config.secrets import MASK
 
 Consent = Literal["USER_PROMPTS", "ASSISTANT_RESPONSES", "TOOL_DETAILS", "TOOL_CONTENT"]
 REDACTED = "<REDACTED>"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from roost.app.config.credentials import CREDENTIAL_VARIABLES
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.project import main_checkout_of
+from roost.app.config.secrets import without_keys
 from roost.app.config.settings import SettingsFiles
 from roost.app.engine.features.catalogue import all_sources
 from roost.app.engine.session import Session
@@ -70,7 +70,7 @@ def removal_hook(launch: Launch, session: str) -> RemoveHook | None:
             directory = path.parent
         input = {"session_id": session, "cwd": str(directory), "hook_event_name": event}
         input["worktree_path"] = str(path)
-        env = {k: v for k, v in settings.env.items() if k not in CREDENTIAL_VARIABLES}
+        env = without_keys(settings)
         project = {"CLAUDE_PROJECT_DIR": launch.directory}
         occasion = Occasion(event, input, directory, env, launch.umask, settings.values, project)
         problems = (await run_hooks(hooks, occasion)).problems
