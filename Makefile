@@ -6,7 +6,7 @@ DIR ?= .
 # The shell does not expand ~ inside quotes, and a path may hold spaces.
 PROJECT = $(shell printf '%s' "$(DIR)" | sed "s|^~|$$HOME|")
 
-.PHONY: run dev console test check snapshots bench test-local-model wheel pins
+.PHONY: run dev console test check snapshots sample bench test-local-model wheel pins
 
 run: .venv/.run  # Open Roost in DIR, with ARGS
 	@cd "$(PROJECT)" && "$(BIN)/roost" $(ARGS)
@@ -28,6 +28,9 @@ check: .venv/.dev
 
 snapshots: .venv/.dev  # Accept the screens as they are now
 	.venv/bin/pytest -m recorded --snapshot-update
+
+sample: .venv/.dev  # Record what this version stores, for every later one to open
+	.venv/bin/python -m tests.stored.record
 
 bench: .venv/.dev
 	.venv/bin/python -m benchmarks $(ARGS)
