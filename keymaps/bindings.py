@@ -36,10 +36,12 @@ class Bindings:
         """Start again from the defaults. Of two changes to one chord, the later counts."""
         changed = {(change.context, change.chord): change for change in changes}
         kept = [entry for entry in self.defaults if (entry.context, entry.chord) not in changed]
-        self._live = [entry for entry in (*changed.values(), *kept) if entry.action]
         self._by_first_key: dict[str, list[Binding]] = {}
-        for entry in self._live:
-            self._by_first_key.setdefault(entry.chord[0], []).append(entry)
+        self._by_action: dict[str, list[Binding]] = {}
+        for entry in (*changed.values(), *kept):
+            if entry.action:
+                self._by_first_key.setdefault(entry.chord[0], []).append(entry)
+                self._by_action.setdefault(entry.action, []).append(entry)
 
     def starts_any(self, key: str) -> bool:
         return key in self._by_first_key
@@ -62,7 +64,7 @@ class Bindings:
         """The user's own keys come first."""
         chords = (
             " ".join(entry.chord)
-            for entry in self._live
-            if entry.action == action and (entry.is_custom or context in (None, entry.context))
+            for entry in self._by_action.get(action, ())
+            if entry.is_custom or context in (None, entry.context)
         )
         return list(dict.fromkeys(chords))

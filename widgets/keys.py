@@ -15,7 +15,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from string import punctuation
 from typing import Any
 
@@ -59,6 +59,7 @@ def live_contexts(screen: Screen[Any]) -> list[str]:
     return list(dict.fromkeys(named))
 
 
+@cache
 def method_for(action: str) -> str:
     return "action_" + re.sub(r":|(?=[A-Z])", "_", action).lower()
 

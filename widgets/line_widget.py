@@ -3,23 +3,22 @@ import re
 from rich.segment import Segment
 from textual import events
 from textual.strip import Strip
-from textual.widget import Widget
 
+from roost.widgets.canvas import Canvas
 from roost.widgets.render.parts import Span, styled
 from roost.widgets.render.rows import style, truncate, width_of
 from roost.widgets.theming import palette_of
 
 
-class LineWidget(Widget):
+class LineWidget(Canvas):
     """One row with text at each end. Changing it never causes a layout pass."""
 
-    ALLOW_SELECT = False
     _content: tuple[tuple[Span, ...], tuple[Span, ...]] = ((), ())
 
     def show(self, left: tuple[Span, ...], right: tuple[Span, ...] = ()) -> None:
         if (left, right) != self._content:
             self._content = left, right
-            self.refresh()
+            self.repaint([0])
 
     def redraw(self) -> None:
         """The theme or the keys have changed."""

@@ -8,11 +8,10 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.actions import SkipAction
-from textual.geometry import Offset, Region
+from textual.geometry import Offset
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
-from textual.widget import Widget
 
 from roost.app.client.composing.composer import HANDLERS, Composer
 from roost.app.client.composing.rows import Cell, Row
@@ -21,6 +20,7 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
 from roost.themes.custom import parse_colour
 from roost.themes.palettes import Palette
+from roost.widgets.canvas import Canvas, differences
 from roost.widgets.keys import method_for, perform
 from roost.widgets.pane import Pane
 from roost.widgets.render.rows import style, truncate
@@ -30,9 +30,7 @@ _MOST_ROWS = 10
 _SIGN_WIDTH = 2
 
 
-class Prompt(Widget, can_focus=True, inherit_bindings=False):
-    ALLOW_SELECT = False
-
+class Prompt(Canvas, can_focus=True, inherit_bindings=False):
     class Submitted(Message):
         def __init__(self, text: str) -> None:
             super().__init__()
@@ -177,8 +175,7 @@ class Prompt(Widget, can_focus=True, inherit_bindings=False):
         is_plain = start == end and not composer.settings.spellcheck.enabled
         if is_plain and len(before) == len(self._drawn):
             # The first row also has the sign and the hint.
-            changed = (y for y, row in enumerate(self._drawn) if y == 0 or row != before[y])
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+            self.repaint({0, *differences(before, self._drawn)})
         else:
             self.refresh()
 

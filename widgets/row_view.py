@@ -1,7 +1,7 @@
 """Drawing a viewport. It is a plain widget of fixed size, because layout passes are what cost."""
 
 import re
-from itertools import islice, zip_longest
+from itertools import islice
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -13,6 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from roost.themes.palettes import PALETTES
+from roost.widgets.canvas import Canvas, differences
 from roost.widgets.render.rows import style
 from roost.widgets.selection import LINE, WORD, Point, Selection, painted
 from roost.widgets.theming import PAINTS_BLANKS_ITSELF, palette_of, preferences_of
@@ -30,14 +31,13 @@ def own_strips(widget: Widget, crop: Region) -> list[Strip]:
     return [strip.crop(crop.x, crop.right) for strip in strips]
 
 
-class ScrollMark(Widget):
-    ALLOW_SELECT = False
+class ScrollMark(Canvas):
     _thumb = range(0)
 
     def show(self, thumb: range) -> None:
         if thumb != self._thumb:
+            self.repaint({*thumb} ^ {*self._thumb})
             self._thumb = thumb
-            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         palette = palette_of(self)
@@ -47,9 +47,7 @@ class ScrollMark(Widget):
         )
 
 
-class RowView(Widget):
-    ALLOW_SELECT = False
-
+class RowView(Canvas):
     class Scrolled(Message):
         pass
 
@@ -88,11 +86,9 @@ class RowView(Widget):
 
     def redraw(self) -> None:
         """Repaint the rows that have changed."""
-        viewport, before = self.viewport, self._shown
+        before = self._shown
         self._look()
-        changed = [y for y, (old, new) in enumerate(zip_longest(before, self._shown)) if old != new]
-        if changed:
-            self.refresh(Region(0, changed[0], viewport.width, changed[-1] - changed[0] + 1))
+        self.repaint(differences(before, self._shown))
 
     def _look(self) -> None:
         viewport = self.viewport

@@ -52,6 +52,8 @@ class SessionPane(Scrolling, TaskKeys):
         self._composer = ComposerView(self.prompt)
         self._next_frame = 0.0
         self._is_frame_due = False
+        self._is_stale = False
+        """More has changed than the text of a reply."""
 
     def compose(self) -> ComposeResult:
         yield from (
@@ -66,12 +68,12 @@ class SessionPane(Scrolling, TaskKeys):
         )
 
     def on_mount(self) -> None:
-        self.session.on_change = self._schedule_frame
+        self.session.on_change, self.session.on_stream = self._note_change, self._schedule_frame
         self.call_next(self._sync)
         self.set_title(Path(self.session.status.directory).name)
 
     def on_unmount(self) -> None:
-        self.session.on_change = lambda: None
+        self.session.on_change = self.session.on_stream = lambda: None
 
     def take_keys(self) -> None:
         if self.viewer.is_open:
@@ -120,16 +122,28 @@ class SessionPane(Scrolling, TaskKeys):
         if self.slot.view:
             self.slot.view.fit()
 
-    def _schedule_frame(self) -> None:
+    def _note_change(self) -> None:
         self.composer.follow_session()
+        self._is_stale = True
+        self._schedule_frame()
+
+    def _schedule_frame(self) -> None:
         if not self._is_frame_due and self.display:
             self._is_frame_due = True
             asyncio.get_running_loop().call_later(
-                self._next_frame - time.monotonic(), self.call_next, self._sync
+                self._next_frame - time.monotonic(), self.call_next, self._draw_frame
             )
 
-    def _sync(self) -> None:
+    def _draw_frame(self) -> None:
         self._is_frame_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
+        if self._is_stale:
+            self._sync()
+        elif self.display:
+            self.transcript.sync()
+            self.on_row_view_scrolled()
+
+    def _sync(self) -> None:
+        self._is_stale = False
         if not (self.display and self._activity.is_mounted):
             return
         session, status = self.session, self.session.status

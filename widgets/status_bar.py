@@ -45,8 +45,9 @@ class StatusBar(LineWidget):
         self._draw()
 
     def set_agents(self, text: str, colour: str = "muted") -> None:
-        self._agents = ((text, colour),) if text else ()
-        self._draw()
+        if (agents := ((text, colour),) if text else ()) != self._agents:
+            self._agents = agents
+            self._draw()
 
     def set_total(self, total: str) -> None:
         if total != self._total:
@@ -54,8 +55,9 @@ class StatusBar(LineWidget):
             self._draw()
 
     def set_extras(self, links: tuple[Chip, ...], *, has_status_line: bool) -> None:
-        self._links, self._has_status_line = links, has_status_line
-        self._draw()
+        if (links, has_status_line) != (self._links, self._has_status_line):
+            self._links, self._has_status_line = links, has_status_line
+            self._draw()
 
     def flash(self, text: str) -> None:
         """Show a message in place of the hints, briefly."""

@@ -1,5 +1,6 @@
 """What the commands that open a front end have in common."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -28,8 +29,10 @@ def prepare_screen(launch: Launch, for_scripts: str) -> AbstractContextManager[o
 
     # The service starts while Textual loads.
     ensure_service(Runtime(launch.paths))
-    # Textual reads this on import. At its default of 60, a typed key can wait 17 ms for a frame.
-    os.environ.setdefault("TEXTUAL_FPS", "240")
+    # Textual reads this on import. It holds each paint back by one or two of these frames.
+    os.environ.setdefault("TEXTUAL_FPS", "10000")
+    # A frame makes thousands of objects. At the default of 700, collecting is a tenth of drawing.
+    gc.set_threshold(10_000)
     return long_lived_objects()
 
 

@@ -39,6 +39,8 @@ class SessionClient:
         self.front_end = front_end
         self.service = service
         self.on_change: Callable[[], None] = lambda: None
+        self.on_stream: Callable[[], None] = lambda: self.on_change()
+        """In place of `on_change`, when all that has changed is the text of a reply."""
         self.id = ""
         self.transcript = Transcript()
         self.outage = ""
@@ -210,6 +212,10 @@ class SessionClient:
 
     def _apply(self, event: Event) -> None:
         match event:
+            case e.Streamed():
+                self.transcript.apply(event)
+                self.on_stream()
+                return
             case e.Attached():
                 self.transcript, self.outage, self._was_stopped = Transcript(), "", False
                 self.transcript.prepend(event.page)

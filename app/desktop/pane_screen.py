@@ -10,6 +10,7 @@ from roost.app.client.agents.leaving import end_foreground
 from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.view import AgentView
 from roost.app.desktop.bursts import Bursts
+from roost.app.desktop.compositor import Compositor
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.herald import Herald
 from roost.app.desktop.jump_screen import ACTION_KEYS, SLOT_KEYS, JumpScreen
@@ -35,6 +36,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, view: AgentView, bursts: Bursts) -> None:
         super().__init__()
+        self._compositor = Compositor()
         self.view = view
         self.deck = Deck(view.launch.paths.roost / "layout.json")
         self.status_bar = StatusBar()

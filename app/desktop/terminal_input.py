@@ -1,6 +1,7 @@
 """Reading the terminal, where Textual's own parser falls short."""
 
 import re
+import time
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -36,6 +37,11 @@ class InputParser(XTermParser):
     @cached_property
     def _splitter(self) -> TextSplitter:
         return TextSplitter()
+
+    @property
+    def patience(self) -> float | None:
+        """Seconds until `tick` has something to say, such as that an Esc was a key by itself."""
+        return self._timeout_time and max(self._timeout_time - time.monotonic(), 0)
 
     def feed(self, data: str) -> Iterable[Message]:
         if not data:

@@ -35,6 +35,7 @@ class Live:
         self._stream: dict[tuple[int, StreamKind], list[str]] = {}
         self._unsent: dict[tuple[int, StreamKind], list[str]] = {}
         self._flush_is_due = False
+        self._is_status_stale = False
 
     @property
     def streamed_text(self) -> str:
@@ -72,7 +73,11 @@ class Live:
         if text:
             self._stream.setdefault((block, kind), []).append(text)
             self._unsent.setdefault((block, kind), []).append(text)
-        self.doing("Thinking" if kind == "thinking" else "Writing")
+        activity = "Thinking" if kind == "thinking" else "Writing"
+        if activity != self.activity or self.delay:
+            self.doing(activity)
+        elif not self._flush_is_due:
+            self._flush_soon()
 
     def end_stream(self, *, discard: bool) -> None:
         had_text = bool(self._stream)
@@ -86,13 +91,25 @@ class Live:
             self.publish(OutputShown(call, tail))
 
     def changed(self) -> None:
-        """Send news in a moment, so that a burst of changes is one event."""
+        self._is_status_stale = True
         if not self._flush_is_due:
-            self._flush_is_due = True
-            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
+            self._flush_soon()
+
+    def _flush_soon(self) -> None:
+        """Send news in a moment, so that a burst of changes is one event."""
+        self._flush_is_due = True
+        asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._flush_what_is_new)
+
+    def _flush_what_is_new(self) -> None:
+        if self._is_status_stale:
+            self.flush()
+        else:
+            self._flush_is_due = False
+            self._send_stream()
+            self.on_flush()
 
     def flush(self) -> None:
-        self._flush_is_due = False
+        self._flush_is_due = self._is_status_stale = False
         self._send_stream()
         if self.watchers and (status := self._status()) != self._sent_status:
             self._sent_status = status

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from itertools import islice, zip_longest
+from itertools import islice
 
 from rich.cells import cell_len
 from textual import events
@@ -28,6 +28,7 @@ from roost.widgets.agents.lines import (
     row_lines,
     strip_of,
 )
+from roost.widgets.canvas import Canvas, differences
 from roost.widgets.render.parts import Span
 from roost.widgets.row_view import own_strips
 from roost.widgets.theming import palette_of
@@ -38,9 +39,7 @@ _FULL_HEADER_FROM_HEIGHT = 14
 _WIDEST_NAME = 32
 
 
-class AgentList(Widget):
-    ALLOW_SELECT = False
-
+class AgentList(Canvas):
     class Clicked(Message):
         def __init__(self, key: str, is_double: bool) -> None:
             super().__init__()
@@ -96,9 +95,7 @@ class AgentList(Widget):
             return
         before, header = self._lines, self._header()
         self._lines = [("", line) for line in header] + self._body(self.size.height - len(header))
-        changed = [y for y, (old, new) in enumerate(zip_longest(before, self._lines)) if old != new]
-        if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        self.repaint(differences(before, self._lines))
         if seconds := self._next_change():
             self._timer = self.set_timer(seconds, self._tick)
 

@@ -7,7 +7,6 @@ from typing import Any
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token
-from pygments.util import ClassNotFound
 from rich.segment import Segment
 from rich.style import Style
 
@@ -77,10 +76,9 @@ def _likeliest(languages: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=256)
 def _lexer(language: str) -> Lexer | None:
-    try:
-        return find_lexer_class_by_name(language)(stripnl=False) if language else None
-    except ClassNotFound:
-        return None
+    # For a name that it does not know, Pygments would search every installed package.
+    is_known = any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+    return find_lexer_class_by_name(language)(stripnl=False) if is_known else None
 
 
 @cache

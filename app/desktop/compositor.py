@@ -1,0 +1,81 @@
+"""Painting part of the screen. For any change, Textual renders every widget and cuts it up."""
+
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from rich.console import Console
+from textual import _compositor
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+
+class _Stretch(NamedTuple):
+    """Cells in one row of the screen that show one widget."""
+
+    start: int
+    end: int
+    widget: Widget
+
+
+class Patch(_compositor.CompositorUpdate):
+    def __init__(self) -> None:
+        self.strips: list[tuple[int, int, Strip]] = []
+
+    def render_segments(self, console: Console) -> str:
+        return "".join(f"\x1b[{y + 1};{x + 1}H{each.render(console)}" for x, y, each in self.strips)
+
+
+class Compositor(_compositor.Compositor):
+    _mapped: object = None
+    _stretches: list[list[_Stretch]]
+
+    def render_partial_update(self) -> Patch | None:  # type: ignore[override]
+        spans = list(self._regions_to_spans(self._dirty_regions))
+        self._dirty_regions.clear()
+        patch, visible, rows = Patch(), self.visible_widgets, self._rows()
+        drawn: dict[Widget, tuple[Region, list[Strip]]] = {}
+        for y, left, right in spans:
+            for start, end, widget in rows[y] if 0 <= y < len(rows) else ():
+                if start >= right or end <= left:
+                    continue
+                if widget not in drawn:
+                    drawn[widget] = _draw(widget, *visible[widget])
+                (x, top, _, _), strips = drawn[widget]
+                if y - top < len(strips):
+                    patch.strips.append((start, y, strips[y - top].crop(start - x, end - x)))
+        return patch if spans else None
+
+    def _rows(self) -> list[list[_Stretch]]:
+        """Who is in front, where. It holds until the next layout."""
+        if self._mapped is not (visible := self.visible_widgets):
+            areas = {
+                widget: region.intersection(clip) for widget, (region, clip) in visible.items()
+            }
+
+            @cache
+            def stretches(widgets: tuple[Widget, ...]) -> list[_Stretch]:
+                return _in_front({widget: areas[widget] for widget in widgets})
+
+            self._mapped = visible
+            self._stretches = [
+                stretches(tuple(w for w, area in areas.items() if area.y <= y < area.bottom))
+                for y in range(self.size.height)
+            ]
+        return self._stretches
+
+
+def _draw(widget: Widget, region: Region, clip: Region) -> tuple[Region, list[Strip]]:
+    area = region.intersection(clip)
+    return area, widget.render_lines(area.translate(-region.offset))
+
+
+def _in_front(areas: dict[Widget, Region]) -> list[_Stretch]:
+    """`areas` share a row, and are given from front to back."""
+    edges = sorted({edge for area in areas.values() for edge in area.column_span})
+    return [
+        _Stretch(start, end, widget)
+        for start, end in pairwise(edges)
+        if (widget := next((w for w, area in areas.items() if area.x <= start < area.right), None))
+    ]
