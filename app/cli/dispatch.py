@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from roost.app.cli import attempts
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.shell import service
 from roost.app.config.errors import RoostError
@@ -18,6 +17,8 @@ def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
             f"{launch.directory} is not trusted. Run `roost` there once, or `roost trust`."
         )
     if options.attempts is not None:
+        from roost.app.cli import attempts
+
         return attempts.start(launch, options, prompt)
     row = service().request(
         Dispatch(launch, prompt, target=target_of(options))

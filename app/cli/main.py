@@ -1,5 +1,6 @@
 """The entry point. Everything else is imported on use, because imports are the start-up time."""
 
+import gc
 import importlib
 import os
 import sys
@@ -7,6 +8,7 @@ import sys
 from roost.app.cli.unsupported import COMMANDS, refusal
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
+from roost.app.config.postponing import postpone_imports
 
 # Each is a module here with a `main(arguments)`.
 SUBCOMMANDS = {
@@ -75,23 +77,29 @@ def _check_prompt(first: str) -> None:
             raise RoostError(f"Did you mean roost {meant}? For a prompt, use: roost -- {first}")
 
 
-def main() -> None:
+def _run() -> int:
     try:
         name, arguments = command_in(sys.argv[1:])
         if not name:
             _check_prompt(next((word for word in arguments if word not in _SKIPS), ""))
         with long_lived_objects():
             command = importlib.import_module(module_of(name))
-        status = command.main(arguments)
+        return int(command.main(arguments) or 0)
     except KeyboardInterrupt:
-        status = 130
+        return 130
     except BrokenPipeError:
         # Python would try to flush again on the way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
+        return 1
     except (RoostError, OSError) as error:
         from roost.app.protocol.text import printable
 
         print(f"roost: {printable(str(error))}", file=sys.stderr)
-        status = 1
+        return 1
+
+
+def main() -> None:
+    postpone_imports()
+    status = _run()
+    gc.freeze()  # Or Python would search the whole heap for cycles on its way out.
     sys.exit(status)

@@ -1,7 +1,6 @@
 """Which hosts failed a moment ago, so that only one shell command waits to find that out."""
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Iterable
@@ -30,6 +29,8 @@ class Outages:
         """Those taken to be down. A process that nobody waits for sees whether they are back."""
         ages = {host: age for host in hosts if (age := self._age(host)) < _BELIEVED_SECONDS}
         if max(ages.values(), default=0) > _RECHECK_SECONDS:
+            import subprocess
+
             for host in ages:
                 self.begin(host)
             subprocess.run(

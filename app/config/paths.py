@@ -1,8 +1,8 @@
 """Where Roost keeps its state, and where it reads Claude Code's."""
 
-import hashlib
 import re
 import sys
+from _blake2 import blake2s  # What hashlib offers, without the 3 ms that it takes to load OpenSSL.
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -56,4 +56,4 @@ class Paths:
 
 
 def short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:12]
+    return blake2s(text.encode(errors="surrogateescape"), digest_size=6).hexdigest()

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import Struct, field
 
 from roost.app.config.files import editing_object, make_folders, read_object, stamp
 from roost.app.config.launch import Launch, Scope
@@ -19,7 +19,7 @@ from roost.app.config.trust import Trust, refuse_links, trust_of
 
 _BEHAVIORS: tuple[Behavior, ...] = ("deny", "ask", "allow")
 # Each key in these is a setting of its own, with its own origin and validity.
-_SECTIONS: dict[str, type[msgspec.Struct]] = {
+_SECTIONS: dict[str, type[Struct]] = {
     "": Values,
     "permissions.": Permissions,
     "sandbox.": Sandbox,
@@ -69,8 +69,7 @@ class _Layer(NamedTuple):
     is_managed: bool = False
 
 
-@dataclass
-class Settings:
+class Settings(Struct):
     trust: Trust
     values: Values = field(default_factory=Values)
     env: dict[str, str] = field(default_factory=dict)

@@ -10,7 +10,7 @@ _ESCAPE_SEQUENCE = re.compile(
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _UNUSUAL = re.compile(r"[^\n -~]")
 # Letters and marks that take no visible space.
-_BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0e\U000e0100-\U000e01ef]")
+_BLANK = r"[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0e\U000e0100-\U000e01ef]"
 
 
 def printable(text: str) -> str:
@@ -23,7 +23,7 @@ def revealed(text: str) -> str:
 
     def reveal(match: re.Match[str]) -> str:
         character = match[0]
-        hidden = unicodedata.category(character)[0] in "CZ" or _BLANK.match(character)
+        hidden = unicodedata.category(character)[0] in "CZ" or re.match(_BLANK, character)
         return "→   " if character == "\t" else _name(character) if hidden else character
 
     return _UNUSUAL.sub(reveal, text)

@@ -1,0 +1,69 @@
+"""Sparing each start the modules that libraries import up front for features Roost seldom uses.
+
+A postponed name is a stand-in, which imports the real thing on first use. So nothing is lost if a
+library does use it, in this version or a later one. Only the importer that is listed is affected.
+"""
+
+import builtins
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+_POSTPONED = {
+    "pathlib": ("urllib.parse",),
+    "msgspec.json": ("_json_schema",),
+    "textual.app": ("textual.command", "platformdirs"),
+    "textual.design": ("rich.table",),
+}
+# Imports that the library itself treats as optional.
+_DONE_WITHOUT = {"msgspec._utils": ("typing_extensions",)}
+
+
+def postpone_imports() -> None:
+    sys.meta_path.insert(0, _Finder)
+
+
+class _StandIn:
+    def __init__(self, load: Callable[[], Any]) -> None:
+        self.__load = load
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__load(), name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.__load()(*arguments, **options)
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = own = vars(builtins) | {"__import__": self._import}
+        try:
+            super().exec_module(module)
+        finally:
+            own["__import__"] = builtins.__import__
+
+    def _import(self, name: str, scope: Any, _: Any, names: Any = (), level: int = 0) -> object:
+        def load() -> ModuleType:
+            return __import__(name, scope, None, names, level)
+
+        if name in _DONE_WITHOUT.get(self.name, ()):
+            raise ModuleNotFoundError(name)
+        if not (names and name in _POSTPONED.get(self.name, ())):
+            return load()
+
+        def stand_in(member: str) -> _StandIn:
+            return _StandIn(lambda: getattr(load(), member))
+
+        return SimpleNamespace(**{member: stand_in(member) for member in names})
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any, target: object = None) -> ModuleSpec | None:
+        is_listed = name in _POSTPONED or name in _DONE_WITHOUT
+        spec = PathFinder.find_spec(name, path) if is_listed else None
+        if spec and spec.origin and type(spec.loader) is SourceFileLoader:
+            spec.loader = _Loader(name, spec.origin)
+        return spec
