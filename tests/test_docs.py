@@ -8,7 +8,7 @@ import pytest
 from roost.app.cli import unsupported
 from roost.app.cli.completion import parser_of
 from roost.app.cli.main import SUBCOMMANDS
-from roost.app.client.commands import COMMANDS, absent
+from roost.app.client.commands import absent, all_commands
 from roost.keymaps.tables import KEYMAPS
 from tests.kit.settings_reference import settings_by_topic
 
@@ -37,7 +37,7 @@ def reference():
         yield table(f"{title} (`{context}`)", ["Keys", "Effect", "Action"], rows)
     commands = [
         [", ".join(f"`{name}`" for name in (entry.usage, *entry.names[1:])), entry.description]
-        for entry in COMMANDS
+        for entry in all_commands()
     ]
     yield table("Commands", ["Command", "Effect"], sorted(commands))
 
@@ -106,7 +106,7 @@ def test_the_generated_references_are_current(pytestconfig, name, tables):
 
 
 def test_no_command_that_exists_is_called_absent():
-    names = [name for entry in COMMANDS for name in entry.names]
+    names = [name for entry in all_commands() for name in entry.names]
     assert [name for name in names if absent.why_absent(name)] == []
 
 

@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-from roost.app.client.commands.asides import recap
 from roost.app.client.session import SessionClient
 from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
@@ -35,5 +34,7 @@ class Absence:
             activity = await session.request(MeasureActivity(session.id))
             moment = (session.id, activity.last_reply)
             if activity.prompts >= _FEWEST_PROMPTS and moment != self._recapped:
+                from roost.app.client.commands.asides import recap
+
                 self._recapped = moment
                 await recap(session)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roost.app.client.agents.view import AgentView
-from roost.app.client.commands.remote_control import show_remote_control
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.resuming import settle_target
@@ -34,6 +33,8 @@ async def open_target(
     session = SessionClient(settled[0], front_end, service)
     await session.open(settled[1])
     if launch.remote_control is not None:
+        from roost.app.client.commands.remote_control import show_remote_control
+
         await show_remote_control(session, launch.remote_control)
     return session
 

@@ -32,11 +32,9 @@ from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch, passed_on
 from roost.app.desktop.bursts import Bursts
-from roost.app.desktop.dialog_screen import DialogScreen
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.look import ThemedApp
 from roost.app.desktop.main_screen import MainScreen
-from roost.app.desktop.picker_screen import PickerScreen
 from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
@@ -189,9 +187,13 @@ class Desktop(ThemedApp, inherit_bindings=False):
         await pane.act_first(self.detach())
 
     async def ask(self, dialog: Dialog) -> Answer:
+        from roost.app.desktop.dialog_screen import DialogScreen
+
         return await self.push_screen_wait(DialogScreen(dialog, self._early_keys))
 
     async def pick(self, picker: Picker) -> Picked:
+        from roost.app.desktop.picker_screen import PickerScreen
+
         return await self.push_screen_wait(PickerScreen(picker))
 
     async def show_changes(self, row: Row, *, only_new: bool = False) -> None:

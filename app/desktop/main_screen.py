@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 
 from roost.app.client.agents.view import AgentView
 from roost.app.client.attention import Attention
-from roost.app.client.commands.help import help_picker, palette_picker
 from roost.app.client.picker import Picker
 from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.review_screen import ReviewScreen
@@ -53,9 +52,13 @@ class MainScreen(ReviewScreen, inherit_bindings=False):
         self.pane.viewer.toggle()
 
     def action_app_help(self) -> None:
+        from roost.app.client.commands.help import help_picker
+
         self._offer(help_picker(live_contexts(self), has_commands=self._can("command:help")))
 
     def action_app_palette(self) -> None:
+        from roost.app.client.commands.help import palette_picker
+
         self._offer(palette_picker(live_contexts(self), self._can))
 
     def _can(self, action: str) -> bool:

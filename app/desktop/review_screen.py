@@ -2,9 +2,6 @@
 
 from textual.actions import SkipAction
 
-from roost.app.client.attempts.contest import Contest, attempts_with
-from roost.app.client.inbox.picker import Inbox
-from roost.app.desktop.attempts_screen import AttemptsScreen
 from roost.app.desktop.layout import Slot
 from roost.app.desktop.pane_screen import PaneScreen
 from roost.app.protocol.topics.fleet import Row
@@ -27,6 +24,9 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
         self.deck.go_to("side")
 
     async def compare_attempts(self, row: Row | None) -> None:
+        from roost.app.client.attempts.contest import Contest, attempts_with
+        from roost.app.desktop.attempts_screen import AttemptsScreen
+
         view = self.view
         rows = attempts_with(row, view.roster.rows.values())
         contest = Contest(rows, view.launch, view.service, view.front_end)
@@ -51,6 +51,8 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
         return self.view.roster.row_of(own.session_id) if own else None
 
     def action_app_inbox(self) -> None:
+        from roost.app.client.inbox.picker import Inbox
+
         self._current.act(Inbox(self.view.service, self.view.front_end).open())
 
     def action_app_attempts(self) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from roost.app import line
-from roost.app.client.commands import COMMANDS
+from roost.app.client.commands import all_commands
 from roost.app.client.picker import Item, Tab, Verb
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.line_mode import Manner
@@ -77,7 +77,7 @@ def test_every_command_answers_and_can_be_left(roost, model):
     roost.env["EDITOR"] = "true"
     model.will(*[say("Very well.")] * 20)
     names = sorted(
-        {entry.names[0] for entry in COMMANDS} - LEAVING, key=lambda n: (n == "/clear", n)
+        {entry.names[0] for entry in all_commands()} - LEAVING, key=lambda n: (n == "/clear", n)
     )
     with listening(roost, "hello", size=(300, 20)) as me:
         me.hear("Very well.", "done", "you: ")

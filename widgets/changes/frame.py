@@ -18,7 +18,6 @@ from roost.widgets.changes.diff_view import DiffView
 from roost.widgets.changes.file_list import FileList
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.pane import SidePane
-from roost.widgets.render.syntax import highlight
 from roost.widgets.status_bar import StatusBar
 from roost.widgets.theming import palette_of
 
@@ -47,6 +46,8 @@ class ChangesFrame(SidePane, can_focus=True):
         yield from (self._heading, self._notes, self._files, self.diff)
 
     def on_mount(self) -> None:
+        from roost.widgets.render.syntax import highlight
+
         self._watchers = self._view.roster.watchers
         self._watchers.append(self._roster_changed)
         # The first search for a lexer takes 70 ms, which can pass while the worker runs git.

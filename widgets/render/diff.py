@@ -10,7 +10,6 @@ from roost.app.protocol.dialogs import Diff, Hunk
 from roost.app.protocol.text import revealed
 from roost.themes.palettes import Palette
 from roost.widgets.render.rows import Row, clean, divide, indent, split_lines, style, tint, wrap
-from roost.widgets.render.syntax import highlight
 
 _LINES_PER_PART = 100
 _TOKEN = re.compile(r"\w+|.")
@@ -37,6 +36,8 @@ class DiffPart(NamedTuple):
 
 
 def marked_lines(path: str, signs: str, texts: list[str], palette: Palette) -> list[list[Segment]]:
+    from roost.widgets.render.syntax import highlight
+
     lines = split_lines(highlight("\n".join(texts), palette, path=path))
     for index, span in _changed_spans(signs, texts):
         strong = style(on=palette.added_word if signs[index] == "+" else palette.removed_word)

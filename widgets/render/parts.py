@@ -8,7 +8,6 @@ from rich.segment import Segment
 
 from roost.app.client.pieces import Piece
 from roost.themes.palettes import Palette
-from roost.widgets.render.markdown import code_rows, markdown_rows
 from roost.widgets.render.rows import (
     BLANK,
     Row,
@@ -96,6 +95,8 @@ class Markdown(Struct, frozen=True):
     is_aside: bool = False
 
     def rows(self, width: int, palette: Palette) -> list[Row]:
+        from roost.widgets.render.markdown import markdown_rows
+
         if self.is_aside:
             rows = markdown_rows(self.piece.source, width - 2, palette, style(palette.muted))
             rows = indent(rows, Segment("  "))
@@ -109,6 +110,8 @@ class Listing(Struct, frozen=True):
     language: str
 
     def rows(self, width: int, palette: Palette) -> list[Row]:
+        from roost.widgets.render.markdown import code_rows
+
         return code_rows(clean(self.code), self.language, width, palette)
 
 

@@ -10,12 +10,9 @@ from msgspec.structs import replace
 from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, attempts_in, intent_of
 from roost.app.client.agents.places import Place, places_around
 from roost.app.client.agents.roster import Roster
-from roost.app.client.attempts.opening import compare
-from roost.app.client.commands import COMMANDS
-from roost.app.client.commands.spending import show_spending
+from roost.app.client.commands import all_commands
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.inbox.picker import Inbox
 from roost.app.client.labels import duration_label
 from roost.app.client.login import log_in
 from roost.app.client.picker import Item, Picker, Tab
@@ -52,7 +49,7 @@ class Dispatcher:
             "/attempts": self._compare,
             "/resume": self._resume,
             "/continue": self._resume,
-            "/spending": lambda _: show_spending(front_end, launch.paths),
+            "/spending": self._show_spending,
             "/login": self._log_in,
             "/logout": self._log_out,
             "/exit": self._quit,
@@ -99,7 +96,7 @@ class Dispatcher:
 
     async def enter(self, text: str, where: tuple[str, str] | None = None) -> Outcome:
         """`where` is a folder and its host, for a text that names none."""
-        built_ins = {*self.commands, *(name for entry in COMMANDS for name in entry.names)}
+        built_ins = {*self.commands, *(name for entry in all_commands() for name in entry.names)}
         names = self.names if text.strip() in built_ins else await self.learn_names()
         models, text = attempts_in(text)
         match intent_of(text, names, built_ins):
@@ -124,10 +121,14 @@ class Dispatcher:
         return (await self._service.request(StartAttempts(launch, prompt, models)))[0]
 
     async def _open_inbox(self, _: str) -> str:
+        from roost.app.client.inbox.picker import Inbox
+
         await Inbox(self._service, self._front_end).open()
         return ""
 
     async def _compare(self, _: str) -> str:
+        from roost.app.client.attempts.opening import compare
+
         await compare(None, self.launch, self._service, self._front_end)
         return ""
 
@@ -166,6 +167,11 @@ class Dispatcher:
         if not picked.item:
             return ""
         return await self._service.request(Revive(self.launch, picked.item.id))
+
+    async def _show_spending(self, _: str) -> None:
+        from roost.app.client.commands.spending import show_spending
+
+        await show_spending(self._front_end, self.launch.paths)
 
     async def _log_in(self, _: str) -> str:
         return "Logged in." if await log_in(self.launch, self._front_end, "Log in") else ""

@@ -14,7 +14,7 @@ from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.peek import numbered_answer, written_answer
 from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.roster import Roster
-from roost.app.client.commands import COMMANDS
+from roost.app.client.commands.registry import command_named
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.session import SessionClient
@@ -93,7 +93,7 @@ class AgentView:
     async def reply(self, row: Row, text: str) -> str:
         first = re.split(r"\s", text)[0]
         # The engine has a `/mcp` of its own.
-        if not row.command and first != "/mcp" and any(first in each.names for each in COMMANDS):
+        if not row.command and first != "/mcp" and command_named(first):
             raise RoostError(NEEDS_SESSION)
         if row.question and not text.startswith("!"):
             if not (answer := written_answer(row.question.dialog, text)):

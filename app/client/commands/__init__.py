@@ -1,8 +1,5 @@
 """Slash commands, written once for every front end. Every module here registers its own."""
 
-from roost.app.client.commands.registry import COMMANDS, enter
-from roost.app.config.imports import import_all
+from roost.app.client.commands.registry import all_commands, enter
 
-__all__ = ["COMMANDS", "enter"]
-
-import_all(__name__)
+__all__ = ["all_commands", "enter"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from roost.app.client.commands.registry import COMMANDS, command, enter
+from roost.app.client.commands.registry import all_commands, command, enter
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.session import SessionClient
 from roost.keymaps.actions import BINDINGS, key_for
@@ -71,7 +71,7 @@ def _key_items(keymaps: Iterable[Keymap], *, says_where: bool = False) -> list[I
 
 
 def _command_items() -> Iterator[Item]:
-    for entry in sorted(COMMANDS, key=lambda entry: entry.names[0]):
+    for entry in all_commands():
         action = f"command:{entry.names[0][1:]}"
         names = " ".join(entry.names)
         yield Item(action, entry.description, key_for(action), keywords=names, term=entry.usage)

@@ -1,11 +1,13 @@
 import inspect
 import re
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from roost.app.client.commands.absent import why_absent
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.imports import import_all
 from roost.app.protocol.dialogs import Choice, Dialog
 from roost.app.protocol.requests import Submit
 from roost.app.protocol.topics.extensions import ListExtensions
@@ -28,7 +30,18 @@ class Command(NamedTuple):
         return self.names[0] + (f" [{self.argument}]" if self.argument else "")
 
 
-COMMANDS: list[Command] = []
+_COMMANDS: list[Command] = []
+
+
+@cache
+def all_commands() -> list[Command]:
+    """In order of name. Their modules, and all that those need, load only now."""
+    import_all(__package__)
+    return sorted(_COMMANDS, key=lambda entry: entry.names[0])
+
+
+def command_named(name: str) -> Command | None:
+    return next((entry for entry in all_commands() if name in entry.names), None)
 
 
 def command(*names: str, waits: bool = False) -> Callable[[Function], Function]:
@@ -40,7 +53,7 @@ def command(*names: str, waits: bool = False) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         _, *rest = inspect.signature(function).parameters
         argument, description = rest[0] if rest else None, inspect.getdoc(function) or ""
-        COMMANDS.append(Command(names, argument, description, function, waits))
+        _COMMANDS.append(Command(names, argument, description, function, waits))
         return function
 
     return register
@@ -50,7 +63,7 @@ def must_wait(text: str) -> bool:
     """Whether this cannot join a running turn, as a prompt does, nor run beside it."""
     if not (match := COMMAND_LINE.fullmatch(text.rstrip())):
         return text.startswith("!")
-    return all(entry.waits for entry in COMMANDS if match[1] in entry.names)
+    return not (found := command_named(match[1])) or found.waits
 
 
 async def enter(session: SessionClient, text: str) -> None:
@@ -62,7 +75,7 @@ async def enter(session: SessionClient, text: str) -> None:
         await session.request(Submit(session.id, text))
         return
     name, argument = match.groups()
-    if not (found := next((entry for entry in COMMANDS if name in entry.names), None)):
+    if not (found := command_named(name)):
         skills = (await session.request(ListExtensions(session.launch, session.id))).skills
         # Only the engine can wait for a server, to learn its prompts.
         if not (name.startswith("/mcp__") or any(f"/{skill.name}" == name for skill in skills)):

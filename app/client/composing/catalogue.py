@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 
-from roost.app.client.commands.registry import COMMANDS
+from roost.app.client.commands.registry import all_commands
 from roost.app.client.composing.completion import Item, Offer
 from roost.app.client.composing.resources import RESOURCE, offer_resources
 from roost.app.client.composing.slash import Listed, offer_commands
@@ -67,7 +67,7 @@ class Catalogue:
                 name, hint = prompt.command, prompt.argument_hint
                 usage = f"{name} {hint}".rstrip()
                 listed[name] = Listed((name,), usage, prompt.description, hint.startswith("<"))
-            listed |= {c.names[0]: Listed(c.names, c.usage, c.description) for c in COMMANDS}
+            listed |= {c.names[0]: Listed(c.names, c.usage, c.description) for c in all_commands()}
         elif not all(name in listed for name in match["earlier"].split()):
             return None
         return offer_commands(match["typed"], listed.values(), match.start("typed"))
