@@ -4,9 +4,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from roost.app.config.nesting import lineage
+
 
 def checkout_of(directory: Path) -> Path | None:
-    return next((d for d in (directory, *directory.parents) if os.path.exists(d / ".git")), None)
+    return next((d for d in lineage(directory) if os.path.exists(f"{d}/.git")), None)
 
 
 def main_checkout_of(directory: Path) -> Path | None:

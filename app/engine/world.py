@@ -11,6 +11,7 @@ from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
 from roost.app.config.secrets import Secrets, without_keys
 from roost.app.config.settings import Settings, SettingsFiles
+from roost.app.engine.feature import Feature
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
@@ -65,9 +66,14 @@ class World:
         self.may_adopt: Callable[[Settings], bool] = lambda settings: True
         """Asked before edited settings come into force."""
         self._features: dict[type, Any] = {}
+        # Few features have a say in these, and they are asked many times in each step.
+        self._vetoes: list[Callable[[str], bool]] = []
+        self._shapers: list[Callable[[Policy], Policy]] = []
 
-    def add_feature(self, feature: object, tools: Iterable[type[Tool]]) -> None:
-        self._features[type(feature)] = feature
+    def add_feature(self, feature: Feature, tools: Iterable[type[Tool]]) -> None:
+        self._features[kind := type(feature)] = feature
+        self._vetoes += [feature.offers] * (kind.offers is not Feature.offers)
+        self._shapers += [feature.shape_policy] * (kind.shape_policy is not Feature.shape_policy)
         self.tools |= {tool.__name__: tool for tool in tools}
 
     def feature(self, kind: type[T]) -> T:
@@ -164,12 +170,12 @@ class World:
         if not self._policy or self._policy[0] != facts:
             self._policy = facts, assemble(self.launch, *facts, self._folder)
         policy = self._policy[1]
-        for feature in self._features.values():
-            policy = feature.shape_policy(policy)
+        for shape in self._shapers:
+            policy = shape(policy)
         return policy
 
     def has_tool(self, name: str) -> bool:
-        return name in self.tools and all(f.offers(name) for f in self._features.values())
+        return name in self.tools and all(offers(name) for offers in self._vetoes)
 
     def is_left_out(self, name: str) -> bool:
         """By `--tools`."""

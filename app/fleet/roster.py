@@ -40,6 +40,7 @@ class Roster:
     def load(self) -> None:
         for row in self.store.load():
             self._put(row)
+            self.on_change(row.id, row)
 
     def get(self, key: str) -> Row | None:
         """By the row's id or its session's."""
@@ -84,7 +85,6 @@ class Roster:
                 dispose = self.store.move_to_trash if restorably else self.store.discard
                 await asyncio.to_thread(dispose, row)
                 del self._rows[row.id], self._ids[row.session]
-                self.on_change(row.id, None)
                 self._push(row.id)
 
     async def restore(self, row: Row) -> Row:
@@ -104,13 +104,14 @@ class Roster:
 
     def _put(self, row: Row) -> None:
         self._rows[row.id], self._ids[row.session] = row, row.id
-        self.on_change(row.id, row)
 
     def _push(self, *ids: str) -> None:
         unsent, self._unsent = {*self._unsent, *ids}, set()
         if self._batch:
             self._batch.cancel()
             self._batch = None
+        for id in unsent:
+            self.on_change(id, self._rows.get(id))
         if self.watchers:
             rows = tuple(self._rows[id] for id in unsent if id in self._rows)
             event = raw(RosterChanged(rows, tuple(id for id in unsent if id not in self._rows)))

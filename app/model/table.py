@@ -93,9 +93,15 @@ class ModelTable:
         self._models = {model.id: model for model in listed}
         for model in BUILT_IN:
             self._models.setdefault(model.id, model)
+        self._resolved: dict[str, Model] = {}
 
     def resolve(self, name: str) -> Model:
         """The model that an id or alias stands for."""
+        if name not in self._resolved:
+            self._resolved[name] = self._look_up(name)
+        return self._resolved[name]
+
+    def _look_up(self, name: str) -> Model:
         name = name.strip().removesuffix("[1m]")
         if (line := _SYNONYMS.get(name.lower(), name.lower())) in MODEL_LINES:
             newest = next(model.id for model in self._models.values() if model.line == line)

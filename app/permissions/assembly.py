@@ -115,9 +115,11 @@ def with_rules(policy: Policy, rules: Iterable[Rule], values: Values) -> Policy:
 
 
 def with_places(policy: Policy, readable: Iterable[Path], own: Iterable[Path] = ()) -> Policy:
-    places = policy.places
+    places, readable, own = policy.places, [*readable], [*own]
+    if not (readable or own):
+        return policy
     places = replace(places, readable=[*places.readable, *readable], own=[*places.own, *own])
-    return policy if places == policy.places else replace(policy, places=places)
+    return replace(policy, places=places)
 
 
 def _is_suspended(rule: Rule, classifies_all_shell: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,35 +45,34 @@ class FileChange(Tool, frozen=True):
         return Writes.at(locate(workspace, self.file_path))
 
     async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
-        _, file, _, diff = await self._prepare(workspace)
+        _, file, _, diff = await asyncio.to_thread(self._planner(workspace))
         return f"{'Edit' if file.stamp else 'Create'} {diff.path}?", (diff,)
 
     async def run(self, call: Invocation) -> Result:
-        # Planned afresh: the file may have changed while the question waited.
-        path, file, plan, diff = await self._prepare(call.workspace)
-        umask = call.workspace.umask
+        prepare, umask = self._planner(call.workspace), call.workspace.umask
 
-        def save() -> Seen | None:
+        def save() -> Result:
+            # Planned afresh: the file may have changed while the question waited.
+            path, file, plan, diff = prepare()
             make_folders(path.parent, 0o777 & ~umask)
             if stamp(path) != file.stamp:
                 raise ToolError(f"{path} is being changed by something else. Read it again.")
             replace_file(path, file.encode(plan.text), 0o666 & ~umask)
             saved = stamp(path)
-            return saved and Seen(str(path), saved, plan.known_whole)
+            seen = saved and Seen(str(path), saved, plan.known_whole)
+            response = {"filePath": str(path), "originalFile": file.text if file.stamp else None}
+            return Result(
+                plan.report, diff=diff, seen=seen, response=response | self.response(file)
+            )
 
-        response = {
-            "filePath": str(path),
-            "originalFile": file.text if file.stamp else None,
-            **self.response(file),
-        }
-        return Result(plan.report, diff=diff, seen=await asyncio.to_thread(save), response=response)
+        return await asyncio.to_thread(save)
 
-    async def _prepare(self, workspace: Workspace) -> tuple[Path, TextFile, Plan, Diff]:
+    def _planner(self, workspace: Workspace) -> Callable[[], tuple[Path, TextFile, Plan, Diff]]:
+        """The session is asked here, on its loop. What this gives is for a thread."""
         path, name = self.effect(workspace).target, self.subject(workspace)
         seen, secrets = workspace.seen(path), workspace.secrets
-        may_skip_reading = workspace.can_read_unasked(path)
-        if not seen and workspace.model.must_read_to_edit:
-            may_skip_reading = False
+        is_up_to_the_model = seen or not workspace.model.must_read_to_edit
+        may_skip_reading = bool(is_up_to_the_model) and workspace.can_read_unasked(path)
         perforce = switch(workspace.env, "CLAUDE_CODE_PERFORCE_MODE")
 
         def prepare() -> tuple[Path, TextFile, Plan, Diff]:
@@ -90,4 +90,4 @@ class FileChange(Tool, frozen=True):
                 raise ToolError(f"{MASK} stands for a real key in {name}. Edit around that value.")
             return path, file, plan, diff_of(name, file.text, plan.text)
 
-        return await asyncio.to_thread(prepare)
+        return prepare

@@ -4,6 +4,7 @@ import asyncio
 from functools import cached_property
 
 from roost.app.config.errors import RoostError
+from roost.app.config.nesting import is_within
 from roost.app.engine.feature import Feature
 from roost.app.extensions.auto_memory import Notes, agent_notes, project_notes
 from roost.app.permissions.assembly import with_places
@@ -32,6 +33,6 @@ class AutoMemory(Feature):
             return policy
         # autoMemoryDirectory must not open the whole project or home folder to unasked writes.
         places = policy.places
-        is_too_wide = any(p.is_relative_to(notes.folder) for p in (places.root, places.paths.home))
+        is_too_wide = any(is_within(p, notes.folder) for p in (places.root, places.paths.home))
         own = [] if is_too_wide else [notes.folder]
         return with_places(policy, readable=filter(None, [notes.inherited]), own=own)

@@ -30,7 +30,9 @@ def today(session: Session) -> Day:
     """Sessions share one, so that each line of it is read once."""
     world = session.world
     day = local_time(time.time(), world.settings.env).date()
-    return _days.setdefault((world.paths.spend, day), Day(world.paths, day))
+    if (key := (world.paths.spend, day)) not in _days:
+        _days[key] = Day(world.paths, day)
+    return _days[key]
 
 
 @lru_cache(maxsize=256)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from roost.app.config.env import switch
 from roost.app.config.launch import Launch
+from roost.app.config.nesting import is_within, lineage
 from roost.app.config.plugins.locks import is_plugin_only
 from roost.app.config.settings import Settings
 from roost.app.config.trust import Trust
@@ -146,8 +147,11 @@ class Catalogue(Feature):
 
     async def touch(self, file: Path) -> None:
         """The skills of the subdirectories above `file` count from now on."""
-        for folder in file.parents:
-            if self.session.world.root not in folder.parents or folder in self._looked_in:
+        root = self.session.world.root
+        for folder in lineage(file.parent):
+            if folder == root or not is_within(folder, root):
+                break
+            if folder in self._looked_in:
                 continue
             self._looked_in.add(folder)
             has_skills = any(os.path.isdir(folder / name / "skills") for name in PROJECT_FOLDERS)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from roost.app.config.env import number
+from roost.app.config.nesting import is_within
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.skills.history import SkillHistory
@@ -94,16 +95,16 @@ class SkillOffer(Feature):
 
     async def after_call(self, call: PendingCall, tool: Tool, result: Result) -> Result:
         root = self.session.world.root
-        if result.seen and (file := Path(result.seen.path)).is_relative_to(root):
+        if result.seen and is_within(file := Path(result.seen.path), root):
             await self._catalogue.touch(file)
-            self._match(str(file.relative_to(root)))
+            self._match(file, root)
         return result
 
-    def _match(self, file: str) -> None:
+    def _match(self, file: Path, root: Path) -> None:
         for skill in self._catalogue.shelves.skills.items.values():
             if skill.fields.paths and skill.name not in self._history.matched:
                 try:
-                    if matches_globs(skill.fields.paths, file):
+                    if matches_globs(skill.fields.paths, str(file.relative_to(root))):
                         self.session.record(SkillMatched(skill.name))
                 except ValueError as error:
                     self.session.live.advise(f"{skill.path}: {error}.")
