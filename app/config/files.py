@@ -3,15 +3,29 @@
 import fcntl
 import json
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from roost.app.config.encoding import (
+    BOM,
+    as_text,
+    encoding_of,
+    flaw_in,
+    well_formed,
+    with_endings_of,
+)
 from roost.app.config.errors import RoostError
 
 MIB = 1 << 20
+LARGEST_JSON = 2 * MIB
+LARGEST_STATE = 256 * MIB
+"""Claude Code's `.claude.json` grows with use."""
+LARGEST_TEXT = 4 * MIB
+DEEPEST = 100
 Stamp = tuple[int, int, int]
 
 
@@ -30,35 +44,73 @@ def stamp(path: Path) -> Stamp | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def parse_object(data: bytes, source: Path | str) -> dict[str, Any]:
-    if not data.removeprefix(b"\xef\xbb\xbf").strip():
-        return {}
-    try:
-        value = json.loads(data)
-    except json.JSONDecodeError as error:
-        raise BrokenFile(
-            source, f"line {error.lineno}, column {error.colno}: {error.msg}"
-        ) from None
-    except (ValueError, RecursionError) as error:
-        raise BrokenFile(source, f"not JSON text: {error}") from None
-    if not isinstance(value, dict):
-        raise BrokenFile(source, "line 1: expected a JSON object")
-    return value
-
-
-def read_object(path: Path, limit: int = 2 * MIB) -> dict[str, Any]:
-    """The JSON object in `path`. A missing or empty file holds an empty one."""
+def read_file(path: Path, limit: int) -> bytes:
+    """A missing file is empty. A pipe or a device is refused unopened, as it may never end."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise BrokenFile(path, "not a regular file")
-        if status.st_size > limit:
-            raise BrokenFile(path, f"larger than the limit of {limit // MIB} MiB")
-        return parse_object(path.read_bytes(), path)
+        check_size(status.st_size, limit, path)
+        return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return b""
     except OSError as error:
         raise BrokenFile(path, error.strerror or str(error)) from None
+
+
+def check_size(size: int, limit: int, source: Path | str) -> None:
+    if size > limit:
+        raise BrokenFile(source, f"over the limit of {limit // MIB} MiB")
+
+
+def broken_link(path: Path) -> str:
+    """A warning for a link whose file has moved, which would otherwise pass for no file at all."""
+    is_broken = os.path.islink(path) and not os.path.exists(path)
+    return f"{path} links to {os.readlink(path)}, which does not exist." if is_broken else ""
+
+
+def read_object(path: Path, limit: int = LARGEST_JSON) -> dict[str, Any]:
+    """The JSON object in `path`. A missing or empty file holds an empty one."""
+    return parse_object(read_file(path, limit), path)
+
+
+def parse_object(data: bytes, source: Path | str) -> dict[str, Any]:
+    if not data.lstrip().startswith(b"{") and not as_text(data).strip():
+        return {}
+    too_deep = BrokenFile(source, f"nested deeper than the limit of {DEEPEST} levels")
+    try:
+        value = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise BrokenFile(source, _syntax_error(error)) from None
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise BrokenFile(source, flaw_in(data) or f"not JSON text: {error}") from None
+    if not isinstance(value, dict):
+        raise BrokenFile(source, "line 1: expected a JSON object")
+    if data.count(b"{") + data.count(b"[") > DEEPEST and _is_too_deep(value):
+        raise too_deep
+    # JavaScript programs save text that they have cut in the middle of an emoji.
+    if b"\\ud" in data or b"\\uD" in data:
+        return dict(json.loads(well_formed(json.dumps(value, ensure_ascii=False))))
+    return value
+
+
+def _syntax_error(error: json.JSONDecodeError) -> str:
+    before, rest, cause = error.doc[: error.pos].rstrip(), error.doc[error.pos :], error.msg
+    if rest.startswith(("//", "/*", "#")):
+        cause = "JSON allows no comments"
+    elif before.endswith(",") and rest.startswith(("}", "]")):
+        cause = "JSON allows no comma before a closing bracket"
+    return f"line {error.lineno}, column {error.colno}: {cause}"
+
+
+def _is_too_deep(value: dict[str, Any]) -> bool:
+    level: list[Any] = [value]
+    for _ in range(DEEPEST):
+        contents = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [item for items in contents for item in items if isinstance(item, (dict, list))]
+    return bool(level)
 
 
 @contextmanager
@@ -66,9 +118,17 @@ def editing_object(path: Path) -> Iterator[dict[str, Any]]:
     """Change some keys of a JSON file that others may be changing too. A broken one is kept."""
     path = path.resolve()
     with locked_folder(path.parent):
-        content = read_object(path)
+        content = parse_object(data := read_file(path, LARGEST_JSON), path)
         yield content
-        replace_file(path, (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode())
+        replace_file(path, _in_the_style_of(data, content))
+
+
+def _in_the_style_of(data: bytes, content: dict[str, Any]) -> bytes:
+    """People keep these files in git, where only the change should show."""
+    old = data.decode(encoding := encoding_of(data), "replace")
+    indent = found[1] if (found := re.search(r"\n([ \t]+)", old)) else 2
+    new = well_formed(json.dumps(content, indent=indent, ensure_ascii=False)) + "\n"
+    return (BOM * old.startswith(BOM) + with_endings_of(old, new)).encode(encoding)
 
 
 def replace_file(path: Path, data: bytes, new_mode: int = 0o600) -> None:

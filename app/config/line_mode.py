@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from roost.app.config.env import number, switch
-from roost.app.config.files import BrokenFile
+from roost.app.config.files import LARGEST_JSON, BrokenFile, read_file
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
 from roost.app.config.settings import SettingsFiles
@@ -43,8 +43,8 @@ def _settings(launch: Launch) -> tuple[Values, Mapping[str, str]]:
         settings = files.current()
     except BrokenFile as error:
         try:
-            is_asked_for = bool(_SETTING.search(error.path.read_bytes()))
-        except OSError:
+            is_asked_for = bool(_SETTING.search(read_file(error.path, LARGEST_JSON)))
+        except BrokenFile:
             is_asked_for = False
         if is_asked_for or not files.is_optional(error.path):
             return Values(ax_screen_reader=is_asked_for), launch.env

@@ -5,7 +5,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from roost.app.config.files import MIB, BrokenFile, Stamp, editing_object, read_object, stamp
+from roost.app.config.files import (
+    LARGEST_STATE,
+    BrokenFile,
+    Stamp,
+    editing_object,
+    read_object,
+    stamp,
+)
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.project import main_checkout_of
@@ -68,7 +75,7 @@ def record_decision(paths: Paths, root: Path, key: str, value: bool) -> None:
 
 @lru_cache(maxsize=4)
 def _decisions(path: Path, _stamp: Stamp | None) -> dict[tuple[str, str], bool]:
-    projects: Any = read_object(path, limit=256 * MIB).get("projects", {})
+    projects: Any = read_object(path, LARGEST_STATE).get("projects", {})
     if not isinstance(projects, dict):
         raise BrokenFile(path, '"projects" must be an object')
     return {

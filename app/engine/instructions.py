@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 
-from roost.app.config.encoding import as_text
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import OUTSIDE_IMPORTS, decision, record_decision, trust_root
 from roost.app.engine.session import Session
+from roost.app.extensions.documents import read_text
 from roost.app.extensions.memory import Memory, MemoryFile
 from roost.app.protocol.dialogs import Choice, Code, Dialog
 from roost.app.protocol.records import Queued, Reminded
@@ -60,7 +60,7 @@ async def instruction_files(session: Session) -> list[str]:
 async def remind_of_edit(session: Session, path: Path) -> None:
     """The briefing is fixed until the next compaction, so the new text is appended."""
     if session.context.prefix and _wants_memory(session):
-        text = as_text(await asyncio.to_thread(path.read_bytes)) if path.exists() else ""
+        text = await asyncio.to_thread(read_text, path) if path.exists() else ""
         told = f"The user has edited {path}. Follow this in place of what it said before:\n\n{text}"
         session.record(Queued(told, "reminder"))
 

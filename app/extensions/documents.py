@@ -10,16 +10,22 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from roost.app.config.encoding import as_text
+from roost.app.config.encoding import as_text, flaw_in, well_formed
 from roost.app.config.errors import RoostError
-from roost.app.config.files import MIB, BrokenFile, Stamp, stamp
+from roost.app.config.files import (
+    DEEPEST,
+    LARGEST_TEXT,
+    BrokenFile,
+    Stamp,
+    broken_link,
+    read_file,
+    stamp,
+)
 from roost.app.extensions.sources import Source
-from roost.app.tools.textfile import open_regular
 
 T = TypeVar("T")
-_LARGEST_FILE = 4 * MIB
 _LONGEST_FRONTMATTER = 64 << 10
-_DEEPEST = 100
+_TOO_LONG = f"over the limit of {_LONGEST_FRONTMATTER >> 10} KiB"
 # The C parser is ten times as fast, but deep nesting overflows its stack.
 _SAFE_FOR_C = 4 << 10
 _MOST_ENTRIES = 10_000
@@ -55,11 +61,13 @@ class Found(Generic[T]):
         try:
             if root and not path.resolve().is_relative_to(root):
                 raise BrokenFile(path, "it leads outside a folder that has not been trusted")
+            if well_formed(path_name := str(path)) != path_name:
+                raise BrokenFile(path, "its name is not valid UTF-8")
             item, problems = _defined(path, stamp(path), source, define)
         except (RoostError, OSError) as error:
             self.problems.append(f"Skipped {error}")
             return None
-        self.problems += (f"{path}: {problem}" for problem in problems)
+        self.problems += problems
         return item  # type: ignore[no-any-return]
 
 
@@ -67,22 +75,21 @@ class Found(Generic[T]):
 def _defined(
     path: Path, _stamp: Stamp | None, source: Source, define: Callable[[Document, Source], Any]
 ) -> Any:
-    return define(read_document(path), source)
+    flaws: list[str] = []
+    item, problems = define(read_document(path, flaws.append), source)
+    return item, [*flaws, *(f"{path}: {problem}" for problem in problems)]
 
 
-def read_text(path: Path) -> str:
-    try:
-        file, (_, size, _) = open_regular(path)
-    except OSError as error:
-        raise BrokenFile(path, error.strerror or str(error)) from None
-    with file:
-        if size > _LARGEST_FILE:
-            raise RoostError(f"{path} is over the limit of 4 MiB.")
-        return as_text(file.read())
+def read_text(path: Path, warn: Callable[[str], None] = lambda _: None) -> str:
+    if not os.path.exists(path):
+        raise RoostError(broken_link(path) or f"{path} does not exist.")
+    if flaw := flaw_in(data := read_file(path, LARGEST_TEXT)):
+        warn(f"{path}: {flaw}, so some letters are lost. Save it as UTF-8.")
+    return as_text(data).replace("\r", "\n")
 
 
-def read_document(path: Path) -> Document:
-    text = read_text(path)
+def read_document(path: Path, warn: Callable[[str], None] = lambda _: None) -> Document:
+    text = read_text(path, warn)
     if not (match := _FRONTMATTER.match(text)):
         return Document(path, {}, text.strip())
     body = text[match.end() :].strip()
@@ -97,10 +104,10 @@ def _parse(text: str) -> dict[str, Any]:
     import yaml
 
     if len(text) > _LONGEST_FRONTMATTER:
-        raise ValueError("it is over the limit of 64 KiB")
+        raise ValueError(f"it is {_TOO_LONG}")
     # The parser's time grows with the square of the depth.
     depths = accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", text))
-    if max(depths, default=0) > _DEEPEST:
+    if max(depths, default=0) > DEEPEST:
         raise ValueError("its brackets are nested too deeply")
     is_fast = len(text) < _SAFE_FOR_C and yaml.__with_libyaml__
     loader = yaml.CBaseLoader if is_fast else yaml.BaseLoader
@@ -118,6 +125,10 @@ def _parse(text: str) -> dict[str, Any]:
         raise ValueError(f"line {line}: {error.problem}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(str(error).partition("\n")[0]) from None
+    # A few lines of aliases to aliases can stand for gigabytes.
+    sizes = accumulate(map(len, json.JSONEncoder(ensure_ascii=False).iterencode(meta)))
+    if "&" in text and any(size > _LONGEST_FRONTMATTER for size in sizes):
+        raise ValueError(f"with its aliases written out, it is {_TOO_LONG}")
     if not isinstance(meta or {}, dict):
         raise ValueError("expected `key: value` lines")
     return {key: value for key, value in (meta or {}).items() if value != ""}

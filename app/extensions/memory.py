@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from roost.app.config.errors import RoostError
+from roost.app.config.files import broken_link
 from roost.app.config.launch import Launch
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import checkout_of
@@ -28,8 +29,10 @@ Scope = Literal["Managed", "User", "Project", "Local"]
 Reason = Literal["session_start", "nested_traversal", "path_glob_match", "include"]
 _MOST_HOPS = 4
 _FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
+# A comment that never closes takes the rest, or each later one would be searched to the end too.
 _FENCE_OR_COMMENT = re.compile(
-    rf"{_FENCE}|(?P<comment>^ {{0,3}}<!--(?s:.*?)-->[ \t]*\n?)", re.MULTILINE
+    rf"{_FENCE}|(?P<comment>^ {{0,3}}<!--(?s:.*?)-->[ \t]*\n?)|^ {{0,3}}<!--(?s:.*)",
+    re.MULTILINE,
 )
 _CODE_OR_IMPORT = re.compile(
     rf"{_FENCE}|(?P<ticks>`+)[^\n]*?(?P=ticks)|(?<!\S)@(?P<path>(?:\\ |\S)+)", re.MULTILINE
@@ -118,6 +121,10 @@ class Memory:
 
     def _load(self, path: Path, scope: Scope, reason: Reason, text: str | None = None) -> None:
         if not os.path.isfile(path):
+            # The sandbox reserves a missing file's name with a folder.
+            if os.path.lexists(path) and not os.path.isdir(path):
+                cause = broken_link(path) or f"{path} is not a regular file."
+                self.warnings.append(f"Skipped instructions: {cause}")
             return
         is_confined = scope in ("Project", "Local") and not self.may_leave_project
         fence = self._fence_around(path) if is_confined else None
@@ -142,15 +149,18 @@ class Memory:
             return
         self.already_loaded.add(str(real))
         try:
-            text = _without_comments(read_text(real) if text is None else text).strip()
+            text = read_text(real, self.warnings.append) if text is None else text
         except (RoostError, OSError) as error:
             self.warnings.append(f"Skipped instructions: {error}")
             return
+        text = _without_comments(text).strip()
         # A worktree inside its main checkout has the same files as the folders above it.
         if text and not any(text == loaded.text for loaded in self.files):
             self.files.append(file._replace(text=text))
         for name in _imports(text) if hops < _MOST_HOPS else ():
-            target = self.launch.paths.expand(name, path.parent)
+            # What a linked file imports may lie beside the link or beside the file.
+            near, far = (self.launch.paths.expand(name, each.parent) for each in (path, real))
+            target = near if os.path.exists(near) else far
             self._add(file._replace(path=target, reason="include"), None, fence, hops + 1)
 
     def _is_excluded(self, path: Path, real: Path) -> bool:

@@ -1,11 +1,13 @@
 """Framing: one JSON object a line, after a handshake."""
 
+import json
 from collections.abc import Iterator
 from typing import Any, Union
 
 import msgspec
 from msgspec import Raw, Struct
 
+from roost.app.config.encoding import well_formed
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 
@@ -43,11 +45,20 @@ frames: msgspec.json.Decoder[Result | Push] = msgspec.json.Decoder(Result | Push
 
 
 def raw(value: object) -> Raw:
-    return Raw(_encoder.encode(value))
+    return Raw(encoded(value))
 
 
 def line(value: object) -> bytes:
-    return _encoder.encode(value) + b"\n"
+    return encoded(value) + b"\n"
+
+
+def encoded(value: object) -> bytes:
+    """Any text may quote a file's name, and that need not be valid UTF-8."""
+    try:
+        return _encoder.encode(value)
+    except UnicodeEncodeError:
+        plain = msgspec.to_builtins(value, enc_hook=msgspec.json.decode)
+        return well_formed(json.dumps(plain, ensure_ascii=False, separators=(",", ":"))).encode()
 
 
 def union_of(base: type[Struct]) -> Any:

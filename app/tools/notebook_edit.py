@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
+from roost.app.config.encoding import with_endings_of
 from roost.app.protocol.records import Seen
 from roost.app.tools.change import FileChange, Plan
 from roost.app.tools.errors import ToolError
@@ -91,5 +92,4 @@ def _in_the_style_of(original: str, notebook: dict[str, Any]) -> str:
     indented = re.match(r"\s*\{\r?\n([ \t]*)", original)
     escapes = original.isascii() and bool(re.search(r"\\u(?!00[01])", original))
     text = json.dumps(notebook, indent=indented and indented[1], ensure_ascii=escapes)
-    text += "\n" * original.endswith("\n")
-    return text.replace("\n", "\r\n") if "\r\n" in original else text
+    return with_endings_of(original, text + "\n" * original.endswith("\n"))

@@ -1,3 +1,4 @@
+from roost.app.config.encoding import with_endings_of
 from roost.app.protocol.records import Seen
 from roost.app.tools.change import FileChange, Plan
 from roost.app.tools.errors import ToolError
@@ -8,7 +9,7 @@ class Write(FileChange, frozen=True):
     """Create a file, with any missing folders, or replace all of an existing one.
 
     To replace a file you must have read all of its current content. Prefer Edit for changes to
-    an existing file: it keeps line endings, while Write stores exactly what you give.
+    an existing file: it sends only the change. Both keep the file's line endings.
     """
 
     content: str
@@ -25,9 +26,8 @@ class Write(FileChange, frozen=True):
             raise ToolError(
                 f"{self.file_path} exists. Read all of it before replacing it, or use Edit."
             )
-        report = f"Replaced {self.file_path}."
-        if "\r\n" in file.text and "\r\n" not in self.content:
-            report += (
-                " Its line endings were CRLF and are now LF; restore them unless you meant that."
-            )
-        return Plan(self.content, report, known_whole=True)
+        # Read hides carriage returns, so their absence here is no wish to be rid of them.
+        text, report = with_endings_of(file.text, self.content), f"Replaced {self.file_path}."
+        if text != self.content:
+            report += " It keeps its CRLF line endings; only a shell command changes those."
+        return Plan(text, report, known_whole=True)

@@ -1,12 +1,10 @@
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
-from roost.app.config.encoding import as_text, is_binary
+from roost.app.cli.flags.values import content_of
+from roost.app.config.encoding import as_text, flaw_in, is_binary
 from roost.app.config.errors import RoostError
-from roost.app.config.files import MIB
-
-_LARGEST_FILE = 4 * MIB
+from roost.app.config.files import LARGEST_TEXT
 
 
 def add(parser: ArgumentParser) -> None:
@@ -40,12 +38,8 @@ def read(options: Namespace) -> dict[str, Any]:
 def prompt_of(file: str | None, inline: str | None) -> str | None:
     if file is None:
         return inline
-    try:
-        with Path(file).open("rb") as source:
-            data = source.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise RoostError(f"Cannot read the system prompt in {file}: {error.strerror}.") from None
-    if len(data) > _LARGEST_FILE or is_binary(data):
-        raise RoostError(f"{file} cannot be a system prompt: it is not text, or is over 4 MiB.")
-    text = as_text(data).replace("\r\n", "\n").rstrip()
+    data = content_of(file, "the system prompt", LARGEST_TEXT)
+    if flaw := "it is not text" if is_binary(data) else flaw_in(data):
+        raise RoostError(f"{file} cannot be a system prompt: {flaw}.")
+    text = as_text(data).rstrip()
     return f"{text}\n\n{inline}" if inline else text

@@ -13,6 +13,7 @@ from roost.app.config.schema import NAME, Name
 
 T = TypeVar("T")
 Json = dict[str, Any]
+_LARGEST_FILE = 16 * MIB
 MANIFEST = ".claude-plugin/plugin.json"
 PARTS = (
     *("skills", "commands", "agents", "outputStyles", "themes", "workflows", "channels"),
@@ -86,7 +87,7 @@ def read_cached(path: Path) -> Json:
 
 @lru_cache(maxsize=512)
 def _read(path: Path, _stamp: Stamp) -> Json:
-    return read_object(path, limit=16 * MIB)
+    return read_object(path, _LARGEST_FILE)
 
 
 def _need(given: str | Dependency, marketplace: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from roost.app.config.files import (
-    MIB,
+    LARGEST_STATE,
     BrokenFile,
     Stamp,
     editing_object,
@@ -59,7 +59,7 @@ def read_state(path: Path) -> State:
 @lru_cache(maxsize=4)
 def _state(path: Path, _stamp: Stamp | None) -> State:
     try:
-        return msgspec.convert(read_object(path, limit=256 * MIB), State)
+        return msgspec.convert(read_object(path, LARGEST_STATE), State)
     except msgspec.ValidationError as error:
         raise BrokenFile(path, str(error).replace("`", "")) from None
 
