@@ -43,7 +43,7 @@ def test_excluded_and_huge_files_are_skipped(roost, model, home, repo):
     repo.write("AGENTS.md", "RULE-excluded")
     repo.write("CLAUDE.md", "RULE-huge" + " " * 5_000_000)
     model.will(say("OK."))
-    assert "CLAUDE.md is over the limit of 4 MiB" in roost.run("-p", "go").stderr
+    assert "CLAUDE.md: over the limit of 4 MiB" in roost.run("-p", "go").stderr
     assert "RULE-" not in model.last.text
 
 

@@ -47,7 +47,7 @@ def run_in_tmux(launch: Launch, options: Namespace, arguments: list[str]) -> NoR
 def _start(tmux: str, name: str, job: _Job) -> None:
     with tempfile.TemporaryDirectory(prefix="roost-") as folder:
         os.mkfifo(pipe := Path(folder, "job"))
-        pane = (sys.executable, "-I", "-m", __name__, str(pipe))
+        pane = (sys.executable, "-I", "-Xutf8", "-m", __name__, str(pipe))
         started = subprocess.run(
             [tmux, "new-session", "-d", "-s", name, *pane], capture_output=True, text=True
         )

@@ -15,6 +15,8 @@ from roost.app.config.tokens import LARGEST_WINDOW, SMALLEST_WINDOW
 NAME = r"^\w[\w.-]{0,99}\Z"
 Name = Annotated[str, Meta(pattern=NAME)]
 """A plugin's or a marketplace's. It becomes a folder, and a part of `plugin@marketplace`."""
+VariableName = Annotated[str, Meta(pattern=r"^[^=\0]+\Z")]
+VariableText = Annotated[str, Meta(pattern=r"^[^\0]*\Z")]
 Tokens = Annotated[int, Meta(ge=1)]
 Behavior = Literal["allow", "ask", "deny"]
 Visibility = Literal["on", "name-only", "user-invocable-only", "off"]
@@ -194,7 +196,7 @@ class Values(Struct, frozen=True, rename="camel"):
     """The language of replies, session titles and dictation."""
 
     # Environment: configuration.md#credentials
-    env: dict[str, str | int] = {}
+    env: dict[VariableName, VariableText | int] = {}
     """Variables for the session."""
     api_key_helper: str | None = None
     """A command that prints the API key."""

@@ -27,6 +27,7 @@ from roost.app.model.request import Prompt
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
 from roost.app.protocol.usage import Spend
+from roost.app.protocol.wire import encoded
 from roost.app.tools.shell.jobs import Jobs
 
 R = TypeVar("R", bound=r.Record)
@@ -126,7 +127,7 @@ class Session:
     def record(self, record: R, *, even_if_unsaved: bool = False) -> R:
         """Make a fact part of the session: log it, fold it in and tell the watchers."""
         if not isinstance(record, r.Replied):
-            record = self._masked(record)
+            record = self._as_stored(record)
         try:
             self.live.publish(self.history.log.append(record))
         except LogError:
@@ -145,9 +146,11 @@ class Session:
     def mask(self, text: str) -> str:
         return self.world.secrets.mask(text)
 
-    def _masked(self, record: R) -> R:
-        masked = self.world.secrets.mask_bytes(data := msgspec.json.encode(record))
-        return record if masked == data else msgspec.json.decode(masked, type=type(record))
+    def _as_stored(self, record: R) -> R:
+        """Without credentials, or the bytes of a file's name that are not text."""
+        masked = self.world.secrets.mask_bytes(data := encoded(record))
+        is_same = masked == data and "\ufffd".encode() not in data
+        return record if is_same else msgspec.json.decode(masked, type=type(record))
 
     def notice(self, level: r.Level, text: str) -> None:
         self.record(r.Noticed(level, text), even_if_unsaved=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roost.app.config.env import switch
+from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
 from roost.app.config.settings import Settings
 from roost.app.config.trust import trust_root
@@ -69,6 +70,9 @@ def _chosen_folder(launch: Launch, settings: Settings) -> Path | None:
 
 
 def _start_of(index: Path) -> str:
-    text = read_text(index).strip()
+    try:
+        text = read_text(index).strip()
+    except BrokenFile as error:
+        return f"[The index cannot be read. {error}]"
     start = "\n".join(text.split("\n")[:_MOST_LINES]).encode()[:_MOST_BYTES].decode(errors="ignore")
     return start if start == text else f"{start}\n\n[The index is too long, and was cut here.]"

@@ -61,7 +61,7 @@ def _announce(link: str, door: Door) -> None:
 
 def _application(door: Door, title: str, beside: str) -> web.Application:
     desktops = Server(
-        "exec " + shlex.join((sys.executable, "-P", "-m", "roost.app.web.tab", beside))
+        "exec " + shlex.join((sys.executable, "-P", "-Xutf8", "-m", "roost.app.web.tab", beside))
     )
     # Its own page fetches a font from Google, and has no keys for a phone.
     page = (_PAGE / "index.html").read_text("utf-8").replace("{title}", html.escape(title))

@@ -129,7 +129,7 @@ def test_each_mistake_names_its_line_and_costs_only_itself(tmp_path):
 def test_a_broken_file_leaves_the_defaults_working(tmp_path, broken):
     saved(tmp_path, ".roost", broken)
     (warning,) = preferences_in(tmp_path).take_warnings()
-    assert "line 2" in warning or "not JSON text" in warning
+    assert "line 2" in warning or "line 1 is not valid UTF-8" in warning
     assert key_for("chat:submit") == "enter"
 
 

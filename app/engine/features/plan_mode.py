@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 from msgspec import field
 
-from roost.app.config.encoding import as_text
 from roost.app.config.files import make_private_folder, replace_file
 from roost.app.config.launch import Mode
 from roost.app.config.modes import objection_to
 from roost.app.engine.consent import Approval, declined
 from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold, PendingCall
+from roost.app.extensions.documents import read_text
 from roost.app.permissions.effects import NeedsPerson
 from roost.app.protocol import records as r
 from roost.app.protocol.dialogs import Answer, Choice, Code, Dialog
@@ -96,7 +96,7 @@ class PlanMode(Feature):
         return file
 
     def read(self) -> str:
-        return as_text(self.file.read_bytes()).strip() if self.file.is_file() else ""
+        return read_text(self.file).strip() if self.file.is_file() else ""
 
     async def before_request(self) -> None:
         session = self.session
