@@ -1,5 +1,7 @@
 """CLAUDE.md, AGENTS.md and rules: the instructions that people keep for their agents."""
 
+from roost.app.config.nesting import is_within, lineage
+from functools import lru_cache
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -78,13 +80,14 @@ class Memory:
 
     def load_for(self, file: Path, directory: Path) -> None:
         """The files of the subdirectories down to `file`, and the rules whose paths cover it."""
-        above = list(reversed(file.parents))
-        self._load_folders((p for p in above if directory in p.parents), "nested_traversal")
-        for folder in self._user_folders() if file.is_relative_to(directory) else ():
-            self._load_rules(folder, "User", "path_glob_match", str(file.relative_to(directory)))
+        above = lineage(file.parent)[::-1]
+        below = [folder for folder in above if folder != directory and is_within(folder, directory)]
+        self._load_folders(below, "nested_traversal")
+        for own in filter(_has_rules, self._user_folders()) if is_within(file, directory) else ():
+            self._load_rules(own, "User", "path_glob_match", str(file.relative_to(directory)))
         for folder in above if discovers(self.launch, "project") else ():
-            if directory.is_relative_to(folder) or folder.is_relative_to(directory):
-                for own in (folder / ".claude", folder / ".roost"):
+            if is_within(directory, folder) or folder in below:
+                for own in filter(_has_rules, _own_folders(folder)):
                     name = str(file.relative_to(folder))
                     self._load_rules(own, "Project", "path_glob_match", name)
 
@@ -95,10 +98,10 @@ class Memory:
     def _load_folders(self, folders: Iterable[Path], reason: Reason) -> None:
         for folder in folders:
             if discovers(self.launch, "project"):
-                own = (folder / ".claude", folder / ".roost")
+                own = _own_folders(folder)
                 for path in _candidates(folder, *own):
                     self._load(path, "Project", reason)
-                for holder in own:
+                for holder in filter(_has_rules, own):
                     self._load_rules(holder, "Project", reason)
             if discovers(self.launch, "local"):
                 self._load(folder / "CLAUDE.local.md", "Local", reason)
@@ -171,6 +174,15 @@ class Memory:
 
         flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB
         return any(glob.globmatch(name, patterns, flags=flags) for name in (path, real))
+
+
+@lru_cache(maxsize=512)
+def _own_folders(folder: Path) -> tuple[Path, Path]:
+    return folder / ".claude", folder / ".roost"
+
+
+def _has_rules(folder: Path) -> bool:
+    return os.access(f"{folder}/rules", os.F_OK)
 
 
 def _candidates(*folders: Path) -> Iterator[Path]:

@@ -61,9 +61,8 @@ class FileChange(Tool, frozen=True):
             saved = stamp(path)
             seen = saved and Seen(str(path), saved, plan.known_whole)
             response = {"filePath": str(path), "originalFile": file.text if file.stamp else None}
-            return Result(
-                plan.report, diff=diff, seen=seen, response=response | self.response(file)
-            )
+            response |= self.response(file)
+            return Result(plan.report, diff=diff, seen=seen, response=response)
 
         return await asyncio.to_thread(save)
 
