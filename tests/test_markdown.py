@@ -1,12 +1,16 @@
 import re
+from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from roost.app.client.pieces import Splitter
+from roost.app.client.pieces import Piece, Splitter
 from roost.themes.palettes import PALETTES
 from roost.widgets.render.parts import Markdown
+from roost.widgets.selection import Point, Selection
+from roost.widgets.viewport import Place, Viewport
 
 LINES = st.sampled_from(
     [
@@ -38,6 +42,7 @@ LINES = st.sampled_from(
             "\ttab",
             "\x1b[31m",
             "x = 1\n" * 130,
+            "A sentence. " * 400,
         ),
     ]
 )
@@ -53,7 +58,7 @@ def render(source, width=60):
     return ["".join(segment.text for segment in row.segments).rstrip() for row in rows][1:]
 
 
-@given(DOCUMENTS, st.lists(st.integers(0, 3000)))
+@given(DOCUMENTS, st.lists(st.integers(0, 12_000)))
 def test_any_chunking_gives_the_same_pieces(source, cuts):
     splitter = Splitter()
     for cut in sorted(cuts):
@@ -76,6 +81,37 @@ def test_long_blocks_are_cut_small_without_showing_it():
         "",
         *(f"{n}. item" for n in range(1, 301)),
     ]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "1. Do this:\n   ```python\n" + "   x = 1\n\n" * 200 + "   ```\n2. Then this",
+        "- ```\n" + "  x = 1\n" * 300 + "  ```",
+        "9. top\n   - middle\n"
+        + "".join(f"     {n}. *deep*\n" for n in range(1, 300))
+        + "10. next",
+        "    indented code\n" * 300,
+    ],
+    ids=["code in a list", "code as an item", "nested lists", "indented code"],
+)
+def test_so_are_long_blocks_inside_others(source):
+    assert max(piece.source.count("\n") for piece in Splitter().split(source)) <= 125
+    whole = Markdown(Piece(source)).rows(60, PALETTES["dark"])
+    assert render(source) == ["".join(s.text for s in row.segments).rstrip() for row in whole][1:]
+
+
+@pytest.mark.parametrize("around", ["{}", "> {}", "```\n{}\n```", "    {}"])
+@pytest.mark.parametrize("line", ["A sentence. " * 1500, "日本語" * 5000], ids=["words", "CJK"])
+def test_an_enormous_line_is_cut_small_and_copied_whole(around, line):
+    pieces = Splitter().split(around.format(line))
+    assert max(len(piece.source) for piece in pieces) < 4100
+    parts = [*map(Markdown, pieces)]
+    document = SimpleNamespace(sections=range(1), parts=lambda _: parts)
+    viewport = Viewport(document, PALETTES["dark"], 0)
+    viewport.width = 60
+    everything = Selection(Point(Place(0), 0), Point(Place(1), 0))
+    assert everything.text(viewport) == line.strip()
 
 
 def test_a_table_wraps_its_cells_or_becomes_a_list():

@@ -1,5 +1,6 @@
 """The transcript viewer: everything unfolded, with a pager's keys and a search."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -89,23 +90,28 @@ class Viewer(LineWidget, can_focus=True):
         self._counts = self._search.counts(self._session.transcript, self._query)
         top = self._view.first_shown or self._view.viewport.start
         here = self._match or top._replace(row=top.row - 1)
-        sections = [*self._counts][::direction]
-        onward = (s for s in sections if (s - here.section) * direction >= 0)
-        rows = (row for section in onward for row in self._rows_in(section)[::direction])
-        beyond = (row for row in rows if (row > here if direction > 0 else row < here))
-        wrapped = (self._rows_in(section)[::direction][0] for section in sections)
-        self._match = next(beyond, None) or next(wrapped, None)
+        is_here = here.section in self._counts
+        self._match = self._next_row(here, direction) if is_here else None
+        if self._counts and not self._match:
+            sections = [*self._counts][::direction]
+            section = next((s for s in sections if (s - here.section) * direction > 0), sections[0])
+            edge = Place(section, 0, -1) if direction > 0 else Place(section, sys.maxsize)
+            # A match that wraps, or that is in markup, is known only by its entry.
+            self._match = self._next_row(edge, direction) or Place(section)
         if self._match:
             self._view.reveal(self._match, _ROWS_ABOVE_MATCH)
         self._draw()
 
-    def _rows_in(self, section: int) -> list[Place]:
-        """A match that wraps, or that is in markup, is known only by its entry."""
-        rows = takewhile(
-            lambda row: row[0].section == section, self._view.viewport.forwards(Place(section))
+    def _next_row(self, after: Place, direction: int) -> Place | None:
+        """With a match, in the same entry."""
+        viewport, query = self._view.viewport, self._query.lower()
+        rows = (
+            viewport.forwards(after._replace(row=after.row + 1))
+            if direction > 0
+            else viewport.backwards(after)
         )
-        query = self._query.lower()
-        return [place for place, drawn in rows if query in drawn.text.lower()] or [Place(section)]
+        rows = takewhile(lambda row: row[0].section == after.section, rows)
+        return next((place for place, drawn in rows if query in drawn.text.lower()), None)
 
     def action_transcript_search(self) -> None:
         async def search_older_too() -> None:

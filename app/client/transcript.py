@@ -64,6 +64,7 @@ class Transcript:
         self.first = 0
         self.older = 0
         """How many records the worker has that come before these."""
+        self.changes = 0
         self._entries: list[Entry] = []
         self._calls: dict[str, Call] = {}
         self._streaming: dict[int, Reply] = {}
@@ -78,6 +79,7 @@ class Transcript:
         return bool(self.older) or any(isinstance(entry, Said) for entry in self._entries)
 
     def add(self, note: Note) -> None:
+        self.changes += 1
         self._entries.append(note)
 
     def __getitem__(self, index: int) -> Entry:
@@ -102,8 +104,10 @@ class Transcript:
         self._entries[:0] = older._entries
         self.first -= len(older._entries)
         self.older = page.older
+        self.changes += 1
 
     def apply(self, event: r.Event) -> None:
+        self.changes += 1
         match event:
             case e.Streamed():
                 if event.block not in self._streaming:

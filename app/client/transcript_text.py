@@ -40,12 +40,17 @@ class TextSearch:
 
     def __init__(self) -> None:
         self._lowered: dict[Entry, str] = {}
+        self._asked: object = None
+        self._counts: dict[int, int] = {}
 
     def counts(self, transcript: Transcript, phrase: str) -> dict[int, int]:
         """How often, by each such entry's index."""
         phrase, entries = phrase.lower(), enumerate(transcript, transcript.first)
-        counts = ((index, self._text(entry).count(phrase)) for index, entry in entries)
-        return {index: count for index, count in counts if count} if phrase else {}
+        if (asked := (phrase, transcript, transcript.changes)) != self._asked:
+            counts = ((index, self._text(entry).count(phrase)) for index, entry in entries)
+            self._counts = {index: count for index, count in counts if count} if phrase else {}
+            self._asked = asked
+        return self._counts
 
     def _text(self, entry: Entry) -> str:
         if (text := self._lowered.get(entry)) is None:

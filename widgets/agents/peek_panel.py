@@ -8,11 +8,11 @@ from textual.content import Content
 from textual.widget import Widget
 
 from roost.app.client.agents.peek import Peek
-from roost.app.client.pieces import Piece
+from roost.app.protocol.dialogs import Prose
 from roost.app.protocol.text import printable, revealed
 from roost.keymaps.actions import key_for
 from roost.widgets.render.bodies import body_parts
-from roost.widgets.render.parts import Gap, Markdown, Part, Text, chunks
+from roost.widgets.render.parts import Gap, Part, Text, chunks
 from roost.widgets.row_view import RowView, Scroller
 
 
@@ -70,7 +70,7 @@ def _parts(peek: Peek, is_plain: bool) -> Iterator[Part]:
     elif is_plain:
         yield from (Text((chunk, "text")) for chunk in chunks(peek.text))
     else:
-        yield Markdown(Piece(peek.text, is_joined=True))
+        yield from body_parts((Prose(peek.text, is_markdown=True),))
     if peek.choices:
         yield Gap()
     for number, label in enumerate(peek.choices, 1):

@@ -98,10 +98,10 @@ class Markdown(Struct, frozen=True):
         from roost.widgets.render.markdown import markdown_rows
 
         if self.is_aside:
-            rows = markdown_rows(self.piece.source, width - 2, palette, style(palette.muted))
+            rows = markdown_rows(self.piece, width - 2, palette, style(palette.muted))
             rows = indent(rows, Segment("  "))
         else:
-            rows = markdown_rows(self.piece.source, width, palette)
+            rows = markdown_rows(self.piece, width, palette)
         return rows if self.piece.is_joined or not rows else [BLANK, *rows]
 
 
