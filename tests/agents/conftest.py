@@ -6,7 +6,7 @@ from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
 from tests.kit import say
 from tests.kit.service import watching
-from tests.kit.story import Story
+from tests.kit.story import Story, at
 
 
 class Lister(Story):
@@ -73,8 +73,7 @@ def agents(roost, fleet):
     @asynccontextmanager
     async def open_list(*arguments, size=(90, 30), opening=None):
         desktop = Desktop(fleet.launch(*arguments), opening or TheList())
-        async with desktop.run_test(size=size) as pilot:
-            me = Lister(pilot)
+        async with at(desktop, size, Lister) as me:
             await me.until(lambda: desktop.main and desktop.focused)
             yield me
 

@@ -81,8 +81,8 @@ async def test_i_branch_clear_and_come_back_without_leaving_my_worktree(roost, m
 
         await me.ask("/resume mine")
         await me.see("One.")
+        await me.until(lambda: [row.session for row in [*roost.host.fleet.roster]] == [original])
         assert "Two." not in me.screen and list(roost.host.drivers) == [original]
-        assert [row.session for row in roost.host.fleet.roster] == [original]
 
 
 async def test_i_move_a_conversation_to_another_project(roost, model, home):

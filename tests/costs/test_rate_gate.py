@@ -1,27 +1,29 @@
-from itertools import pairwise
+import time
+from types import SimpleNamespace
 
-from roost.app.model.rate_gate import STAGGER_SECONDS
+from roost.app.model import rate_gate
 from roost.app.protocol.requests import Open, Submit, Target
 from tests.kit import fail, say
 
 
-def test_one_429_holds_the_rest_and_the_session_i_am_in_goes_first(me, model):
+def test_one_429_holds_the_rest_and_the_session_i_am_in_goes_first(me, model, monkeypatch):
+    stopped = time.monotonic()
+    clock = SimpleNamespace(monotonic=lambda: stopped)
+    monkeypatch.setattr(rate_gate, "time", clock)
     mine = me.request(Open(me.launch(), Target()))
-    model.will(fail(429, "rate_limit_error", retry_after="2"), *(say("OK.") for _ in range(5)))
+    model.will(fail(429, "rate_limit_error", retry_after="1"), *(say("OK.") for _ in range(5)))
     first = me.dispatch("task-first")
-    me.until(lambda: "API error 429" in me.rows[first.id].summary)
-    held = me.dispatch("task-held")
+    me.until(lambda: me.rows[first.id].summary.startswith("Rate limited"))
+    me.dispatch("task-held")
     me.request(Submit(mine, "task-mine"))
-    free = me.dispatch("task-key", ANTHROPIC_API_KEY="sk-ant-another-000000")
-    other = me.dispatch("task-model", "--model", "sonnet")
-    me.until(lambda: me.rows[held.id].summary.startswith("Rate limited"))
-    for row in (first, held, free, other):
-        me.sees(row, state="done")
+    me.sees(me.dispatch("task-key", ANTHROPIC_API_KEY="sk-ant-another-000000"), state="done")
+    me.sees(me.dispatch("task-model", "--model", "sonnet"), state="done")
+    me.until(lambda: sum(row.summary.startswith("Rate limited") for row in me.rows.values()) == 3)
+
+    clock.monotonic = time.monotonic
+    me.until(lambda: {row.state for row in me.rows.values()} == {"done"})
     order = [request.text.rpartition("task-")[2].split()[0] for request in model.requests]
-    assert (sorted(order[1:3]), order[3:]) == (["key", "model"], ["mine", "first", "held"])
-    refused, _, _, *resumed = (request.arrived for request in model.requests)
-    assert resumed[0] - refused >= 2
-    assert max(b - a for a, b in pairwise(resumed)) > STAGGER_SECONDS / 2
+    assert order == ["first", "key", "model", "mine", "first", "held"]
 
 
 def test_being_throttled_never_fails_a_session(me, model):

@@ -7,6 +7,7 @@ from roost.app.config.launch import Flags, Launch
 from roost.app.desktop.app import Desktop
 from tests.agents.conftest import Lister
 from tests.kit.hosts import other_machine
+from tests.kit.story import at
 
 
 @pytest.fixture
@@ -20,6 +21,6 @@ def devbox(tmp_path, model):
 @asynccontextmanager
 async def listing(machine, size=(96, 30)):
     launch = Launch.of(machine.directory, machine.env, Flags(), interactive=True)
-    async with Desktop(launch, TheList()).run_test(size=size) as pilot:
-        await (me := Lister(pilot)).in_list()
+    async with at(Desktop(launch, TheList()), size, Lister) as me:
+        await me.in_list()
         yield me

@@ -12,6 +12,7 @@ from roost.app.web.tab import BrowserDesktop
 from tests.agents.conftest import Lister
 from tests.kit import say
 from tests.kit.service import watching
+from tests.kit.story import at
 
 
 def in_browser(machine, **flags):
@@ -26,8 +27,8 @@ async def test_what_i_start_in_a_browser_asks_whatever_the_defaults_say(roost, m
     model.will(say("One."), say("Two."), say("Three."))
     with watching(roost) as service:
         service.sees(service.dispatch("from a terminal"), state="done", mode="auto")
-    async with BrowserDesktop(in_browser(roost), "").run_test(size=(96, 30)) as pilot:
-        await (me := Lister(pilot)).in_list()
+    async with at(BrowserDesktop(in_browser(roost), ""), (96, 30), Lister) as me:
+        await me.in_list()
         await me.ask("by default")
         await me.row_is("by default", state="done", mode="default")
         await me.ask("@bold by definition")

@@ -27,7 +27,7 @@ from roost.app.protocol.link import Link
 from roost.app.protocol.wire import LONGEST_LINE
 from tests.kit.folder import Folder
 from tests.kit.script import call, say
-from tests.kit.story import Story
+from tests.kit.story import at
 from tests.kit.terminal import Terminal
 
 KEY = "sk-ant-dummy-key-for-tests"
@@ -95,8 +95,8 @@ class Machine:
     @asynccontextmanager
     async def open(self, *arguments, size=(100, 40)):
         """The desktop in this process. Leaving the block is like closing the terminal."""
-        async with self.desktop(*arguments).run_test(size=size) as pilot:
-            yield Story(pilot)
+        async with at(self.desktop(*arguments), size) as me:
+            yield me
 
     def terminal(self, *arguments, size=(100, 40), **options):
         """The real program on a real pty."""

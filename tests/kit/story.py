@@ -1,5 +1,7 @@
 """A user at the desktop. Steps wait for what they need, and show the screen when they give up."""
 
+from contextlib import asynccontextmanager
+
 from textual import events
 
 from roost.widgets.dialog import DialogView
@@ -75,3 +77,13 @@ class Story:
 
     def find(self, text):
         return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)
+
+
+@asynccontextmanager
+async def at(desktop, size, story=Story):
+    async with desktop.run_test(size=size) as pilot:
+        try:
+            yield story(pilot)
+        finally:
+            # A real exit ends these before it removes the widgets, and `run_test` does not.
+            desktop.workers.cancel_all()

@@ -1,14 +1,14 @@
 from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
 from tests.agents.conftest import Lister
+from tests.kit.story import at
 from tests.landing.conftest import rewrite
 
 
 async def test_i_see_a_conflict_land_one_side_and_undo_it(me, repo, task):
     task("roses", rewrite(2, "roses"))
     task("violets", rewrite(2, "violets"))
-    async with Desktop(me.launch(), TheList()).run_test(size=(90, 30)) as pilot:
-        me = Lister(pilot)
+    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as me:
         await me.see("⚠ violets", "⚠ roses")
         await me.select("roses")
         repo.write("poem.txt", "my draft")

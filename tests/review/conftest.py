@@ -6,6 +6,7 @@ from roost.app.client.inbox import picker
 from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
 from tests.agents.conftest import Lister
+from tests.kit.story import at
 from tests.landing.conftest import me, repo, task  # noqa: F401
 
 
@@ -15,8 +16,8 @@ def desk(me, monkeypatch):  # noqa: F811
 
     @asynccontextmanager
     async def open_list(*arguments, size=(90, 30)):
-        async with Desktop(me.launch(*arguments), TheList()).run_test(size=size) as pilot:
-            await (user := Lister(pilot)).in_list()
+        async with at(Desktop(me.launch(*arguments), TheList()), size, Lister) as user:
+            await user.in_list()
             yield user
 
     return open_list

@@ -45,7 +45,7 @@ def _copy(source, target, homes, dots):
 def _spellings(home):
     """Not by Roost's own functions, or a change to those would pass unseen."""
     project = str(home / "project")
-    digest = hashlib.sha256(project.encode()).hexdigest()[:12]
+    digest = hashlib.blake2s(project.encode(), digest_size=6).hexdigest()
     return str(home), re.sub(r"[^A-Za-z0-9]", "-", project), digest
 
 
