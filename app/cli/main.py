@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 
@@ -98,7 +99,16 @@ def _run() -> int:
         return 1
 
 
+def _speak_utf8() -> None:
+    """The worker does, and the two must mean the same bytes by a path."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
 def main() -> None:
+    _speak_utf8()
     postpone_imports()
     status = _run()
     gc.freeze()  # Or Python would search the whole heap for cycles on its way out.

@@ -14,7 +14,8 @@ _LONGEST_FOLDER_NAME = 200
 
 class Paths:
     def __init__(self, env: Mapping[str, str]) -> None:
-        self.home = Path(env.get("HOME") or Path.home()).resolve()
+        self._home_as_named = Path(env.get("HOME") or Path.home())
+        self.home = self._home_as_named.resolve()
         self.roost = Path(env.get("ROOST_HOME") or self.home / ".roost").resolve()
         claude = env.get("CLAUDE_CONFIG_DIR")
         self.claude = Path(claude or self.home / ".claude")
@@ -45,6 +46,14 @@ class Paths:
         if path == "~" or path.startswith("~/"):
             return self.home / path[2:]
         return base / path
+
+    def spellings(self, path: str) -> list[str]:
+        """Where the home folder is reached through a link, all that is in it has two names."""
+        real, named = f"{self.home}/", f"{self._home_as_named}/"
+        for one, other in ((real, named), (named, real)) if real != named else ():
+            if path.startswith(one):
+                return [path, other + path.removeprefix(one)]
+        return [path]
 
     def shorten(self, path: Path, base: Path | None = None) -> str:
         """`path` as a person would write it from `base`."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from roost.app.config.files import editing_object, make_folders, read_object, stamp
+from roost.app.config.files import broken_link, editing_object, make_folders, read_object, stamp
 from roost.app.config.launch import Launch, Scope
 from roost.app.config.origins import FAIL_CLOSED, misplacement
 from roost.app.config.paths import MANAGED
@@ -159,6 +159,7 @@ class SettingsFiles:
 
     def _load(self) -> Settings:
         settings = Settings(trust_of(self._launch))
+        settings.warnings += filter(None, map(broken_link, self._files))
         merged: dict[str, Any] = {}
         for layer in self._layers():
             for key, value in _valid_entries(layer, settings.warnings):

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from roost.app.config.files import MIB
 from roost.app.model.cost import spend_of
 from roost.app.model.failures import Kind, ModelError, api_failure
 from roost.app.model.table import Model
@@ -15,6 +16,8 @@ from roost.app.protocol.usage import Spend
 
 CUT_OFF = "cut_off"
 """The stop reason of a reply whose stream broke after something useful had arrived."""
+# The longest reply, at an event a token, is a quarter of this.
+_LARGEST_REPLY = 64 * MIB
 _THINKING = ("thinking", "redacted_thinking")
 _OUT_OF_ROOM = ("max_tokens", "model_context_window_exceeded")
 _FIELD_OF_DELTA = {
@@ -54,7 +57,7 @@ class _OpenBlock:
         if arguments := block.pop("partial_json", "").strip():
             try:
                 block["input"] = msgspec.json.decode(arguments, type=dict)
-            except msgspec.DecodeError:
+            except (msgspec.DecodeError, RecursionError):
                 return None
         return block
 
@@ -76,7 +79,7 @@ class ReplyReader:
         self._on_text = on_text
         self._on_call = on_call
         self.on_event: Callable[[dict[str, Any]], None] | None = None
-        self._rest = b""
+        self._rest, self._size = bytearray(), 0
         self._blocks: dict[int, _OpenBlock] = {}
         self._usage: dict[str, Any] = {}
         self._ending: dict[str, Any] = {}
@@ -84,12 +87,19 @@ class ReplyReader:
         self.is_complete = False
 
     def feed(self, chunk: bytes) -> None:
-        *lines, self._rest = (self._rest + chunk).split(b"\n")
+        self._size += len(chunk)
+        if self._size > _LARGEST_REPLY:
+            limit = f"the limit of {_LARGEST_REPLY // MIB} MiB for one reply"
+            raise ModelError(Kind.FATAL, f"The server sent more than {limit}.")
+        self._rest += chunk
+        if b"\n" not in chunk:
+            return
+        *lines, self._rest = self._rest.split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and not self.is_complete:
                 try:
                     self._apply(msgspec.json.decode(line[5:]))
-                except (ValueError, KeyError, TypeError, AttributeError):
+                except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                     sample = line[:120].decode(errors="replace")
                     raise ModelError(
                         Kind.TRANSIENT, f"The server sent a broken event: {sample}"

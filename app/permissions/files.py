@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from roost.app.config.schema import Behavior
@@ -58,10 +59,11 @@ class FileJudge:
         return is_hidden
 
     def _allowance(self, effect: Touches, *tools: str) -> Rule | None:
-        rules = [
-            next(filter(None, (self.rules.for_path("allow", tool, name) for tool in tools)), None)
-            for name in _names(effect)
-        ]
+        def rule_for(name: str) -> Rule | None:
+            ways = product(tools, self.places.paths.spellings(name))
+            return next(filter(None, (self.rules.for_path("allow", *way) for way in ways)), None)
+
+        rules = [*map(rule_for, _names(effect))]
         return rules[0] if all(rules) else None
 
     def _judge_read(self, effect: Touches, allowed: Rule | None) -> Finding:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from roost.app.config.encoding import BOM, encoding_of
+from roost.app.config.encoding import BOM, encoding_of, well_formed
 from roost.app.config.files import MIB, Stamp
 from roost.app.tools.errors import ToolError
 
@@ -78,4 +78,6 @@ def _did_you_mean(path: Path) -> str:
         close = difflib.get_close_matches(path.name, os.listdir(path.parent)[:2000], 1, 0.75)
     except OSError:
         return ""
+    if close and well_formed(close[0]) != close[0]:
+        return f" The name {close[0]} is not valid UTF-8; reach it with a wildcard in a command."
     return f" Did you mean {close[0]}?" if close else ""
