@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 
@@ -15,7 +14,6 @@ from tests.kit import call, reply, say, use
 from tests.kit.extensions import document, system_of
 from tests.kit.folder import Folder
 from tests.kit.mcp import mcp_command
-from tests.kit.waiting import needs
 
 WAYS = {
     "clean": str.encode,
@@ -161,17 +159,12 @@ def test_a_linked_home_and_linked_dotfiles_work_like_plain_ones(roost, model, ho
         flags=("--permission-mode", "acceptEdits", "--add-dir", f"{link}/dotfiles/claude/skills"),
     )
     assert [result.get("is_error", False) for result in results] == [False] * 4 + [True] * 2
-    assert "deny rule" in results[4]["content"] and "protected" in results[5]["content"]
+    assert "deny rule" in results[4]["content"] and "needs approval" in results[5]["content"]
     assert "Be brief." in model.last.text
 
 
-def test_a_latin_1_locale_finds_the_same_files(roost, model, repo, tmp_path):
-    needs("localedef")
-    command = ["localedef", "-i", "POSIX", "-f", "ISO-8859-1", tmp_path / "latin"]
-    subprocess.run(command, capture_output=True)  # It warns of what that source leaves out.
-    roost.env |= {"LOCPATH": str(tmp_path), "LANG": "latin", "LC_CTYPE": "latin"}
-    if subprocess.check_output(["locale", "charmap"], env=roost.env) != b"ISO-8859-1\n":
-        pytest.skip("The sources of locales are not installed.")
+def test_a_locale_that_is_not_utf8_finds_the_same_files(roost, model, repo):
+    roost.env |= {"LC_ALL": "C", "PYTHONUTF8": "0"}
     roost.directory = repo.write("été/thé.txt", "日本語").parent
     repo.write("été/réglages.json", {"model": "mine"})
     model.will(call("Read", file_path="thé.txt"), say("Voilà ✓"))
