@@ -1,0 +1,1 @@
+"""Real sessions on the real service: under random faults, or for a long time."""

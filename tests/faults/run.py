@@ -1,0 +1,77 @@
+"""Faults strike while sessions work. Then the sessions finish, the service stops, and we check."""
+
+import time
+from collections import Counter
+from contextlib import closing, suppress
+
+from tests.faults import checks
+from tests.faults.faults import PATIENCE, Faults
+from tests.faults.office import Office
+from tests.faults.sabotage import blind_checks
+from tests.faults.screens import Screens
+from tests.kit import eventually
+
+_DELTAS_A_SECOND = 15
+_STALL_MILLISECONDS = 4000
+
+
+def run(folder, seed, sessions, count, *, is_quick):
+    """What is wrong, in words."""
+    office = Office(folder, seed, sessions, _DELTAS_A_SECOND * (10 if is_quick else 1))
+    office.machine.env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = str(_STALL_MILLISECONDS)
+    screens, findings = Screens(office, 1 if is_quick else 3), []
+    with office.at_work(), closing(screens):
+        try:
+            _wait(office, lambda: all(user.row for user in office.users))
+            _strike(office, screens, count, is_quick)
+            _finish(office)
+        except AssertionError as error:
+            findings.append(str(error))
+    office.machine.run("daemon", "stop")
+    # Git calls and killed processes may need a moment to be gone.
+    with suppress(AssertionError):
+        eventually(lambda: not list(checks.no_process_is_left(office)), patience=30)
+    office.keep_evidence()
+    findings += (finding for check in checks.CHECKS for finding in check(office))
+    findings += (f"A screen crashed:\n{output}" for output in screens.crashes)
+    _summarise(office)
+    return findings or list(blind_checks(office))
+
+
+def _strike(office, screens, count, is_quick):
+    faults, began = Faults(office, screens, is_quick=is_quick), time.monotonic()
+    plan = faults.plan(count)
+    try:
+        for number, name in enumerate(plan, 1):
+            screens.keep_open()
+            print(f"{number:4} {time.strftime('%T')} {office.model.replies:5} replies  {name}")
+            faults.cause(name)
+            time.sleep(office.random.random() * (0.2 if is_quick else 0.6))
+    finally:
+        faults.wait_until_over()
+    print(f"{count} faults in {time.monotonic() - began:.0f} s:", end=" ")
+    print(", ".join(f"{name} {times}" for name, times in Counter(plan).most_common()))
+
+
+def _finish(office):
+    # The checks prove nothing unless there has been work to lose.
+    _wait(office, lambda: office.witness.read_text())
+    _wait(office, lambda: any(any(checks.finished_calls(user, "Write")) for user in office.users))
+    for user in office.users:
+        user.has_work = False
+    _wait(office, lambda: all(user.is_at_rest for user in office.users))
+
+
+def _wait(office, condition):
+    def describe():
+        busy = (user for user in office.users if not user.is_at_rest)
+        return "".join(f"\n{user}" for user in busy)
+
+    eventually(condition, describe, PATIENCE)
+
+
+def _summarise(office):
+    prompts = sum(len(user.accepted) for user in office.users)
+    edits = sum(1 for user in office.users for _ in checks.finished_calls(user, "Write", "Edit"))
+    commands = len(office.witness.read_text().split())
+    print(f"{prompts} prompts accepted, {edits} edits finished, {commands} commands run")

@@ -1,0 +1,62 @@
+"""Doing the harm that each check looks for, to show that it can fail."""
+
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.faults import checks
+from tests.faults.checks import finished_calls, worktree_of
+
+
+def blind_checks(office):
+    """Findings for those that miss it."""
+    for check in checks.CHECKS:
+        with _HARM[check](office):
+            if not list(check(office)):
+                yield f"{check.__name__} did not notice the harm that was done on purpose."
+
+
+@contextmanager
+def _changed(file, change):
+    was = file.read_bytes()
+    file.write_bytes(change(was))
+    yield
+    file.write_bytes(was)
+
+
+def _in_a_log(old, new):
+    def harm(office):
+        logs = (Path(user.row.log) for user in office.users)
+        log = next(log for log in logs if old in log.read_bytes())
+        return _changed(log, lambda data: data.replace(old, new))
+
+    return harm
+
+
+def _undo_an_edit(office):
+    user, mark = next((u, mark) for u in office.users for _, mark in finished_calls(u, "Write"))
+    return _changed(worktree_of(user) / f"parts/{mark}.txt", lambda data: b"")
+
+
+@contextmanager
+def _leave_a_process(office):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE):
+        yield
+
+
+@contextmanager
+def _leave_a_lock(office):
+    lock = office.machine.repo.write(".git/index.lock", "")
+    yield
+    lock.unlink()
+
+
+_HARM = {
+    checks.no_prompt_is_lost: _in_a_log(b'"prompt.sent"', b'"prompt.lost"'),
+    checks.no_edit_is_lost: _undo_an_edit,
+    checks.no_command_ran_twice: lambda office: _changed(office.witness, lambda data: data * 2),
+    checks.every_log_opens: _in_a_log(b'{"type":"session.started"', b"\0"),
+    checks.every_history_is_accepted: _in_a_log(b"Created parts/", b"Created other/"),
+    checks.no_process_is_left: _leave_a_process,
+    checks.no_git_lock_is_left: _leave_a_lock,
+}

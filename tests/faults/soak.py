@@ -1,0 +1,58 @@
+"""Busy sessions for a long time. Memory and open files must stay flat."""
+
+import statistics
+import time
+from collections import defaultdict
+
+import psutil
+
+from tests.faults.office import Office
+from tests.kit import eventually
+
+_SAMPLE_SECONDS = 10
+_DELTAS_A_SECOND = 4
+_PROMPTS_PER_SESSION = range(4, 10)
+_MIB = 1 << 20
+# A measure is flat if it grows by no more than this from the second quarter to the last.
+_SLACK = {"MiB": lambda before: before * 0.05, "files": lambda before: 5}
+
+
+def soak(folder, seed, sessions, minutes):
+    """What is wrong, in words."""
+    office = Office(folder, seed, sessions, _DELTAS_A_SECOND)
+    machine, samples = office.machine, defaultdict(list)
+    office.model.leaves_servers = False
+    # Every conversation is compacted at 15,000 tokens, and a third are also replaced by new ones.
+    machine.env |= {
+        "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000",
+        "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "15",
+    }
+    with office.at_work(), machine.terminal("agents", size=(160, 50)) as screen:
+        for user in office.users[::3]:
+            user.prompts_per_session = office.random.choice(_PROMPTS_PER_SESSION)
+        service = eventually(lambda: (found := machine.service) and found.supervisor and found)
+        pids = {"worker": service.pid, "supervisor": service.supervisor, "list": screen.process.pid}
+        began = time.monotonic()
+        while (elapsed := time.monotonic() - began) < minutes * 60:
+            time.sleep(_SAMPLE_SECONDS)
+            screen.chunks.clear()
+            for name, process in zip(pids, map(psutil.Process, pids.values()), strict=True):
+                samples[name, "MiB"].append(process.memory_info().rss / _MIB)
+                samples[name, "files"].append(process.num_fds())
+            now = ", ".join(f"{who} {all[-1]:.0f} {unit}" for (who, unit), all in samples.items())
+            print(f"{elapsed:5.0f} s, {office.model.replies} replies: {now}", flush=True)
+        busy = sum(user.row.is_active for user in office.users if user.row)
+    compactions = sum(log.read_text().count('"context.compacted"') for log in machine.logs)
+    print(f"{len(machine.logs)} sessions, {compactions} compactions, {busy} at work at the end")
+    office.keep_evidence()
+    return [*office.model.rejections, *growth(samples)]
+
+
+def growth(samples):
+    for (who, unit), values in samples.items():
+        quarter = max(len(values) // 4, 1)
+        before = statistics.median(values[quarter : 2 * quarter])
+        after = statistics.median(values[-quarter:])
+        print(f"{who}: {before:.1f} {unit} in the second quarter, {after:.1f} in the last")
+        if after - before > _SLACK[unit](before):
+            yield f"The {who} grew from {before:.0f} to {after:.0f} {unit}."
