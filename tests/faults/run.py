@@ -11,13 +11,13 @@ from tests.faults.sabotage import blind_checks
 from tests.faults.screens import Screens
 from tests.kit import eventually
 
-_DELTAS_A_SECOND = 15
+_DELTAS_A_SECOND = 30
 _STALL_MILLISECONDS = 4000
 
 
 def run(folder, seed, sessions, count, *, is_quick):
     """What is wrong, in words."""
-    office = Office(folder, seed, sessions, _DELTAS_A_SECOND * (10 if is_quick else 1))
+    office = Office(folder, seed, sessions, _DELTAS_A_SECOND * (5 if is_quick else 1))
     office.machine.env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = str(_STALL_MILLISECONDS)
     screens, findings = Screens(office, 1 if is_quick else 3), []
     with office.at_work(), closing(screens):
@@ -43,6 +43,8 @@ def _strike(office, screens, count, is_quick):
     plan = faults.plan(count)
     try:
         for number, name in enumerate(plan, 1):
+            if number % 10 == 0:
+                _let_work_catch_up(office, number)
             screens.keep_open()
             print(f"{number:4} {time.strftime('%T')} {office.model.replies:5} replies  {name}")
             faults.cause(name)
@@ -51,6 +53,11 @@ def _strike(office, screens, count, is_quick):
         faults.wait_until_over()
     print(f"{count} faults in {time.monotonic() - began:.0f} s:", end=" ")
     print(", ".join(f"{name} {times}" for name, times in Counter(plan).most_common()))
+
+
+def _let_work_catch_up(office, faults):
+    """Or crashes would keep most sessions waiting their turn, out of harm's way."""
+    _wait(office, lambda: office.model.replies >= faults * len(office.users) / 5)
 
 
 def _finish(office):

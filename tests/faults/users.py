@@ -15,6 +15,8 @@ from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.wire import Disconnected
 
 _LOOK_SECONDS = 0.4
+_PATIENCE = 15
+"""Seconds until a user who gets no answer tries another terminal."""
 _numbers = itertools.count(1)
 
 
@@ -61,7 +63,7 @@ class User(threading.Thread):
                 dialer = None
 
     def _use(self, link):
-        with closing(link), suppress(Disconnected):
+        with closing(link), suppress(Disconnected, TimeoutError):
             while not self.leaves.wait(_LOOK_SECONDS):
                 self._look(link)
 
@@ -75,13 +77,11 @@ class User(threading.Thread):
             return
         # Known before the row is, so that a row at rest is not taken to have left these unheard.
         has_work, unheard = self.has_work, self.unheard
-        self.row = row = link.request(f.FindRow(self.row.id))
+        self.row = row = link.request(f.FindRow(self.row.id), _PATIENCE)
         self.is_at_rest = not (has_work or unheard) and row.state == "done"
         if row.question:
             link.request(Respond(row.session, row.question.id, Answer("yes")))
-        elif row.state in ("failed", "stopped", "idle") or (
-            row.saved_replies and not row.is_loaded
-        ):
+        elif row.state in ("failed", "stopped", "idle") or row.saved_replies:
             self._prompt(link)
         elif row.is_active:
             if has_work and not unheard and self._random.random() < 0.03:
