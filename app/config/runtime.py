@@ -41,6 +41,12 @@ class Runtime:
         return None
 
 
+def sign_lock(lock: int, pid: int) -> None:
+    """Say who holds it. It is written over, never emptied, so that a full disk has room for it."""
+    with suppress(OSError):
+        os.pwrite(lock, f"{pid:<10}".encode(), 0)
+
+
 @cache
 def machine_key() -> str:
     """Equal only for processes that see the same machine with the same rights.

@@ -25,6 +25,7 @@ from roost.app.engine.history import History
 from roost.app.engine.session import Session
 from roost.app.engine.store import find_log
 from roost.app.fleet.fleet import Fleet
+from roost.app.fleet.remains import end_commands, free_worktrees
 from roost.app.fleet.waking import deliver_saved_replies, end_lapsed_turn, locate_log
 from roost.app.protocol.events import Stopped
 from roost.app.protocol.records import TurnEnded
@@ -52,6 +53,7 @@ class Host:
         """Told the path of a log when its session is loaded or unloaded."""
         self.awaited: dict[str, asyncio.Event] = {}
         """Logs that the supervisor is about to restore. Clients must not jump its queue."""
+        self._is_stopping = False
         self._orphans: set[str] = set()
         """Sessions whose terminal was lost, and with it the agent and display that they knew."""
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -82,6 +84,7 @@ class Host:
                 if not target.reconnect:
                     check_flags(launch.flags, driver.session.launch.flags)
                     self._apply_flags(driver.session, launch.flags)
+                await deliver_saved_replies(driver, self.fleet.roster)
             else:
                 if row and target.reconnect:
                     launch = await self.fleet.launch_for(row, launch)
@@ -145,8 +148,10 @@ class Host:
     @asynccontextmanager
     async def stopped(self, row: Row, message: str) -> AsyncIterator[None]:
         """End a row's turn and commands, and keep it unloaded until the block is over."""
-        async with self.as_it_is(row.session):
+        async with self.as_it_is(row.session) as driver:
             self.fleet.mark_stopped(row.session)
+            if not driver:
+                await end_commands([row])
             await self._end(row.session, Stopped(message))
             await self.fleet.jobs.stop(row.id)
             yield
@@ -164,6 +169,7 @@ class Host:
                     await self.fleet.forget(session)
 
     async def stop(self) -> None:
+        self._is_stopping = True
         for session, driver in self.drivers.items():
             if driver.is_busy:
                 self.fleet.mark_stopped(session)
@@ -173,6 +179,8 @@ class Host:
             *(self.unload(session, Stopped()) for session in list(self._locks)),
             *map(self.fleet.jobs.stop, list(self.fleet.jobs.running)),
         )
+        await end_commands(rows := list(self.fleet.roster))
+        await asyncio.to_thread(free_worktrees, rows)
         await self.fleet.roster.saved()
 
     def in_background(self, chore: Coroutine[Any, Any, None]) -> None:
@@ -189,6 +197,8 @@ class Host:
             await restored.wait()
 
     async def _load(self, path: Path, launch: Launch, may_be_new: bool, *, by_user: bool) -> Driver:
+        if self._is_stopping:
+            raise RoostError("The background service is stopping.")
         history = await asyncio.to_thread(History, path, create=may_be_new and not path.exists())
         row = self.fleet.roster.get(path.stem) if launch.interactive else None
         # Once started, a browser's session is like any other to a terminal.

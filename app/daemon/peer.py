@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_type_hints
 import msgspec
 from msgspec import Raw
 
-from roost.app.config.errors import RoostError
+from roost.app.config.errors import RoostError, in_words
 from roost.app.config.files import MIB
 from roost.app.daemon.host import Host
 from roost.app.engine.caller import Caller
@@ -113,5 +113,5 @@ class Peer:
             result = Result(call.id, raw(None), str(error))
         except Exception as error:
             logging.exception("A request failed")
-            result = Result(call.id, raw(None), f"Internal error: {error!r}")
+            result = Result(call.id, raw(None), in_words(error))
         self._write(line(result))

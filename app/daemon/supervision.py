@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from roost.app.config.errors import RoostError
+from roost.app.config.errors import RoostError, in_words
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
 from roost.app.daemon.host import Host
@@ -28,17 +29,26 @@ class Supervision:
         self._runtime = runtime
         self._peer: Peer | None = None
         self._is_retiring = False
+        self._to_restore: dict[str, Launch] = {}
         host.on_change = self._report
+
+    def expect(self) -> None:
+        """The supervisor that started this worker may die before it has said a word."""
+        self._host.in_background(self._replace(None))
 
     async def accept(self, peer: Peer, request: Supervise) -> None:
         self._peer, self.pid, self._is_retiring = peer, request.pid, False
         peer.on_leave.append(lambda: self._host.in_background(self._replace(peer)))
-        self._host.awaited = {log: asyncio.Event() for log in request.sessions}
+        # The last supervisor's sessions may still be in the queue, and this one must know them too.
+        self._to_restore |= request.sessions
+        for waiting in request.sessions:
+            self._host.awaited.setdefault(waiting, asyncio.Event())
+        loaded = {d.session.log_path: d.session.launch for d in self._host.drivers.values()}
+        for entry in (self._to_restore | loaded).items():
+            self._report(*entry)
         if not self.has_begun.is_set():
-            await self._host.fleet.settle(request.sessions)
+            await self._host.fleet.settle(self._to_restore)
         self.has_begun.set()
-        for driver in self._host.drivers.values():
-            self._report(driver.session.log_path, driver.session.launch)
         if log := request.culprit:
             await self._restore(log, request.sessions.pop(log), is_culprit=True)
         if not request.one_at_a_time:
@@ -62,12 +72,14 @@ class Supervision:
             else:
                 return await self._host.restore(log, launch)
             await self._host.abandon(log, launch, reason)
-        except RoostError as error:
-            logging.warning("Could not resume %s: %s", log, error)
+        # One session's trouble must not keep the others waiting.
+        except Exception as error:
+            is_bug = not isinstance(error, (RoostError, OSError))
+            logging.warning("Could not resume %s: %s", log, error, exc_info=is_bug)
             self._report(log, None)
-            if (row := self._host.fleet.roster.get(Path(log).stem)) and row.is_active:
-                self._host.fleet.fail(row.id, str(error))
+            await self._host.fleet.fail_if_cut_short(Path(log).stem, in_words(error))
         finally:
+            self._to_restore.pop(log, None)
             if restored := self._host.awaited.pop(log, None):
                 restored.set()
         return None
@@ -95,8 +107,9 @@ class Supervision:
         if self._peer is lost:
             self._peer = self.pid = None
         while not (self._peer or self._is_retiring):
-            if supervisor := ensure_service(self._runtime):
-                logging.warning("The supervisor is gone; started %d", supervisor.pid)
+            with suppress(OSError):
+                if supervisor := ensure_service(self._runtime):
+                    logging.warning("The supervisor is gone; started %d", supervisor.pid)
             await asyncio.sleep(1)
 
 

@@ -13,7 +13,7 @@ import msgspec
 from roost.app.config.files import try_lock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
-from roost.app.config.runtime import Runtime
+from roost.app.config.runtime import Runtime, sign_lock
 from roost.app.daemon.program import begin_program, log_to_stderr
 from roost.app.protocol.events import Hosted, Retiring, Suspected
 from roost.app.protocol.link import Link
@@ -24,6 +24,8 @@ from roost.app.protocol.wire import Disconnected
 _PING_SECONDS = 5
 # Counted in pings rather than by the clock, so that the machine's sleep is not taken for a hang.
 _PINGS_UNTIL_HUNG = 3
+_LOOK_SECONDS = 0.01
+_LOOKS_UNTIL_HUNG = 6000
 _CRASH_MEMORY_SECONDS = 60
 _MOST_FAILED_STARTS = 3
 
@@ -42,7 +44,9 @@ class Supervisor:
         while link := self._reach_worker():
             try:
                 retiring = self._watch(link)
-            except Disconnected:
+            except (Disconnected, TimeoutError) as error:
+                if isinstance(error, TimeoutError):
+                    self._kill_worker()
                 logging.warning("The worker died")
                 now = time.monotonic()
                 self._crashes = [t for t in self._crashes if now - t < _CRASH_MEMORY_SECONDS] + [
@@ -59,7 +63,7 @@ class Supervisor:
 
     def _reach_worker(self) -> Link | None:
         """The running worker, or a new one. None if new ones keep dying before they serve."""
-        starts = 0
+        starts = looks = 0
         while self._runtime.folder.exists():
             try:
                 link = Link.dial(self._runtime, "status")
@@ -77,13 +81,17 @@ class Supervisor:
                     self._worker.wait()
                 self._worker = spawn(self._runtime, sys.executable, "worker", lock)
                 os.close(lock)
-            time.sleep(0.01)
+                looks = 0
+            elif (looks := looks + 1) > _LOOKS_UNTIL_HUNG:
+                self._kill_worker()
+            time.sleep(_LOOK_SECONDS)
         logging.error("Cannot start a worker")
         return None
 
     def _watch(self, link: Link) -> Retiring:
         culprit = self._suspect if self._suspect in self._sessions else None
-        link.send(Supervise(os.getpid(), self._sessions, len(self._crashes) >= 2, culprit))
+        handover = Supervise(os.getpid(), self._sessions, len(self._crashes) >= 2, culprit)
+        link.send(handover, _PING_SECONDS * _PINGS_UNTIL_HUNG)
         logging.info("Supervising worker %d", link.welcome.pid)
         self._suspect = None
         unanswered = 0
@@ -92,8 +100,7 @@ class Supervisor:
                 session, event = link.receive(_PING_SECONDS)
             except TimeoutError:
                 if (unanswered := unanswered + 1) > _PINGS_UNTIL_HUNG:
-                    self._kill_worker()
-                    raise Disconnected from None
+                    raise
                 link.send(Ping())
                 continue
             unanswered = 0
@@ -116,8 +123,7 @@ class Supervisor:
 
 def supervise_in_foreground(runtime: Runtime, lock: int) -> bool:
     log_to_stderr("supervisor")
-    os.ftruncate(lock, 0)
-    os.pwrite(lock, str(os.getpid()).encode(), 0)
+    sign_lock(lock, os.getpid())
     return Supervisor(runtime, lock, {}).run()
 
 

@@ -62,6 +62,7 @@ class Worker:
         await asyncio.start_unix_server(self._greet, self._runtime.socket, limit=LONGEST_LINE)
         logging.info("Serving, version %s", self._build.version)
         load_sdk()
+        self._supervision.expect()
         self._host.in_background(self._keep_house())
         await self._finished.wait()
         self._runtime.socket.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from roost.app.config.env import number
-from roost.app.config.errors import RoostError
+from roost.app.config.errors import RoostError, in_words
 from roost.app.engine.approval import approve
 from roost.app.engine.consent import Approval
 from roost.app.engine.happenings import BugCaught, CallDecided
@@ -99,7 +99,7 @@ async def run_calls(session: Session) -> bool:
                     await finish_running()
                 tool, approval = await _prepare(session, call, tool)
             except (ToolError, OSError) as error:
-                session.record(CallEnded(call.id, "failed", _in_words(error)))
+                session.record(CallEnded(call.id, "failed", in_words(error)))
                 continue
             if approval.comment:
                 session.record(Queued(approval.comment, "comment"))
@@ -157,7 +157,7 @@ async def _conclude(
         if not isinstance(error, (RoostError, OSError)):
             logging.exception("%s failed", call.tool)
             session.note(BugCaught(error))
-        result = Result(_in_words(error), failed=True)
+        result = Result(in_words(error), failed=True)
     session.live.outputs.pop(call.id, None)
     if result is None:
         session.record(CallEnded(call.id, "unknown", _OUTCOME_UNKNOWN, "outcome unknown"))
@@ -177,7 +177,8 @@ async def _conclude(
             result.diff,
             result.seen,
             result.directory,
-        )
+        ),
+        even_if_unsaved=True,
     )
     if result.seen:
         await remind_of_folder(session, Path(result.seen.path))
@@ -193,9 +194,3 @@ def end_unfinished_calls(session: Session) -> None:
         else:
             ended = CallEnded(call.id, "interrupted", "Not run: the turn ended first.", "not run")
         session.record(ended, even_if_unsaved=True)
-
-
-def _in_words(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error) if isinstance(error, RoostError) else f"Internal error: {error!r}"

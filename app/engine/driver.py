@@ -5,7 +5,6 @@ import logging
 import os
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from roost.app.config.errors import RoostError
@@ -31,6 +30,7 @@ T = TypeVar("T")
 # Past this, the project has moved on, and carrying on unasked would be a surprise.
 RESUMABLE_SECONDS = 3600
 _MOST_RESTARTS = 5
+_FULL_DISK_SECONDS = 1
 _RESTARTED = "Roost restarted during this turn. The user has sent no new message: carry on."
 
 
@@ -66,6 +66,8 @@ class Driver:
             warn_of_frozen_flags(session)
         if state.turn_began and (session.launch.interactive or not state.is_deferred):
             self._resume_turn(may_resume)
+        if may_resume and state.owes_turn:
+            self._wake()
         for feature in session.features:
             feature.opened(by_user=by_user)
 
@@ -103,8 +105,11 @@ class Driver:
             session.record(Queued(text, envelope=envelope))
         else:
             deliver_queue(session)
-            session.record(Prompted(text, envelope=envelope))
-            self._start()
+            try:
+                session.record(Prompted(text, envelope=envelope))
+            finally:
+                if session.state.turn_began:  # The queue may have begun one by itself.
+                    self._start()
         session.live.flush()
         await session.history.log.sync()
 
@@ -226,12 +231,22 @@ class Driver:
 
     async def _go_on(self, starters: tuple[str, ...]) -> None:
         """Start another turn if one of these kinds is queued, or else fall idle."""
-        with suppress(LogError):
-            await self.session.history.log.sync()
-            queue = self.session.state.queue.values()
-            if any(queued.kind in starters for queued in queue) and not self.session.is_ending:
-                deliver_queue(self.session)
-                self._start()
-                return
+        await self._save()
+        queue = self.session.state.queue.values()
+        if any(queued.kind in starters for queued in queue) and not self.session.is_ending:
+            deliver_queue(self.session)
+            self._start()
+            return
         self._turn = self._turns = None
         self._on_idle()
+
+    async def _save(self) -> None:
+        """Wait for room on the disk, so that the end of the turn is not lost by unloading."""
+        while True:
+            try:
+                return await self.session.history.log.sync()
+            except LogError as error:
+                self.session.live.advise(str(error))
+                if self.session.is_ending or not self.session.launch.interactive:
+                    return None
+            await asyncio.sleep(_FULL_DISK_SECONDS)

@@ -1,6 +1,6 @@
 import asyncio
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
@@ -24,6 +24,8 @@ class History:
         self.folder = path.with_suffix("")
         self.blobs = Blobs(self.folder / "blobs")
         self.is_temporary = False
+        self.on_close: list[Callable[[], None]] = []
+        """What must be let go of even if the session fails to open."""
         self._folds = self._new_folds()
         self.state, self.context = (
             cast(State, self._folds[State]),
@@ -76,6 +78,8 @@ class History:
 
     def close(self) -> None:
         """A new session that never got a prompt leaves nothing behind."""
+        for let_go in self.on_close:
+            let_go()
         is_unused = (self.is_new or self.state.cleared) and not self.state.has_prompt
         if self.is_temporary or is_unused:
             self.log.path.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from array import array
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -48,6 +49,8 @@ class Log:
         self._starts, self._lengths = array("Q"), array("Q")
         self.last_id = self._tip = 0
         self._is_torn = self._is_dirty = False
+        self._held: list[bytes] = []
+        """Records that count already, but that the disk has had no room for."""
         self._syncing = asyncio.Lock()
 
     def load(self) -> list[Record]:
@@ -59,31 +62,58 @@ class Log:
         self._lengths = array("Q", (line.length for line in branch.lines))
         self._tip, self.last_id = branch.tip, branch.last_id
         self._is_torn, self.damaged_lines = branch.is_torn, branch.damaged_lines
+        self._held = []
         return branch.records
 
-    def append(self, record: Record, *, after: int | None = None) -> Raw:
+    def append(self, record: Record, *, after: int | None = None, may_hold: bool = False) -> Raw:
         """Fill in the record's id, parent and time, write it, and give its encoded form.
 
         `after` an earlier record, it starts a branch, which must then be read and followed.
+        With `may_hold`, one that cannot be written goes out before the next, so that the file
+        never lacks anything but the end of what the session knows.
         """
         record.id, record.time = self.last_id + 1, round(time.time(), 3)
         record.parent = self._tip if after is None else after
         encoded = msgspec.json.encode(record)
+        self._held.append(encoded)
+        try:
+            self._write_held()
+        except LogError:
+            if not may_hold:
+                self._held.pop()
+                raise
+        self.last_id = self._tip = record.id
+        return Raw(encoded)
+
+    def _write_held(self) -> None:
+        while self._held:
+            try:
+                self._starts.append(self._write(self._held[0]))
+            except OSError as error:
+                raise LogError(
+                    f"Cannot write the session log {self.path}: {error.strerror}."
+                ) from None
+            self._lengths.append(len(self._held.pop(0)))
+
+    def _write(self, encoded: bytes) -> int:
+        """Write a whole line or nothing, and give where it starts."""
+        end = os.lseek(self._descriptor, 0, os.SEEK_END)
         unwritten = memoryview(b"\n" * self._is_torn + encoded + b"\n")
-        end = os.lseek(self._descriptor, 0, os.SEEK_END) + len(unwritten)
+        start = end + self._is_torn
         try:
             while unwritten:
                 unwritten = unwritten[os.write(self._descriptor, unwritten) :]
-                self._is_torn = bool(unwritten)
-        except OSError as error:
-            raise LogError(f"Cannot write the session log {self.path}: {error.strerror}.") from None
-        self._starts.append(end - len(encoded) - 1)
-        self._lengths.append(len(encoded))
-        self.last_id = self._tip = record.id
-        self._is_dirty = True
-        return Raw(encoded)
+        except OSError:
+            was_torn, self._is_torn = self._is_torn, True
+            with suppress(OSError):
+                os.ftruncate(self._descriptor, end)
+                self._is_torn = was_torn
+            raise
+        self._is_torn, self._is_dirty = False, True
+        return start
 
     async def sync(self) -> None:
+        self._write_held()
         async with self._syncing:
             if self._is_dirty:
                 self._is_dirty = False
@@ -102,9 +132,12 @@ class Log:
             first -= 1
             size += self._lengths[first]
         spans = zip(self._lengths[first:end], self._starts[first:end], strict=True)
-        return Page([Raw(os.pread(self._descriptor, *span)) for span in spans], first)
+        written = (os.pread(self._descriptor, *span) for span in spans)
+        return Page([*map(Raw, (*written, *self._held * (before is None)))], first)
 
     def close(self) -> None:
+        with suppress(LogError):
+            self._write_held()
         os.close(self._descriptor)
         # A late write must fail, not land in whichever file is given the number next.
         self._descriptor = -1

@@ -19,7 +19,6 @@ from roost.app.engine.happenings import Happening
 from roost.app.engine.history import History
 from roost.app.engine.hooking import Hooking
 from roost.app.engine.live import Live
-from roost.app.engine.log import LogError
 from roost.app.engine.questions import Questions
 from roost.app.engine.world import World
 from roost.app.extensions.agents import AgentType
@@ -80,6 +79,7 @@ class Session:
             self._announce,
             lambda: self.world.secrets,
         )
+        history.on_close.append(self.world.jobs.stop_watching)
         if not self.state.started:
             self.record(
                 r.SessionStarted(r.LOG_VERSION, self.id, launch.directory, launch.interactive)
@@ -128,12 +128,7 @@ class Session:
         """Make a fact part of the session: log it, fold it in and tell the watchers."""
         if not isinstance(record, r.Replied):
             record = self._as_stored(record)
-        try:
-            self.live.publish(self.history.log.append(record))
-        except LogError:
-            if not even_if_unsaved:
-                raise
-            self.live.publish(record)
+        self.live.publish(self.history.log.append(record, may_hold=even_if_unsaved))
         self.history.apply(record)
         for feature in self.features:
             feature.recorded(record)
@@ -157,7 +152,7 @@ class Session:
 
     def wake(self, text: str) -> None:
         """Tell the model something that it should act on, in a new turn if it is idle."""
-        self.record(r.Queued(text, "wake"))
+        self.record(r.Queued(text, "wake"), even_if_unsaved=True)
         self.on_wake()
 
     def _announce(self, text: str, is_news: bool) -> None:

@@ -52,6 +52,7 @@ class State:
     """The turn is a `!` command that wants no reply."""
     restarts_in_step: int = 0
     turn_began: float | None = None
+    last_outcome: r.TurnOutcome | None = None
     turn_prompts: list[str] = field(default_factory=list)
     replies_in_turn: int = 0
     calls: dict[str, PendingCall] = field(default_factory=dict)
@@ -67,6 +68,12 @@ class State:
     @property
     def queued_prompts(self) -> tuple[str, ...]:
         return tuple(queued.text for queued in self.queue.values() if queued.kind == "prompt")
+
+    @property
+    def owes_turn(self) -> bool:
+        """One has ended well, and what was queued meanwhile has yet to start the next."""
+        kinds = {queued.kind for queued in self.queue.values()}
+        return self.last_outcome == "done" and bool(kinds & {"prompt", "wake"})
 
     def apply(self, record: r.Record) -> None:
         if not isinstance(record, r.Configured):
@@ -146,7 +153,7 @@ class State:
             case r.Compacted():
                 self.seen = {}
             case r.TurnEnded():
-                self.is_shell_only = False
+                self.is_shell_only, self.last_outcome = False, record.outcome
                 self.turn_began, self.turn_prompts, self.replies_in_turn, self.calls = (
                     None,
                     [],

@@ -19,11 +19,12 @@ _CONTINUE = (
 
 
 def deliver_queue(session: Session) -> None:
+    """Each is in the log already, so a full disk cannot lose one."""
     for queued in list(session.state.queue.values()):
         if queued.kind in ("prompt", "comment"):
-            session.record(Prompted(queued.text, queued.id, queued.envelope))
+            session.record(Prompted(queued.text, queued.id, queued.envelope), even_if_unsaved=True)
         else:
-            session.record(Reminded(queued.text, queued.id))
+            session.record(Reminded(queued.text, queued.id), even_if_unsaved=True)
 
 
 class Turn:

@@ -11,6 +11,7 @@ from roost.app.config.files import is_locked
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.engine.session import Session
+from roost.app.engine.state import State
 from roost.app.fleet.archive import append_record
 from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
@@ -22,6 +23,7 @@ from roost.app.fleet.pull_links import PullLinks
 from roost.app.fleet.pull_states import PullStates
 from roost.app.fleet.radar import Radar
 from roost.app.fleet.radar_feed import RadarFeed
+from roost.app.fleet.remains import free_worktrees, state_since_saved
 from roost.app.fleet.reporter import Reporter
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.shell_jobs import ShellJobs
@@ -29,6 +31,8 @@ from roost.app.fleet.stored_flags import losses_of
 from roost.app.fleet.wording import one_line, repository_of
 from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.topics.session_facts import Backgrounded, Named
+
+_STOPPED = "Roost or the machine stopped during this turn."
 
 
 class Fleet:
@@ -58,14 +62,30 @@ class Fleet:
 
     async def settle(self, restoring: Collection[str]) -> None:
         """Account for the rows that the last worker left, except for the logs being restored."""
-        for row in self.roster:
-            if row.is_loaded or row.command or row.log in restoring:
+        left = [r for r in self.roster if not (r.is_loaded or r.command or r.log in restoring)]
+        states = await asyncio.to_thread(list, map(self._state_since_saved, left))
+        await asyncio.to_thread(free_worktrees, left)
+        for row, state in zip(left, states, strict=True):
+            if self.roster.get(row.id) is not row:
                 continue
-            if not (row.prompt or row.is_background):
+            if row.prompt or row.is_background or (state and state.has_prompt):
+                self._fail_if_cut_short(row, state, _STOPPED)
+            else:
                 await self.forget(row.session)
-            # The worker of a container that shares this home may be running it.
-            elif row.is_active and not is_locked(Path(row.log)):
-                self.fail(row.session, "Roost or the machine stopped during this turn.")
+
+    async def fail_if_cut_short(self, session: str, reason: str) -> None:
+        if row := self.roster.get(session):
+            state = await asyncio.to_thread(self._state_since_saved, row)
+            self._fail_if_cut_short(row, state, reason)
+
+    def _state_since_saved(self, row: Row) -> State | None:
+        return state_since_saved(row, self.roster.store.saved_at(row))
+
+    def _fail_if_cut_short(self, row: Row, state: State | None, reason: str) -> None:
+        was_at_work = row.is_active or (state and (state.turn_began or state.owes_turn))
+        # The worker of a container that shares this home may be running it.
+        if was_at_work and not is_locked(Path(row.log)):
+            self.fail(row.session, reason)
 
     def fail(self, session: str, reason: str) -> None:
         self.roster.update(

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Raw
 from msgspec.structs import replace
 
-from roost.app.config.errors import RoostError
+from roost.app.config.errors import RoostError, in_words
 from roost.app.config.launch import Flags
 from roost.app.config.paths import Paths, short_hash
 from roost.app.fleet.store import RowStore
@@ -19,6 +19,7 @@ from roost.app.protocol.wire import raw
 # These change all through a turn. They are pushed in batches, and saved when it ends.
 _RESTLESS = {"summary", "detail", "cost", "context_tokens"}
 _BATCH_SECONDS = 0.25
+_RETRY_SECONDS = 1
 
 
 class Roster:
@@ -30,6 +31,8 @@ class Roster:
         self._ids: dict[str, str] = {}
         self._unsent: set[str] = set()
         self._unsaved: dict[str, Flags | None] = {}
+        self._failed: dict[str, tuple[Flags | None, OSError]] = {}
+        self._retry: asyncio.TimerHandle | None = None
         self._batch: asyncio.TimerHandle | None = None
         self._saving: asyncio.Task[None] | None = None
         self._disk = asyncio.Lock()
@@ -98,9 +101,16 @@ class Roster:
             return self.add(row)
 
     async def saved(self) -> None:
-        """Until every change so far is on disk."""
+        """Until every change so far is on disk, or has found no room there."""
+        self._try_again()
         if self._saving:
             await asyncio.shield(self._saving)
+
+    async def insist_on_saving(self, key: str) -> None:
+        """For a promise that only the row would keep."""
+        await self.saved()
+        if failure := self._failed.get(self._ids.get(key, key)):
+            raise RoostError(f"Cannot save the session's row. {in_words(failure[1])}.")
 
     def _put(self, row: Row) -> None:
         self._rows[row.id], self._ids[row.session] = row, row.id
@@ -126,9 +136,21 @@ class Roster:
         while self._unsaved:
             async with self._disk:
                 flags = self._unsaved.pop(id := next(iter(self._unsaved)))
+                flags = flags or self._failed.get(id, (None,))[0]
                 try:
                     if row := self._rows.get(id):
                         await asyncio.to_thread(self.store.save, row, flags)
+                    self._failed.pop(id, None)
                 except OSError as error:
-                    logging.error("Cannot save row %s: %s", id, error)
+                    if id not in self._failed:
+                        logging.error("Cannot save row %s: %s", id, error)
+                    self._failed[id] = flags, error
         self._saving = None
+        if self._failed:
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again)
+
+    def _try_again(self) -> None:
+        if self._retry:
+            self._retry.cancel()
+        for id in self._failed:
+            self._save_soon(id)

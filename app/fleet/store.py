@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from roost.app.config.files import BrokenFile, editing_object, make_private_folder
+from roost.app.config.files import BrokenFile, editing_object, make_private_folder, stamp
 from roost.app.config.launch import Flags
 from roost.app.config.paths import Paths
 from roost.app.fleet.stored_flags import for_disk, from_disk
@@ -29,6 +29,10 @@ class RowStore:
 
     def folder(self, row: Row) -> Path:
         return self._jobs / row.id
+
+    def saved_at(self, row: Row) -> int:
+        """In nanoseconds."""
+        return (stamp(self.folder(row) / _STATE) or (0,))[0]
 
     def load(self) -> list[Row]:
         return _read(self._jobs.glob(f"*/{_STATE}"))

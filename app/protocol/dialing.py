@@ -27,22 +27,23 @@ class Dialer:
         try:
             link = Link.dial(self._runtime)
         except TimeoutError:
-            self._report("The background service is not answering, and will be restarted")
+            self._get_supervisor("The background service is not answering, and will be restarted")
             return None
         if link and link.is_usable:
             return link
         if link:
             self._wait_for_restart(link)
         else:
-            from roost.app.protocol.service import ensure_service
-
-            self._starts += bool(ensure_service(self._runtime))
-            self._report("Waiting for the background service to start")
+            self._get_supervisor("Waiting for the background service to start")
             time.sleep(0.01)
         return None
 
-    def _report(self, reason: str) -> None:
+    def _get_supervisor(self, reason: str) -> None:
+        from roost.app.protocol.service import ensure_service, rouse_service
+
+        self._starts += bool(ensure_service(self._runtime))
         if (waited := _START_SECONDS - self._deadline + time.monotonic()) >= _QUIET_SECONDS:
+            rouse_service(self._runtime)
             self._on_wait(f"{reason}: {waited:.0f} s")
 
     def _wait_for_restart(self, link: Link) -> None:

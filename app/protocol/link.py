@@ -45,15 +45,15 @@ class Link:
     def is_usable(self) -> bool:
         return self.welcome.state == "ready" and self.welcome.protocol == PROTOCOL
 
-    def send(self, request: Request[T]) -> int:
-        """Make a request without waiting for its result."""
+    def send(self, request: Request[T], seconds: float | None = None) -> int:
+        """Make a request without waiting for its result. TimeoutError if it is not taken in."""
         self._calls += 1
-        self._write(line(Call(self._calls, raw(request))))
+        self._write(line(Call(self._calls, raw(request))), seconds)
         return self._calls
 
     def request(self, request: Request[T], seconds: float | None = None) -> T:
         """Raises TimeoutError if the worker is silent for `seconds`."""
-        call = self.send(request)
+        call = self.send(request, seconds)
         while True:
             match frames.decode(self._read_line(seconds)):
                 case Result() as result if result.id == call:
@@ -81,8 +81,8 @@ class Link:
         self._write(line(Hello(PROTOCOL, this_build(), intent)))
         return msgspec.json.decode(self._read_line(_HANDSHAKE_SECONDS), type=Welcome)
 
-    def _write(self, data: bytes) -> None:
-        self.socket.settimeout(None)
+    def _write(self, data: bytes, seconds: float | None = None) -> None:
+        self.socket.settimeout(seconds)
         try:
             self.socket.sendall(data)
         except ConnectionError:

@@ -1,13 +1,14 @@
 """Starting the background service."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
 
 from roost.app.config.files import MIB, stamp, try_lock
 from roost.app.config.launch import Launch
-from roost.app.config.runtime import Runtime
+from roost.app.config.runtime import Runtime, sign_lock
 from roost.app.protocol.wire import line
 
 _LARGEST_LOG = 4 * MIB
@@ -23,6 +24,13 @@ def ensure_service(runtime: Runtime) -> "subprocess.Popen[bytes] | None":
         return start_supervisor(runtime, lock, sys.executable, {})
     finally:
         os.close(lock)
+
+
+def rouse_service(runtime: Runtime) -> None:
+    """Only the supervisor can replace the worker, and it may have been suspended."""
+    if pid := runtime.holder_of(runtime.supervisor_lock):
+        with suppress(OSError):
+            os.kill(pid, signal.SIGCONT)
 
 
 def start_supervisor(
@@ -47,7 +55,7 @@ def spawn(runtime: Runtime, python: str, program: str, lock: int) -> "subprocess
         name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "TZ") if name in os.environ
     }
     with open(os.open(paths.daemon_log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)) as log:
-        os.ftruncate(lock, 0)
+        sign_lock(lock, 0)
         process = subprocess.Popen(
             [python, "-P", "-m", f"roost.app.daemon.{program}", str(lock)],
             cwd="/",
@@ -59,5 +67,5 @@ def spawn(runtime: Runtime, python: str, program: str, lock: int) -> "subprocess
             start_new_session=True,
             umask=0o077,
         )
-    os.pwrite(lock, str(process.pid).encode(), 0)
+    sign_lock(lock, process.pid)
     return process

@@ -119,8 +119,11 @@ class Hold:
         self._git_folder = git_folder
         self._descriptor = os.open(git_folder / _HOLDERS, os.O_RDWR | os.O_CREAT, 0o600)
         fcntl.flock(self._descriptor, fcntl.LOCK_SH)
-        with suppress(FileExistsError), (git_folder / "locked").open("x") as lock:
-            lock.write(_LOCK_REASON)
+        # Whole or not at all: a lock without its reason would be taken for the user's.
+        if _lock_reason(git_folder) is None:
+            with suppress(OSError):
+                (draft := git_folder / f"{_HOLDERS}.draft").write_text(_LOCK_REASON)
+                draft.replace(git_folder / "locked")
 
     @classmethod
     def on(cls, worktree: Worktree) -> "Hold | None":

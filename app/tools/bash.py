@@ -15,7 +15,7 @@ from roost.app.protocol.text import plain_output
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
-from roost.app.tools.shell.job import OUTPUT_KEPT, Job
+from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LOST, Job
 from roost.app.tools.shell.jobs import Watch, describe_end
 from roost.app.tools.shell.meaning import file_shown, is_success, may_outlast_timeout
 from roost.app.tools.workspace import Workspace, locate
@@ -131,8 +131,9 @@ class Bash(Tool, frozen=True):
             heading, summary = f"Exit code {status}", f"exit code {status}"
         directory, reset = _next_directory(job, workspace)
         seen = self._seen(workspace, is_whole) if status == 0 else None
+        loss = f"{OUTPUT_LOST}." * (status is not None and job.has_lost_output)
         workspace.jobs.finish(job, keep_output=not is_whole)
-        text = "\n".join(filter(None, (heading, output, reset))) or "(no output)"
+        text = "\n".join(filter(None, (heading, output, loss, reset))) or "(no output)"
         response = {"stdout": output, "stderr": reset, "interrupted": False, "isImage": False}
         return Result(
             text, summary[:200], not succeeded, seen=seen, directory=directory, response=response

@@ -14,8 +14,7 @@ from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.driver import Driver
 from roost.app.fleet.archive import NoTranscript
 from roost.app.fleet.forks import copy_for_fork, fork_launch
-from roost.app.fleet.waking import locate_log
-from roost.app.fleet.wording import one_line
+from roost.app.fleet.waking import locate_log, save_reply
 from roost.app.protocol.events import Stopped
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics import fleet as f
@@ -54,6 +53,8 @@ async def start_row(host: Host, launch: Launch, target: Target, prompt: str) -> 
     driver = await host.open(launch, target)
     session = driver.session
     try:
+        # Work that began without its row would be in no list after a crash.
+        await host.fleet.roster.insist_on_saving(session.id)
         if prompt.strip():
             await driver.submit(prompt)
     except RoostError:
@@ -91,15 +92,14 @@ async def reply(peer: Peer, request: f.Reply) -> Literal["sent", "saved"]:
         # A command that ran at some unknown later time would be a surprise.
         if request.text.startswith("!"):
             raise
-        saved = (*roster.require(row.id).saved_replies, request.text)
-        roster.update(row.id, saved_replies=saved, summary=one_line(f"Reply saved. {error}"))
-        await roster.saved()
+        await save_reply(roster, row.id, request.text, why=str(error))
         return "saved"
     if request.text.startswith("!"):
         await driver.run_shell(request.text[1:].strip())
     else:
         await driver.submit(request.text)
     driver.session.live.flush()
+    await roster.saved()
     return "sent"
 
 

@@ -89,6 +89,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     context_window: int = 0
     saved_replies: tuple[str, ...] = ()
     """Replies that could not be delivered. They are sent when the session next loads."""
+    replies_delivered: int = 0
+    """How many of them have been, which numbers each so that a crash cannot send it twice."""
     conflicts: tuple[Conflict, ...] = ()
     landing: Literal["", "queued", "landed", "refused"] = ""
     """How the latest attempt to land its work stands, until its next turn."""

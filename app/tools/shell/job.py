@@ -18,15 +18,18 @@ from roost.app.tools.shell.processes import ProcessTree
 _TAIL = 4_000
 OUTPUT_KEPT = 64 * MIB
 OUTPUT_LIMIT = 5_000_000_000
+OUTPUT_LOST = "Some of its output could not be saved; the disk may be full"
 # The wrapper gets the job's folder, two limits and the program.
 # It waits for a line on stdin, so that nothing
 # runs until its pid is on disk. `cat` dies at the file size limit; `head` then counts what is
 # thrown away, and if there is still more after that, the whole process group is ended.
+# The status is written over blanks, because the disk may be full by then.
 _WRAPPER = """
 read go || exit
 exec </dev/null
-{ (shift 3; exec "$@"); echo $? >"$1/status"; } 2>&1 | {
+{ (shift 3; exec "$@"); echo $? 1<>"$1/status"; } 2>&1 | {
   (ulimit -c 0; ulimit -f "$2"; exec cat -u >"$1/output") && exit
+  [ $? -gt 128 ] || true >"$1/unsaved"
   head -c "$3" >/dev/null
   [ "$(head -c 1 | wc -c)" -eq 0 ] || { : >"$1/flooded"; kill -s KILL 0; }
 }
@@ -60,6 +63,7 @@ class Job:
         """`program` finds `command` in the folder."""
         make_private_folder(folder)
         (folder / "command").write_text(command, "utf-8")
+        (folder / "status").write_text("    ")
         limits = (str(OUTPUT_KEPT // 512), str(OUTPUT_LIMIT - OUTPUT_KEPT))
         child = subprocess.Popen(
             ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, *limits, *program],
@@ -99,8 +103,12 @@ class Job:
 
     @property
     def status(self) -> int | None:
-        text = self.note("status")
+        text = (self.note("status") or "").strip()
         return int(text) if text else None
+
+    @property
+    def has_lost_output(self) -> bool:
+        return self.note("unsaved") is not None
 
     @property
     def size(self) -> int:

@@ -16,7 +16,7 @@ from roost.app.config.paths import short_hash
 from roost.app.config.secrets import Secrets
 from roost.app.protocol.topics.tasks import TaskKind
 from roost.app.tools.background import Task, Tasks
-from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, Job
+from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, OUTPUT_LOST, Job
 from roost.app.tools.shell.processes import kill_strays, strays
 from roost.app.tools.shell.profile import capture_script, choose_shell, run_script
 from roost.app.tools.shell.relay import FLOODED, Relay
@@ -129,7 +129,7 @@ class Jobs:
         env: Mapping[str, str],
     ) -> Job:
         folder = self.folder / _job_id(call)
-        for stale in ("status", "flooded", "directory", _BACKGROUND):
+        for stale in ("flooded", "unsaved", "directory", _BACKGROUND):
             (folder / stale).unlink(missing_ok=True)
         program = [shell, "-c", script, shell, str(folder)]
         if confiner := self._confiners.pop(call, None):
@@ -197,9 +197,12 @@ class Jobs:
             errors = f" and its stderr in {job.folder / 'errors'}" * watch.is_monitor
             self.wake(f"{name} {outcome}. Its output is in {job.output}{errors}")
 
-    async def end_all(self) -> None:
+    def stop_watching(self) -> None:
         for watcher in self._watchers:
             watcher.cancel()
+
+    async def end_all(self) -> None:
+        self.stop_watching()
         await asyncio.gather(*(job.kill() for job in self._jobs.values()))
         if self.folder.exists():
             await asyncio.to_thread(kill_strays, str(self.folder))
@@ -210,14 +213,17 @@ class Jobs:
 
 
 def _save(job: Job, watch: Watch) -> None:
-    (draft := job.folder / "draft").write_bytes(msgspec.json.encode(watch))
-    draft.replace(job.folder / _BACKGROUND)
+    """On a full disk the job is still followed, if only by this worker."""
+    with suppress(OSError):
+        (draft := job.folder / "draft").write_bytes(msgspec.json.encode(watch))
+        draft.replace(job.folder / _BACKGROUND)
 
 
 def describe_end(job: Job) -> str:
     if job.note("flooded") is not None:
         return f"was stopped after printing {OUTPUT_LIMIT / 1e9:g} GB"
-    return "was killed" if job.status is None else f"ended with exit code {job.status}"
+    end = "was killed" if job.status is None else f"ended with exit code {job.status}"
+    return f"{end}. {OUTPUT_LOST}" if job.has_lost_output else end
 
 
 def _job_id(call: str) -> str:

@@ -51,18 +51,21 @@ class ProcessTree(Struct, frozen=True):
         return self.machine == machine_key() and abs(process.create_time() - self.created) < 2
 
 
-def strays(owner: str) -> set[psutil.Process]:
-    """Those with an owner's mark, which a daemon keeps when it leaves its session and parent."""
-    found = []
+def strays(*owners: str) -> set[psutil.Process]:
+    """Those with an owner's mark, which a daemon keeps when it leaves its session and parent.
+
+    A mark is a path, and an owner has all that are under its own.
+    """
+    found, starts = [], tuple(f"{owner}/" for owner in owners)
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
-            if (process := psutil.Process(pid)).environ().get(OWNER) == owner:
+            if f"{(process := psutil.Process(pid)).environ().get(OWNER)}/".startswith(starts):
                 found.append(process)
     return _living(found)
 
 
-def kill_strays(owner: str) -> None:
-    _kill(lambda: strays(owner))
+def kill_strays(*owners: str) -> None:
+    _kill(lambda: strays(*owners))
 
 
 def _kill(find: Callable[[], set[psutil.Process]]) -> None:

@@ -52,6 +52,7 @@ class Placement(Feature):
         self._hold: Hold | None = None
         self._doubt: UnsafeWorktree | None = None
         """Why the worktree in the log was not entered again, until the user has decided."""
+        session.history.on_close.append(self._release)
 
     @property
     def origin(self) -> Path:
@@ -76,7 +77,6 @@ class Placement(Feature):
                 raise RoostError(
                     "--worktree needs a trusted folder. Run `roost trust` there first."
                 )
-            # If this fails the session never opens, and so is never closed.
             self._release()
             self.enter(await self.make(wanted, "asked"))
         self._move()
