@@ -83,8 +83,8 @@ class HostLink(Link):
             raise Unreachable(name, f"it has Roost {theirs}, which {roost.__version__} cannot use.")
         return self
 
-    def send(self, request: Request[T]) -> int:
-        return super().send(self.border.outgoing(request))
+    def send(self, request: Request[T], seconds: float | None = None) -> int:
+        return super().send(self.border.outgoing(request), seconds)
 
     def request(self, request: Request[T], seconds: float | None = None) -> T:
         try:
