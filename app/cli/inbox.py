@@ -1,5 +1,6 @@
 """`roost inbox`."""
 
+import json
 import time
 from collections.abc import Iterator
 
@@ -20,7 +21,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     waiting = waiting_in(service().request(ListRows()))
     if options.json:
-        print(msgspec.json.encode([*map(_entry, waiting)]).decode())
+        print(json.dumps(msgspec.to_builtins([*map(_entry, waiting)])))
     elif waiting:
         print(revealed("\n\n".join("\n".join(_lines(each)) for each in waiting)))
         print("\nroost answer <ticket> <number or words>")

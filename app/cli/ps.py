@@ -1,5 +1,7 @@
 """`roost ps`."""
 
+import json
+
 import msgspec
 
 from roost.app.cli.shell import local_service, row_parser, service
@@ -16,7 +18,7 @@ def main(arguments: list[str]) -> int:
     chosen = service().request(FindRow(options.session)) if options.session else None
     measured = service().request(Measure(chosen.id if chosen else ""))
     if options.json:
-        print(msgspec.json.encode(measured).decode())
+        print(json.dumps(msgspec.to_builtins(measured)))
         return 0
     rows = [chosen] if chosen else local_service().request(ListRows())
     for row in (row for row in rows if row.id in measured):

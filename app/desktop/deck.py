@@ -1,5 +1,6 @@
 """The panes, side by side. Those out of sight stay mounted, with their drafts and places."""
 
+from asyncio import CancelledError
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -32,6 +33,8 @@ class Deck(Horizontal):
         self.current: Pane | None = None
 
     async def add(self, pane: Pane) -> None:
+        if not self.is_attached:
+            raise CancelledError  # The user quit while the pane was loading.
         pane.display = False
         await self.mount(pane)
 

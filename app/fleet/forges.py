@@ -87,6 +87,8 @@ async def pull_of_branch(
     branch: str | None, directory: str, env: Mapping[str, str]
 ) -> PullRequest | None:
     """By default, of the branch that is checked out."""
+    if branch and branch.startswith("-"):
+        return None  # It would be read as an option.
     which = [branch] if branch else []
     return await _ask_github(which, directory, env) or await _ask_gitlab(which, directory, env)
 

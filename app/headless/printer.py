@@ -61,13 +61,15 @@ def _print_plainly(result: Frame) -> None:
     if result["is_error"] and "errors" not in result:
         warn(result["result"])
     elif (text := result.get("result")) is not None:
-        _write((printable(text) if sys.stdout.isatty() else text).encode())
+        _write(text.encode())
     for error in result.get("errors", ()):
         warn(error)
 
 
 def _write(line: bytes) -> None:
     """Unbuffered, and patient with a descriptor that a parent has left non-blocking."""
+    if sys.stdout.isatty():
+        line = printable(line.decode()).encode()
     rest = memoryview(line + b"\n")
     while rest:
         try:

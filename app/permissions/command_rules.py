@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from roost.app.permissions.findings import Finding, Need
+from roost.app.permissions.folding import folded
 from roost.app.permissions.rulebook import RESTRICTING, Rulebook
 from roost.app.permissions.rules import Rule
 from roost.app.permissions.shell import Command
@@ -36,8 +37,10 @@ def restrictions_on(command: Command, rules: Rulebook) -> Iterator[Finding]:
     if not command.words:
         return
     program = command.program or command.words[0].spelling
-    plain = " ".join((program, *(w.spelling for w in command.words[1:] if w.text)))
-    for text in {str(command), str(command._replace(assignments=())), plain}:
+    arguments = [word.spelling for word in command.words[1:] if word.text]
+    # macOS runs `rm` for `RM`.
+    plain = (" ".join((name, *arguments)) for name in (program, folded(program)))
+    for text in {str(command), str(command._replace(assignments=())), *plain}:
         yield from (Finding.by(r) for r in rules.for_command(text) if r.behavior != "allow")
     known = [word.spelling for word in takewhile(lambda w: not w.is_dynamic, command.words)]
     if command.words[0].value is None:

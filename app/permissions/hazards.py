@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from roost.app.permissions.findings import Finding, Need
+from roost.app.permissions.folding import folded
 from roost.app.permissions.operands import Locator, Unknown
 from roost.app.permissions.places import Places
 from roost.app.permissions.shell.options import is_flag, mentions, split
@@ -28,14 +29,14 @@ _MOST_TARGETS = 100
 
 
 def controls_roost(texts: Sequence[str]) -> Iterator[Finding]:
-    if any("roost" in text and _ROOST_COMMAND.search(text) for text in texts):
+    if any("roost" in text and _ROOST_COMMAND.search(text) for text in map(folded, texts)):
         yield Finding(Need.PERSON, "This command controls Roost itself.")
 
 
 def kills_others(commands: Sequence[Command], owns: Callable[[int], bool]) -> Iterator[Finding]:
     searches = any(command.program in _PROCESS_FINDERS for command in commands)
     for command in commands:
-        program, words = command.program, command.words[1:]
+        program, words = folded(command.program), command.words[1:]
         if program == "kill" and words[:1] not in ((Word.of("-0"),), (Word.of("-l"),)):
             targets = words[1:] if len(words) > 1 and is_flag(words[0]) else words
             if searches and any(word.is_dynamic for word in targets):
@@ -51,7 +52,7 @@ def kills_others(commands: Sequence[Command], owns: Callable[[int], bool]) -> It
 
 
 def critical_removals(command: Command, locator: Locator, places: Places) -> Iterator[Finding]:
-    if command.program not in ("rm", "rmdir"):
+    if folded(command.program) not in ("rm", "rmdir"):
         return
     operands = dict.fromkeys(split(command.words[1:], ()).operands)
     critical = _with_ancestors(places.paths.home, *places.working, *_SYSTEM)
@@ -71,7 +72,7 @@ def critical_removals(command: Command, locator: Locator, places: Places) -> Ite
 
 @lru_cache(maxsize=64)
 def _with_ancestors(*folders: Path) -> set[str]:
-    return {str(path) for folder in folders for path in (folder, *folder.parents)}
+    return {folded(path) for folder in folders for path in (folder, *folder.parents)}
 
 
 def _is_critical(
@@ -83,11 +84,13 @@ def _is_critical(
         names.add(os.path.realpath(path))
     elif "/" in word.spelling and os.path.exists(path.parent if word.glob else path):
         names.add(os.path.normpath(os.path.join(os.path.realpath(path.parent), path.name)))
-    for name in names:
+    for name in map(folded, names):
         folder, last = os.path.split(name)
         if name in critical or folder == "/":
             return True
-        if word.glob and (folder in above_added or (folder == str(home) and not last.strip(".*"))):
+        if word.glob and (
+            folder in above_added or (folder == folded(home) and not last.strip(".*"))
+        ):
             return True
         if word.glob and _matches_any(name, critical):
             return True

@@ -9,6 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from roost.app.permissions.folding import folded
+
 _SPECIAL = re.compile(r"\\.|\[[^\]]*\]|[*?\[/]")
 
 
@@ -62,7 +64,7 @@ def path_patterns(
 ) -> Iterator[PathPattern]:
     """A rule that `restricts` is read as widely as it could have been meant.
 
-    Its patterns are in lower case, for paths in lower case, since some file systems ignore case.
+    Its patterns are `folded`, and are for folded paths.
     """
     bases = {"//": Path("/"), "~/": home, "/": anchor}
     if prefix := next(filter(specifier.startswith, bases), None):
@@ -85,7 +87,7 @@ def _anchored(base: Path, pattern: str, restricts: bool) -> Iterator[PathPattern
     for name in {folder, os.path.realpath(folder)} if restricts else (folder,):
         start, end = f"{name.rstrip('/')}/", rest
         if restricts:
-            start, end = start.lower(), end.lower()
+            start, end = folded(start), folded(end)
         clue = max(_SPECIAL.split(end.strip()), key=len) or start[:-1]
         yield PathPattern(start, end, clue)
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from roost.app.config.paths import Paths
+from roost.app.permissions.folding import folded
 
 CONFIG_FOLDERS = (".roost", ".claude")
 _FOLDERS = {".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn"}
@@ -29,9 +30,10 @@ _FILES = {
 
 
 def is_protected(path: Path, paths: Paths) -> bool:
-    # Case is folded because macOS and WSL file systems ignore it.
-    parts = [part.casefold() for part in path.parts]
-    if parts[-1] in _FILES or f"{path}/".startswith((f"{paths.roost}/", f"{paths.claude}/")):
+    name = folded(path)
+    parts = name.split("/")
+    homes = f"{folded(paths.roost)}/", f"{folded(paths.claude)}/"
+    if parts[-1] in _FILES or f"{name}/".startswith(homes):
         return True
     return any(
         part in _FOLDERS

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.app.config.schema import Behavior
+from roost.app.permissions.folding import folded
 from roost.app.permissions.patterns import (
     PathPattern,
     matches_wildcard,
@@ -83,7 +84,7 @@ class Rulebook:
                     restricts=behavior != "allow",
                 )
             ]
-        seen = path if behavior == "allow" else path.lower()
+        seen = path if behavior == "allow" else folded(path)
         for pattern, rule in self._paths[key]:
             if pattern.clue in seen and pattern.matches(seen):
                 return rule

@@ -8,6 +8,7 @@ from roost.app.config.project import checkout_of, main_checkout_of
 from roost.app.config.runtime import Runtime
 from roost.app.config.sandbox import Sandbox
 from roost.app.config.schema import Behavior
+from roost.app.permissions.folding import folded
 from roost.app.permissions.patterns import PathPattern, path_patterns
 from roost.app.permissions.places import Places
 from roost.app.permissions.policy import Policy
@@ -97,6 +98,6 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
         for folder, inner, files in os.walk(top):
             inner[:] = set(inner) - _NOT_SEARCHED
             for name in (*files, *(f"{name}/" for name in inner)):
-                path = f"{folder}/{name}".lower()
+                path = folded(f"{folder}/{name}")
                 if any(pattern.clue in path and pattern.matches(path) for pattern in wild):
                     yield Path(folder, name).resolve()

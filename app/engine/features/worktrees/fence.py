@@ -8,6 +8,7 @@ from roost.app.config.project import checkout_of
 from roost.app.config.trust import trust_root
 from roost.app.engine.features.worktrees.tracing import trace, uses_stash
 from roost.app.permissions.effects import Effect, Runs, Writes
+from roost.app.permissions.folding import spelling_of
 from roost.app.protocol.topics.worktrees import WorktreeEntered
 from roost.app.tools.errors import ToolError
 
@@ -34,9 +35,9 @@ class Fence:
 
     def crossed_by(self, target: Path) -> Path | None:
         """The shared checkout that `target`, with its links resolved, is in."""
-        if any(target.is_relative_to(folder) for folder in self.own):
+        if any(spelling_of(folder, target) for folder in self.own):
             return None
-        return next((top for top in self.shared if target.is_relative_to(top)), None)
+        return next(filter(None, (spelling_of(top, target) for top in self.shared)), None)
 
 
 def keep_inside(entered: WorktreeEntered, effect: Effect, paths: Paths) -> None:
