@@ -3,12 +3,15 @@
 import time
 from contextlib import closing
 
-from benchmarks.scenarios import scenario, warm_up
+from benchmarks.harness.rig import Rig
+from benchmarks.scenarios import headline, leave, scenario, warm_up
+from benchmarks.starting import print_once
 from roost.app.config.launch import Flags, Launch
 from roost.app.protocol import requests as q
 from roost.app.protocol.link import Link
 from roost.app.protocol.topics.checkpoints import ListCheckpoints, Rewind
 from roost.app.protocol.topics.stored import Branch, ListStored
+from tests.kit import say
 from tests.kit.history import store_conversation
 
 
@@ -35,3 +38,43 @@ def conversations(machine):
         assert timed("Rewind 2,000 messages by one prompt", Rewind(session, last.prompt))
         assert timed("Branch 2,000 messages", Branch(session))
     return figures
+
+
+def _launch(machine, *arguments, showing=""):
+    with machine.terminal(*arguments) as terminal:
+        shown = terminal.first_showed(machine.contender.ready, showing)
+        leave(terminal)
+    return (shown - terminal.launched) * 1000
+
+
+def _continue(machine):
+    store_conversation(machine, messages=40)
+    return _launch(machine, "--continue", showing="Answer 9")
+
+
+_EVERYDAY = {
+    "launch to the full screen": _launch,
+    "`--continue`": _continue,
+    "`-p`": print_once,
+    "`--bg`": lambda machine: machine.dispatch("task", say("Done.")),
+    "`agents --json`": lambda machine: machine.timed("agents", "--json")[0],
+}
+
+
+@headline
+def stored_5000(machine):
+    """Everyday commands, in turn on this machine and on one with no past."""
+    new = Rig(machine.home.path.parent / "new", machine.model)
+    for _ in range(5000):
+        store_conversation(machine, messages=20)
+    try:
+        warm_up(machine)
+        warm_up(new)
+        return {
+            f"Time with 5,000 stored sessions over time with none: {name} (×)": [
+                measure(machine) / measure(new) for _ in range(5)
+            ]
+            for name, measure in _EVERYDAY.items()
+        }
+    finally:
+        new.shut_down()

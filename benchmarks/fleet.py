@@ -3,47 +3,29 @@
 import json
 import os
 import signal
-import statistics
 import time
+from itertools import islice
 
-import psutil
-
-from benchmarks.scenarios import cpu_seconds, scenario, warm_up
+from benchmarks.harness import usage
+from benchmarks.scenarios import compared, headline, scenario, warm_up
+from benchmarks.streaming import echo, percentiles
 from roost.app.protocol.topics.fleet import Dispatch
 from tests.kit import eventually, say
 from tests.kit.service import watching
 
 _SESSIONS = 25
-_SECONDS = 20
-
-
-def service_processes(machine):
-    supervisor = psutil.Process(machine.service.supervisor)
-    return [supervisor, *supervisor.children(recursive=True)]
-
-
-def cost_of(machine):
-    """CPU in percent of a core, and PSS in MiB."""
-    group = service_processes(machine)
-    before = cpu_seconds(group)
-    time.sleep(_SECONDS)
-    cpu = (cpu_seconds(group) - before) * 100 / _SECONDS
-    return cpu, sum(process.memory_full_info().pss for process in group) / 2**20
+_SECONDS = 15
+_PARAGRAPH = "The cache is keyed by path alone. " * 3 + "\n\n"
 
 
 def slow_reply(_):
-    return say("The cache is keyed by path alone. " * 200, pace=5, chunk=4)
+    return say(_PARAGRAPH * 100, pace=5, chunk=4)
 
 
-def list_time(machine, expected):
-    def once():
-        began = time.monotonic()
-        output = machine.run("agents", "--json").stdout
-        took = time.monotonic() - began
-        assert len(json.loads(output)) == expected
-        return took * 1000
-
-    return statistics.median(once() for _ in range(11))
+def list_times(machine, expected):
+    timings = [machine.timed("agents", "--json") for _ in range(7)]
+    assert all(len(json.loads(output)) == expected for _, output in timings)
+    return [took for took, _ in timings]
 
 
 def dispatch_many(machine, count):
@@ -52,31 +34,63 @@ def dispatch_many(machine, count):
             me.request(Dispatch(me.launch(), f"task {number}"))
 
 
-@scenario
-def fleet(machine):
-    warm_up(machine)
-    model, starts = machine.model, []
-    model.will(*[slow_reply] * _SESSIONS * 2)
-    for number in range(_SESSIONS):
-        began = time.monotonic()
-        assert machine.run("--bg", f"task {number}").returncode == 0
-        eventually(lambda number=number: len(model.requests) > number)
-        starts.append(model.requests[number].arrived - began)
-    time.sleep(8)
-    cpu, memory = cost_of(machine)
-    listing = list_time(machine, _SESSIONS)
-    assert machine.run("logs", "task 0").stdout.count("path alone") > 10
+def _check_all_stream(machine, count):
+    rows = json.loads(machine.timed("agents", "--json")[1])
+    assert [row["state"] for row in rows] == ["working"] * count, rows
+    assert len(machine.model.requests) == count and not machine.model.rejections
+    assert "keyed" in machine.timed("logs", rows[0]["id"])[1]
 
+
+@compared(runs=2)
+def fleet(machine):
+    starts = []
+    for number in range(_SESSIONS):
+        starts.append(machine.dispatch(f"task {number}", slow_reply))
+        usage.settle(below=60)
+    time.sleep(5)
+    cpu, memory = usage.cpu_percent(_SECONDS), usage.memory_mib()
+    listing = list_times(machine, _SESSIONS)
+    _check_all_stream(machine, _SESSIONS)
+    return {
+        "Memory, 25 background sessions each streaming 5 tokens/s (MiB)": memory,
+        "CPU of the same (%)": cpu,
+        "`--bg` to first request, warm (ms)": starts[1:],  # The first starts the service.
+        "`agents --json`, 25 sessions (ms)": listing,
+    }
+
+
+@headline
+def live_200(machine):
+    warm_up(machine)
+    machine.model.will(*[slow_reply] * 200)
+    dispatch_many(machine, 200)
+    eventually(lambda: len(machine.model.requests) == 200, patience=120)
+    with machine.terminal("agents") as terminal:
+        terminal.see("200 working")
+        echoes = list(islice(echo(terminal), 150))
+        cpu, memory = usage.cpu_percent(3), usage.memory_mib()
+    _check_all_stream(machine, 200)
+    name = "200 sessions at 5 tokens/s, listed on screen"
+    return {
+        f"{name}: memory (MiB)": memory,
+        f"{name}: CPU (%)": cpu,
+        **percentiles(f"{name}: key echo", echoes),
+    }
+
+
+@scenario
+def recovering(machine):
+    warm_up(machine)
+    model = machine.model
+    model.will(*[slow_reply] * _SESSIONS * 2)
+    dispatch_many(machine, _SESSIONS)
+    eventually(lambda: len(model.requests) == _SESSIONS)
+    time.sleep(8)
     killed = time.monotonic()
     os.kill(machine.service.pid, signal.SIGKILL)
     eventually(lambda: len(model.requests) == 2 * _SESSIONS)
-    return {
-        "25 sessions at 5 tokens/s: memory, PSS (MiB)": memory,
-        "25 sessions at 5 tokens/s: CPU (% of a core)": cpu,
-        "--bg to first request, warm (ms)": statistics.median(starts) * 1000,
-        "agents --json, 25 sessions (ms)": listing,
-        "kill -9 on the worker until all 25 ask again (ms)": (model.last.arrived - killed) * 1000,
-    }
+    took = (model.last.arrived - killed) * 1000
+    return {"`kill -9` on the worker until all 25 ask again (ms)": took}
 
 
 @scenario
@@ -87,9 +101,9 @@ def resting(machine):
     with watching(machine) as me:
         me.until(lambda: [row.state for row in me.rows.values()] == ["done"] * 200)
         time.sleep(2)
-        cpu, memory = cost_of(machine)
+        cpu, memory = usage.cpu_percent(_SECONDS), usage.memory_mib()
     return {
-        "200 idle sessions: CPU (% of a core)": cpu,
-        "200 idle sessions: memory, PSS (MiB)": memory,
-        "agents --json, 200 sessions (ms)": list_time(machine, 200),
+        "200 idle sessions: CPU (%)": cpu,
+        "200 idle sessions: memory (MiB)": memory,
+        "`agents --json`, 200 sessions (ms)": list_times(machine, 200),
     }

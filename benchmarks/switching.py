@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from benchmarks.scenarios import SIZE, arrival, cpu_seconds, scenario
+from benchmarks.scenarios import SIZE, arrival, cpu_seconds, headline
 from tests.kit import call, say
 from tests.kit.service import watching
 
@@ -26,10 +26,10 @@ def timed(terminal, key, text):
 
 def figures(name, timings):
     took, spent = zip(*timings, strict=True)
-    return {f"{name} (ms)": statistics.median(took), f"{name}, CPU (ms)": statistics.mean(spent)}
+    return {f"{name} (ms)": took, f"{name}, CPU (ms)": statistics.mean(spent)}
 
 
-@scenario
+@headline
 def switching(machine):
     with watching(machine) as fleet:
         for n in range(_SESSIONS):

@@ -1,0 +1,1 @@
+"""Runs a scenario on a contender, and reports what it found."""
