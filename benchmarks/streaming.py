@@ -67,6 +67,7 @@ def stream(machine, *, while_typing):
         echoes = list(itertools.takewhile(lambda _: not reply.ended_at, typed))
         eventually(lambda: reply.ended_at, patience=60)
         shown = arrival(terminal, _LAST)
+        usage.settle()
         cpu = usage.cpu_seconds() - before
         arrival(terminal, "loader_70")  # The middle of the reply was drawn too.
     return (shown - reply.ended_at) * 1000, cpu, echoes

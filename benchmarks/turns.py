@@ -42,7 +42,7 @@ def turns(machine):
         read = _overhead(machine, terminal, [use("Read", file_path=file) for file in files])
         assert all("value_99" in result for result in _latest_results(machine.model.last))
 
-        change = {"old_string": "value_50 ", "new_string": "fifty "}
+        change = {"old_string": "value_50", "new_string": "fifty"}
         edit = _overhead(machine, terminal, [use("Edit", file_path=f, **change) for f in files])
         assert all("fifty = 50" in machine.repo.read(file) for file in files)
 
