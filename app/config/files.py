@@ -5,6 +5,7 @@ import json
 import os
 import re
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -133,7 +134,7 @@ def _in_the_style_of(data: bytes, content: dict[str, Any]) -> bytes:
 
 def replace_file(path: Path, data: bytes, new_mode: int = 0o600) -> None:
     """Write `path` atomically, keeping the mode and owner that it has."""
-    scratch = path.with_name(f".roost-{os.urandom(6).hex()}.tmp")
+    scratch = path.with_name(_scratch_name(path, os.urandom(6).hex()))
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(data)
@@ -148,6 +149,16 @@ def replace_file(path: Path, data: bytes, new_mode: int = 0o600) -> None:
     except BaseException:
         scratch.unlink(missing_ok=True)
         raise
+
+
+def remove_scratch(path: Path) -> None:
+    """Of a `replace_file` that a crash cut short."""
+    for scratch in path.parent.glob(_scratch_name(path, "*")):
+        scratch.unlink(missing_ok=True)
+
+
+def _scratch_name(path: Path, unique: str) -> str:
+    return f".roost-{zlib.crc32(os.fsencode(path.name)):x}-{unique}.tmp"
 
 
 def make_folders(path: Path, mode: int) -> None:

@@ -1,6 +1,7 @@
 """Making a worktree, or reopening the one that has the name."""
 
 import asyncio
+import logging
 import os
 import re
 import secrets
@@ -8,6 +9,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
@@ -23,6 +25,8 @@ from roost.app.repo.repository import Repository, follow
 from roost.app.repo.work import work_in
 
 _NAME = re.compile(r"(?!.*\.\.|.*\.(lock)?$)\w[\w.+-]{0,63}")
+_UNDER_WAY = "roost-making.json"
+"""In the repository's git folder, for as long as a worktree is being made."""
 _MOODS = ("bold", "brisk", "calm", "keen", "merry", "nimble", "quiet", "shy", "swift", "wise")
 _BIRDS = ("crane", "finch", "heron", "kite", "lark", "owl", "raven", "robin", "tern", "wren")
 
@@ -53,6 +57,7 @@ async def open_worktree(
 
     async with repository.alone():
         prepare_folder(path, launch)
+        await _finish_last(repository, launch, settings)
         if path.exists():
             worktree = await ownership.examine(path, directory, launch)
             if (
@@ -95,6 +100,7 @@ async def add(
 ) -> Worktree:
     """Leaves nothing behind if it fails. A branch that exists keeps its commits."""
     main, path = repository.main, Path(worktree.path)
+    await _finish_last(repository, launch, settings)
     await _forget_missing(repository, path)
     is_new_branch = branch and not await main.commit_of(f"refs/heads/{branch}")
     if branch is None:
@@ -107,13 +113,11 @@ async def add(
         )
 
     async def make() -> Worktree:
+        note = repository.git_folder / _UNDER_WAY
         try:
+            note.write_bytes(msgspec.json.encode(worktree))
             await main.git("worktree", "add", "--quiet", "--no-checkout", *target)
-            git_folder = str(follow(path / ".git"))
-            made = replace(worktree, repository=str(main.path), git_folder=git_folder)
-            await furnishing.check_out(Checkout.of(made, launch), settings)
-            await furnishing.add_ignored_files(repository, path, settings)
-            return ownership.mark(made)
+            return await _furnish(repository, worktree, launch, settings)
         except (RoostError, OSError) as error:
             await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
             await _forget_missing(repository, path)
@@ -121,6 +125,8 @@ async def add(
                 with suppress(GitError):
                     await main.git("update-ref", "-d", f"refs/heads/{branch}", commit)
             raise RoostError(f"Could not make the worktree {path}. {error}") from None
+        finally:
+            note.unlink(missing_ok=True)
 
     # Git carries on in its thread whatever happens here, so an interrupt waits for the end.
     making = asyncio.create_task(make())
@@ -128,6 +134,31 @@ async def add(
         return await asyncio.shield(making)
     finally:
         await asyncio.wait([making])
+
+
+async def _furnish(
+    repository: Repository, worktree: Worktree, launch: Launch, settings: Worktrees
+) -> Worktree:
+    git_folder = follow((path := Path(worktree.path)) / ".git")
+    made = replace(worktree, repository=str(repository.main.path), git_folder=str(git_folder))
+    # Git writes the index last. With one, the files are there and may have been worked on.
+    if not (git_folder / "index").exists():
+        await furnishing.check_out(Checkout.of(made, launch), settings)
+    await furnishing.add_ignored_files(repository, path, settings)
+    return ownership.mark(made)
+
+
+async def _finish_last(repository: Repository, launch: Launch, settings: Worktrees) -> None:
+    """A crash leaves a worktree that is nobody's, and in which every file looks deleted."""
+    if not (note := repository.git_folder / _UNDER_WAY).exists():
+        return
+    try:
+        worktree = msgspec.json.decode(note.read_bytes(), type=Worktree)
+        if Path(worktree.path) in repository.registered():
+            await _furnish(repository, worktree, launch, settings)
+    except (RoostError, OSError, ValueError) as error:
+        logging.warning("Could not finish the worktree in %s: %s", note, error)
+    note.unlink()
 
 
 def _checked(name: str) -> str:

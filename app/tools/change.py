@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roost.app.config.env import switch
-from roost.app.config.files import make_folders, replace_file, stamp
+from roost.app.config.files import make_folders, remove_scratch, replace_file, stamp
 from roost.app.config.secrets import MASK
 from roost.app.permissions.effects import Writes
 from roost.app.protocol.dialogs import Body, Diff
@@ -65,6 +65,10 @@ class FileChange(Tool, frozen=True):
             return Result(plan.report, diff=diff, seen=seen, response=response)
 
         return await asyncio.to_thread(save)
+
+    async def rejoin(self, call: Invocation) -> None:
+        """What is left of the attempt must not end up in a commit."""
+        await asyncio.to_thread(remove_scratch, self.effect(call.workspace).target)
 
     def _planner(self, workspace: Workspace) -> Callable[[], tuple[Path, TextFile, Plan, Diff]]:
         """The session is asked here, on its loop. What this gives is for a thread."""

@@ -130,3 +130,14 @@ async def test_a_worktree_that_cannot_be_made_leaves_nothing(repo, home, make):
     with pytest.raises(RoostError, match=r"\.roost is a symlink"):
         await make()
     assert not (home / "worktrees").exists()
+
+
+async def test_a_worktree_that_a_crash_left_half_made_is_finished(repo, make):
+    worktree, tree = await make("fix")
+    git_folder = repo / ".git/worktrees/fix"
+    (git_folder / "roost.json").rename(repo / ".git/roost-making.json")
+    for missing in (git_folder / "index", tree / "app.py"):
+        missing.unlink()
+
+    assert (await make("fix", base_ref="head"))[0] == worktree
+    assert tree.git("status", "--short") == "" and (tree / "app.py").exists()
