@@ -6,7 +6,7 @@ DIR ?= .
 # The shell does not expand ~ inside quotes, and a path may hold spaces.
 PROJECT = $(shell printf '%s' "$(DIR)" | sed "s|^~|$$HOME|")
 
-.PHONY: run dev console test check snapshots sample bench test-local-model wheel pins
+.PHONY: run dev console test check snapshots sample faults soak bench test-local-model wheel pins
 
 run: .venv/.run  # Open Roost in DIR, with ARGS
 	@cd "$(PROJECT)" && "$(BIN)/roost" $(ARGS)
@@ -31,6 +31,12 @@ snapshots: .venv/.dev  # Accept the screens as they are now
 
 sample: .venv/.dev  # Record what this version stores, for every later one to open
 	.venv/bin/python -m tests.stored.record
+
+faults: .venv/.dev  # ARGS="--seed 7 --count 500"
+	.venv/bin/python -m tests.faults faults $(ARGS)
+
+soak: .venv/.dev  # ARGS="--minutes 30"
+	.venv/bin/python -m tests.faults soak $(ARGS)
 
 bench: .venv/.dev
 	.venv/bin/python -m benchmarks $(ARGS)
