@@ -6,8 +6,9 @@ from roost.app.cli.arguments import flags_of, parse_arguments, session_parser
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
-from roost.app.cli.screen import front_end, prepare_screen, show
+from roost.app.cli.screen import require_terminal, show
 from roost.app.cli.shell import launch_here
+from roost.app.client.destinations import TheList
 from roost.app.config.background import require_background
 from roost.app.config.errors import RoostError
 from roost.app.config.settings import SettingsFiles
@@ -45,8 +46,5 @@ def main(arguments: list[str]) -> int:
     for_sessions = parse_arguments([*own, *filter(given.get, _SWITCHES)])
     launch = placed(launch_here(flags_of(for_sessions)), for_sessions)
     require_background(SettingsFiles(launch).current())
-    with prepare_screen(launch, "`roost agents --json`"):
-        from roost.app.client.opening import TheList
-
-        screen = front_end(launch, options, TheList(under))
-    return show(screen, options)
+    require_terminal("`roost agents --json`")
+    return show(launch, options, TheList(under))

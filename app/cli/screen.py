@@ -5,26 +5,27 @@ import os
 import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
+from roost.app.client.destinations import TourWanted
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
-from roost.app.config.line_mode import line_manner
+from roost.app.config.line_mode import Manner, line_manner
+from roost.app.config.postponing import do_without_tls
 from roost.app.config.runtime import Runtime
 
 if TYPE_CHECKING:
     from roost.app.client.opening import Opening
 
 
-class Screen(Protocol):
-    def run_to_end(self) -> int: ...
-
-
-def prepare_screen(launch: Launch, for_scripts: str) -> AbstractContextManager[object]:
-    """Load the front end inside this block."""
+def require_terminal(for_scripts: str) -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise RoostError(f"The desktop needs a terminal. In a script or a pipe, use {for_scripts}.")
+
+
+def loading_screen(launch: Launch) -> AbstractContextManager[object]:
+    """Load the front end inside this block."""
     from roost.app.protocol.service import ensure_service
 
     # The service starts while Textual loads.
@@ -33,27 +34,36 @@ def prepare_screen(launch: Launch, for_scripts: str) -> AbstractContextManager[o
     os.environ.setdefault("TEXTUAL_FPS", "10000")
     # A frame makes thousands of objects. At the default of 700, collecting is a tenth of drawing.
     gc.set_threshold(10_000)
+    do_without_tls()
     return long_lived_objects()
 
 
-def front_end(
-    launch: Launch, options: Namespace, opening: "Opening", prompt: str | None = None
-) -> Screen:
-    if manner := line_manner(launch, has_flag=options.ax_screen_reader):
-        from roost.app.line.app import LineMode
-
-        return LineMode(launch, manner, opening, prompt)
-    from roost.app.desktop.app import Desktop
-
-    return Desktop(launch, opening, prompt)
-
-
-def show(screen: Screen, options: Namespace) -> int:
-    from roost.app.client.login import TourWanted
-
+def show(launch: Launch, options: Namespace, opening: "Opening", prompt: str | None = None) -> int:
     try:
-        return screen.run_to_end()
+        if manner := line_manner(launch, has_flag=options.ax_screen_reader):
+            return _line_mode(launch, manner, opening, prompt)
+        return _desktop(launch, opening, prompt)
     except TourWanted:
         from roost.app.cli import tour
 
         return tour.main(["--ax-screen-reader"] * options.ax_screen_reader)
+
+
+def _line_mode(launch: Launch, manner: Manner, opening: "Opening", prompt: str | None) -> int:
+    with loading_screen(launch):
+        from roost.app.line.app import LineMode
+
+        screen = LineMode(launch, manner, opening, prompt)
+    return screen.run_to_end()
+
+
+def _desktop(launch: Launch, opening: "Opening", prompt: str | None) -> int:
+    from roost.app.desktop.early_echo import echoing_early
+
+    with echoing_early() as echo:
+        with loading_screen(launch):
+            from roost.app.desktop.app import Desktop
+
+            screen = Desktop(launch, opening, prompt)
+        screen.early_echo = echo
+        return screen.run_to_end()

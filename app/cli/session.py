@@ -48,11 +48,10 @@ def main(arguments: list[str]) -> int:
 
 
 def _desktop(launch: Launch, options: Namespace) -> int:
-    from roost.app.cli.screen import front_end, prepare_screen, show
+    from roost.app.cli.screen import require_terminal, show
 
-    with prepare_screen(launch, "`roost -p`"):
-        screen = front_end(launch, options, target_of(options), options.prompt)
-    return show(screen, options)
+    require_terminal("`roost -p`")
+    return show(launch, options, target_of(options), options.prompt)
 
 
 def _print(launch: Launch, options: Namespace) -> int:

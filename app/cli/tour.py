@@ -4,10 +4,11 @@ import asyncio
 import os
 import shutil
 from pathlib import Path
+from typing import Protocol
 
 from roost.app.cli.flags.screen import add_screen_reader
 from roost.app.cli.parser import Parser
-from roost.app.cli.screen import Screen, prepare_screen
+from roost.app.cli.screen import loading_screen, require_terminal
 from roost.app.cli.shell import launch_here
 from roost.app.cli.tour_home import throw_away_home
 from roost.app.config.launch import Flags, Launch
@@ -21,19 +22,24 @@ from roost.app.tour.server import scripted_model
 _KEPT = ("PATH", "TERM", "COLOR", "NO_COLOR", "LANG", "LC_", "TMUX", "DISPLAY", "WAYLAND", "TZ")
 
 
+class _Guide(Protocol):
+    def run_to_end(self) -> int: ...
+
+
 def main(arguments: list[str]) -> int:
     description = "Try Roost on a throw-away project, with a scripted model. It needs no key."
     add_screen_reader(parser := Parser("roost tour", description=description))
     # The user's own settings decide this, and the tour's home has none of them.
     manner = line_manner(launch_here(), has_flag=parser.parse_args(arguments).ax_screen_reader)
+    require_terminal("`roost -p`")
     with scripted_model() as url, throw_away_home() as home:
         launch = set_stage(home, url)
-        with prepare_screen(launch, "`roost -p`"):
+        with loading_screen(launch):
             guide = _guide(launch, manner)
         return guide.run_to_end()
 
 
-def _guide(launch: Launch, manner: Manner | None) -> Screen:
+def _guide(launch: Launch, manner: Manner | None) -> _Guide:
     if manner:
         from roost.app.tour.spoken_guide import SpokenTour
 

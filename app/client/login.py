@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from roost.app.client.destinations import TourWanted
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.credentials import ANTHROPIC_URL, Login, chosen_url, save_login
 from roost.app.config.errors import RoostError
@@ -10,10 +11,6 @@ from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
 
 _SMALLEST_CONTEXT = 2048
-
-
-class TourWanted(RoostError):
-    """Ends the front end, so that the tour can have the terminal."""
 
 
 async def log_in(

@@ -1,11 +1,10 @@
 """What a front end shows first, and what it prints once it has closed."""
 
 import signal
-from pathlib import Path
-from typing import NamedTuple
 
 from roost.app.client.agents.view import AgentView
 from roost.app.client.connection import Service
+from roost.app.client.destinations import TheList
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.resuming import settle_target
 from roost.app.client.session import SessionClient
@@ -15,10 +14,6 @@ from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
 
 LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
-
-
-class TheList(NamedTuple):
-    under: Path | None = None
 
 
 Opening = Target | TheList | Row

@@ -14,8 +14,13 @@ from typing import Any
 _POSTPONED = {
     "pathlib": ("urllib.parse",),
     "msgspec.json": ("_json_schema",),
-    "textual.app": ("textual.command", "platformdirs"),
+    "textual.app": ("textual.command", "platformdirs", "mimetypes"),
+    "textual.theme": ("textual.command",),
     "textual.design": ("rich.table",),
+    "textual.css.tokenizer": ("rich.panel", "textual.suggestions"),
+    "textual.css._styles_builder": ("textual.suggestions",),
+    "textual.css.stylesheet": ("rich.panel",),
+    "textual.css.parse": ("textual.suggestions",),
 }
 # Imports that the library itself treats as optional.
 _DONE_WITHOUT = {"msgspec._utils": ("typing_extensions",)}
@@ -23,6 +28,12 @@ _DONE_WITHOUT = {"msgspec._utils": ("typing_extensions",)}
 
 def postpone_imports() -> None:
     sys.meta_path.insert(0, _Finder)
+
+
+def do_without_tls() -> None:
+    """For a process whose asyncio speaks only to the worker and to its own children."""
+    for module in ("base_events", "selector_events", "sslproto"):
+        _DONE_WITHOUT[f"asyncio.{module}"] = ("ssl",)
 
 
 class _StandIn:
@@ -34,6 +45,10 @@ class _StandIn:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.__load()(*arguments, **options)
+
+    def __mro_entries__(self, _: object) -> tuple[()]:
+        """As a base class it is left out: Textual's command palette, which is off, has one."""
+        return ()
 
 
 class _Loader(SourceFileLoader):
@@ -50,8 +65,10 @@ class _Loader(SourceFileLoader):
 
         if name in _DONE_WITHOUT.get(self.name, ()):
             raise ModuleNotFoundError(name)
-        if not (names and name in _POSTPONED.get(self.name, ())):
+        if name not in _POSTPONED.get(self.name, ()):
             return load()
+        if not names:
+            return _StandIn(load)
 
         def stand_in(member: str) -> _StandIn:
             return _StandIn(lambda: getattr(load(), member))

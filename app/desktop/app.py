@@ -3,7 +3,8 @@
 import asyncio
 import sys
 import traceback
-from contextlib import nullcontext, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 
 from textual import events
@@ -16,11 +17,10 @@ import roost.themes
 from roost.app.client.agents.view import AgentView
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
-from roost.app.client.editor import run_editor
+from roost.app.client.destinations import TheList
 from roost.app.client.opening import (
     LEAVING_SIGNALS,
     Opening,
-    TheList,
     open_target,
     words_on_leaving,
 )
@@ -61,9 +61,9 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self._opening = opening
         self._bursts = Bursts()
         self._first_prompt = prompt
-        self._waiting = Static()
+        self._waiting, self._typed = Static(), Static()
         self._absence = Absence()
-        self._early_keys: EarlyKeys | None = EarlyKeys()
+        self._early_keys: EarlyKeys | None = EarlyKeys(self._typed)
 
     @property
     def session(self) -> SessionClient | None:
@@ -71,7 +71,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         return self.main.pane.session if self.main and self.main.pane else None
 
     def compose(self) -> ComposeResult:
-        yield self._waiting
+        yield from (self._waiting, self._typed)
 
     def on_mount(self) -> None:
         if not self.is_headless:
@@ -97,7 +97,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         elif self.focused:
             for each in (*(early.release() if self.screen is self.main else ()), event):
                 await super().on_event(each)
-        elif isinstance(event, events.Key) and event.key == "ctrl+c":
+        elif early.is_quit(event):
             self.exit(return_code=130)
         else:
             early.take_key(event)
@@ -121,29 +121,38 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if isinstance(opening, Target):
             return await self._open_session(opening)
         if isinstance(opening, TheList):
-            await (await self._open_screen(self.launch, opening.under)).open_list()
+            async with self._opening_screen(self.launch, opening.under) as switchboard:
+                await switchboard.open_list()
         else:
-            await (await self._open_screen(self.launch)).attach(opening)
+            async with self._opening_screen(self.launch) as switchboard:
+                await switchboard.attach(opening)
         return True
 
     async def _open_session(self, target: Target) -> bool:
         if not (session := await open_target(self.launch, self, self.service, target)):
             return False
-        pane = await (await self._open_screen(passed_on(self.launch))).show(session)
+        async with self._opening_screen(passed_on(self.launch)) as switchboard:
+            pane = await switchboard.show(session)
         with suppress(RoostError):
             await offer_summary(session)
         if self._first_prompt:
             pane.composer.send_as_typed(self._first_prompt)
         return True
 
-    async def _open_screen(self, launch: Launch, under: Path | None = None) -> Switchboard:
+    @asynccontextmanager
+    async def _opening_screen(
+        self, launch: Launch, under: Path | None = None
+    ) -> AsyncIterator[Switchboard]:
+        """Fill it inside this block. It is first painted at the end, whole."""
         view = AgentView(launch, self, self.service, under)
         await view.roster.watch()
         self.main = MainScreen(view, self._bursts)
         self.main.switchboard.on_failure = self._fail
-        await self.push_screen(self.main)
-        await self.main.switchboard.start()
-        return self.main.switchboard
+        with self.batch_update():
+            await self.push_screen(self.main)
+            await self.main.switchboard.start()
+            yield self.main.switchboard
+        self.main.refresh(layout=True)
 
     def _fail(self, error: Exception) -> None:
         self.failure = error
@@ -205,6 +214,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
         await self.main.compare_attempts(row)
 
     async def edit_file(self, path: Path) -> None:
+        from roost.app.client.editor import run_editor
+
         # Textual takes the terminal back only if the block ends without an exception.
         with nullcontext() if self.is_headless else self.suspend():
             failure = run_editor(path, self.launch.env)

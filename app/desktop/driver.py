@@ -11,6 +11,7 @@ from contextlib import suppress
 from textual.drivers import linux_driver
 from textual.message import Message
 
+from roost.app.desktop.early_echo import EarlyEcho
 from roost.app.desktop.terminal_input import InputParser
 
 ASK_BACKGROUND = "\x1b]11;?\x1b\\"
@@ -33,10 +34,20 @@ class _Stop(threading.Event):
 class Driver(linux_driver.LinuxDriver):
     before_leaving: Callable[[], None] | None = None
     """Runs whenever the terminal is given back: to the shell, to an editor or for good."""
+    early_echo: EarlyEcho | None = None
+    """Who has the terminal until this starts."""
 
     def start_application_mode(self) -> None:
         self.exit_event = self._stop = _Stop()
+        self._parser = InputParser()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        echo, self.early_echo = self.early_echo, None
+        # Not on the thread: these keys must be in line before any dialog is.
+        for data in echo.hand_over() if echo else ():
+            self._take(data)
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        if echo:
+            self.attrs_before = echo.modes
 
     def stop_application_mode(self) -> None:
         if self.before_leaving:
@@ -45,16 +56,19 @@ class Driver(linux_driver.LinuxDriver):
 
     def run_input_thread(self) -> None:
         """Textual's wakes ten times a second to see whether it should stop."""
-        parser, decode = InputParser(), codecs.getincrementaldecoder("utf-8")("replace").decode
         with self._stop.rung as stop:
             while stop not in (
-                ready := select.select([self.fileno, stop], [], [], parser.patience)[0]
+                ready := select.select([self.fileno, stop], [], [], self._parser.patience)[0]
             ):
                 data = os.read(self.fileno, _READ_BYTES) if ready else b""
                 if ready and not data:
                     return
-                for message in parser.feed(text) if (text := decode(data)) else parser.tick():
-                    self.process_message(message)
+                self._take(data)
+
+    def _take(self, data: bytes) -> None:
+        text = self._decoder.decode(data)
+        for message in self._parser.feed(text) if text else self._parser.tick():
+            self.process_message(message)
 
     def send_message(self, message: Message) -> None:
         self._loop.call_soon_threadsafe(self._app.post_message, message)

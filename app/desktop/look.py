@@ -1,6 +1,7 @@
 """The part of the application that follows the user's preferences and speaks to the terminal."""
 
 import os
+from typing import Any
 
 from textual import events
 from textual.driver import Driver as AnyDriver
@@ -16,7 +17,7 @@ from roost.app.desktop.driver import (
     STOP_REPORTING,
     Driver,
 )
-from roost.app.desktop.magnifier import cursor_sequence
+from roost.app.desktop.early_echo import EarlyEcho
 from roost.app.desktop.terminal_input import BackgroundReported
 from roost.themes.palettes import Palette
 from roost.widgets.keys import KeyedApp
@@ -27,6 +28,8 @@ _RELOAD_SECONDS = 1
 
 
 class ThemedApp(KeyedApp, inherit_bindings=False):
+    early_echo: EarlyEcho | None = None
+
     def __init__(self, launch: Launch) -> None:
         # Without ANSI mode, Textual takes NO_COLOR to mean shades of grey.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
@@ -38,6 +41,7 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
             self.preferences.settings.env, "CLAUDE_CODE_FORCE_SYNC_OUTPUT"
         )
         self._use_palette()
+        self.stylesheet.set_variables(self.get_css_variables())
         self.preferences.on_change = self._apply
 
     def show_warning(self, text: str) -> None:
@@ -54,9 +58,20 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
         usual = super().get_driver_class()
         return Driver if usual is LinuxDriver else usual
 
+    def _build_driver(self, *arguments: Any, **options: Any) -> AnyDriver:
+        driver = super()._build_driver(*arguments, **options)
+        if isinstance(driver, Driver):
+            driver.early_echo, driver.before_leaving = self.early_echo, self._restore_terminal
+        elif self.early_echo:
+            self.early_echo.hand_over()
+        return driver
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every sheet a second time for the theme that it starts with."""
+        if self.get_css_variables() != self.stylesheet._variables:
+            super().refresh_css(animate)
+
     def on_mount(self) -> None:
-        if isinstance(self._driver, Driver):
-            self._driver.before_leaving = self._restore_terminal
         self.app_resume_signal.subscribe(self, lambda _: self._retake_terminal())
         self.set_interval(_RELOAD_SECONDS, self.reload_preferences, name="preferences")
         self._track_background()
@@ -68,6 +83,8 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
 
     def post_display_hook(self) -> None:
         if switch(self.preferences.settings.env, "CLAUDE_CODE_ACCESSIBILITY") and self.screen_stack:
+            from roost.app.desktop.magnifier import cursor_sequence
+
             self._write(cursor_sequence(self.screen))
 
     def on_app_focus(self) -> None:

@@ -1,6 +1,7 @@
 """Moving between the list and the sessions. To leave a session never interrupts it."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from roost.app.client.agents.roster import Change
 from roost.app.client.agents.view import AgentView
@@ -10,10 +11,12 @@ from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Slot
 from roost.app.desktop.row_panes import RowPanes
 from roost.app.protocol.topics.fleet import Row
-from roost.widgets.agents.pane import AgentsPane
 from roost.widgets.pane import SIDE_PANES, Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
+
+if TYPE_CHECKING:
+    from roost.widgets.agents.pane import AgentsPane
 
 # Opening and closing panes out of sight must not hold up the painting of the one in sight.
 _TIDY_SECONDS = 0.15
@@ -175,6 +178,8 @@ class Switchboard:
 
     async def _mount_list(self) -> None:
         if not self._list:
+            from roost.widgets.agents.pane import AgentsPane
+
             self._list = AgentsPane(self.view, self)
             await self.deck.add(self._list)
             self.deck.put("list", self._list)

@@ -11,12 +11,12 @@ from pathlib import Path
 from roost.app.client.agents.view import AgentView
 from roost.app.client.agents.words import total
 from roost.app.client.connection import Service
+from roost.app.client.destinations import TheList
 from roost.app.client.editor import run_editor
 from roost.app.client.labels import cost_label
 from roost.app.client.opening import (
     LEAVING_SIGNALS,
     Opening,
-    TheList,
     open_target,
     words_on_leaving,
 )

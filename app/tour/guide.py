@@ -2,7 +2,8 @@
 
 from textual import events
 
-from roost.app.client.opening import Opening, TheList
+from roost.app.client.destinations import TheList
+from roost.app.client.opening import Opening
 from roost.app.config.launch import Launch
 from roost.app.desktop.app import Desktop
 from roost.app.tour.lessons import FAREWELL, LESSONS, PANE_LESSONS, Course, start_scenes

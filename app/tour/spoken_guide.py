@@ -2,7 +2,8 @@
 
 import asyncio
 
-from roost.app.client.opening import Opening, TheList
+from roost.app.client.destinations import TheList
+from roost.app.client.opening import Opening
 from roost.app.client.terminal_text import Pasted
 from roost.app.config.launch import Launch
 from roost.app.config.line_mode import Manner

@@ -35,7 +35,7 @@ _HAN, _HIRAGANA, _KATAKANA, _THAI = (
     "\u0e00-\u0e7f",
 )
 _LETTERS_A_WORD = {_HAN: 2, _HIRAGANA: 4, _KATAKANA: 8, _THAI: 5}
-_UNSPACED = re.compile(f"[{''.join(_LETTERS_A_WORD)}\u3000-\u303f\uff00-\uff60]")
+_UNSPACED = f"[{''.join(_LETTERS_A_WORD)}\u3000-\u303f\uff00-\uff60]"
 
 
 def language_code(setting: str | None) -> str | None:
@@ -48,7 +48,7 @@ def language_code(setting: str | None) -> str | None:
 
 def count_words(text: str) -> int:
     """Without spaces it is an estimate, from each script's usual length of word."""
-    spaced = sum(any(map(str.isalnum, word)) for word in _UNSPACED.sub(" ", text).split())
+    spaced = sum(any(map(str.isalnum, word)) for word in re.sub(_UNSPACED, " ", text).split())
     return spaced + sum(
         math.ceil(len(run) / letters)
         for script, letters in _LETTERS_A_WORD.items()
@@ -58,7 +58,7 @@ def count_words(text: str) -> int:
 
 def gap(left: str, right: str) -> str:
     """The space that belongs between two texts, if one does."""
-    if not (left[-1:].strip() and right[:1].strip()) or _UNSPACED.search(left[-1] + right[0]):
+    if not (left[-1:].strip() and right[:1].strip()) or re.search(_UNSPACED, left[-1] + right[0]):
         return ""
     return "" if left[-1] in "([{" or right[0] in ".,;:!?)]}" else " "
 

@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
-from roost.app.config.installation import extra_command
 from roost.app.config.launch import Launch
 from roost.app.voice.children import child, module
 
@@ -17,6 +16,8 @@ _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 def require_extra() -> None:
     if not find_spec("faster_whisper"):
+        from roost.app.config.installation import extra_command
+
         command = extra_command("voice")
         raise RoostError(f"Dictation needs Roost's voice extra. Install it with: {command}")
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from roost.app.client.opening import Opening, TheList
+from roost.app.client.destinations import TheList
+from roost.app.client.opening import Opening
 from roost.app.config.errors import RoostError
 from roost.app.config.hosts import Beside
 from roost.app.config.launch import Launch
@@ -23,11 +24,11 @@ class BrowserDesktop(Desktop):
         self._session = session
 
     async def open_first(self, opening: Opening) -> bool:
-        switchboard = await self._open_screen(self.launch)
-        if row := switchboard.view.roster.row_of(self._session):
-            await switchboard.attach(row)
-        else:
-            await switchboard.open_list()
+        async with self._opening_screen(self.launch) as switchboard:
+            if row := switchboard.view.roster.row_of(self._session):
+                await switchboard.attach(row)
+            else:
+                await switchboard.open_list()
         return True
 
     async def edit_file(self, path: Path) -> None:

@@ -85,9 +85,10 @@ def test_a_session_in_a_terminal_is_listed_with_its_clients_pid(roost, me):
     assert (entry["kind"], entry["status"], entry["pid"]) == ("interactive", "idle", os.getpid())
 
 
-def test_shell_commands_load_neither_asyncio_nor_textual(roost, model):
+def test_shell_commands_load_nothing_heavy(roost, model):
     model.will(say("Done."))
     roost.command = [sys.executable, "-X", "importtime", *roost.command]
     for arguments in (["--bg", "go", "-n", "quick"], ["agents", "--json"], ["logs", "quick"]):
         done = roost.run(*arguments)
-        assert done.returncode == 0 and not re.search(r"\| +(asyncio|textual)\b", done.stderr)
+        heavy = r"\| +(asyncio|textual|inspect|hashlib|subprocess|urllib\.parse)$"
+        assert done.returncode == 0 and not re.findall(heavy, done.stderr, re.MULTILINE)

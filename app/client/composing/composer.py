@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from roost.app.client.composing.attachments import Attachments, Written
 from roost.app.client.composing.completion import Menu, Source
@@ -21,7 +21,9 @@ from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
 from roost.app.config.secrets import Secrets
-from roost.keymaps.vim.machine import Vim
+
+if TYPE_CHECKING:
+    from roost.keymaps.vim.machine import Vim
 
 # Completion looks no further back than this.
 _REACH = 2_000
@@ -72,7 +74,7 @@ class Composer:
         self.emptied_at = 0.0
         """When the draft last became empty other than by being sent, by the monotonic clock."""
         self._keeper = Keeper(launch, name)
-        self._vim = Vim(self.draft)
+        self._vim: Vim | None = None
         self._kept: list[str] = []
         self._settled = ("", 0)
 
@@ -102,8 +104,14 @@ class Composer:
         return Rows(self.field.text, self.field.floor, self.width, self.attachments.label)
 
     @property
-    def vim(self) -> Vim | None:
-        return self._vim if self.settings.editor_mode == "vim" and not self.search else None
+    def vim(self) -> "Vim | None":
+        if self.settings.editor_mode != "vim" or self.search:
+            return None
+        if not self._vim:
+            from roost.keymaps.vim.machine import Vim
+
+            self._vim = Vim(self.draft)
+        return self._vim
 
     @property
     def vim_mode(self) -> str:
@@ -199,7 +207,8 @@ class Composer:
         """Undo brings back what was there."""
         self.end_search()
         self.draft.replace(0, len(self.draft.text), self.attachments.collapsed(text))
-        self._vim.interrupt()
+        if self._vim:
+            self._vim.interrupt()
         self.settle(completes=False)
 
     def clear(self) -> None:
