@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -88,8 +89,15 @@ async def test_a_broken_settings_file_can_be_fixed_or_left_out(roost, repo, home
     repo.write(".roost/settings.json", '{\n  "model": "haiku",,\n}')
     home.write(".claude/settings.json", "[")
     async with roost.open(size=(200, 30)) as me:
-        await me.answer("settings.json: line 1", "2")
-        await me.be_asked("settings.json: line 2")
+
+        async def be_told(words):
+            # The path's length decides where the line wraps.
+            await me.until(lambda: words in re.sub(r"[\s│↪]", "", me.screen))
+            await me.be_asked("A settings file cannot be read")
+
+        await be_told("settings.json:line1")
+        await me.press("2")
+        await be_told("settings.json:line2")
         repo.write(".roost/settings.json", {"model": "haiku"})
         await me.press("1")
         await me.see("haiku-5-5")
