@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from roost.app.cli.confirming import agrees
 from roost.app.cli.flags import settings as settings_flags
 from roost.app.cli.parser import Parser
 from roost.app.config.errors import RoostError
@@ -87,7 +88,7 @@ def _reset(options: Namespace) -> None:
     name = paths.shorten(paths.settings)
     if _KEY not in read_object(paths.settings):
         print(f"{name} has no {_KEY}.")
-    elif options.yes or _confirms(f"Remove {_KEY} from {name}?"):
+    elif options.yes or agrees(f"Remove {_KEY} from {name}?", "Pass --yes."):
         copy = paths.roost / "auto-mode.removed.json"
         with editing_object(paths.settings) as content:
             replace_file(copy, json.dumps({_KEY: content.pop(_KEY, None)}, indent=2).encode())
@@ -96,13 +97,6 @@ def _reset(options: Namespace) -> None:
         print("Nothing was changed.")
     if _KEY in read_object(twin := paths.claude / "settings.json"):
         print(f"{_KEY} in {paths.shorten(twin)} is still in force; Roost does not edit that file.")
-
-
-def _confirms(question: str) -> bool:
-    try:
-        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        raise RoostError("There is nobody to confirm this. Pass --yes.") from None
 
 
 def _load(options: Namespace) -> tuple[Launch, Settings]:

@@ -1,8 +1,11 @@
-"""Yes-or-no questions at the shell."""
+"""Questions at the shell."""
 
 import sys
 
+from roost.app.config.errors import RoostError
 from roost.app.protocol.text import revealed
+
+_YES = ("y", "yes")
 
 
 def confirms(question: str, *, is_agreed: bool = False) -> bool:
@@ -11,4 +14,16 @@ def confirms(question: str, *, is_agreed: bool = False) -> bool:
     if is_agreed or not (sys.stdin and sys.stdin.isatty()):
         return is_agreed
     print("[y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return sys.stdin.readline().strip().lower() in _YES
+
+
+def answer_to(question: str, advice: str) -> str:
+    """Unlike `confirms`, it takes an answer from a pipe. `advice` is for when none comes."""
+    print(revealed(question), end=" ", flush=True)
+    if not (answer := sys.stdin and sys.stdin.readline()):
+        raise RoostError(f"There was no answer. {advice}")
+    return answer.strip()
+
+
+def agrees(question: str, advice: str) -> bool:
+    return answer_to(f"{question} [y/N]", advice).lower() in _YES

@@ -1,9 +1,9 @@
 """`roost purge`."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 
+from roost.app.cli.confirming import agrees, answer_to
 from roost.app.cli.parser import Parser
 from roost.app.cli.shell import launch_here, service
 from roost.app.client.composing.purging import typed_remnants
@@ -11,6 +11,8 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol.text import counted, printable
 from roost.app.protocol.topics.stored import ListProjects, Purge
+
+_IN_A_SCRIPT = "In a script, give the path and --yes."
 
 
 def main(arguments: list[str]) -> int:
@@ -54,23 +56,13 @@ def _project(given: str | None, launch: Launch) -> str:
         raise RoostError("Nothing is stored about any project.")
     for number, project in enumerate(known, 1):
         print(printable(f"{number:>3}. {launch.paths.shorten(Path(project))}"))
-    answer = _ask("Which project? ")
+    answer = answer_to("Which project?", _IN_A_SCRIPT)
     if not (answer.isdecimal() and 1 <= int(answer) <= len(known)):
         raise RoostError(f"That is not a number from 1 to {len(known)}. Nothing was erased.")
     return known[int(answer) - 1]
 
 
 def _confirmed(remnants: list[str], options: Namespace) -> list[str]:
-    def agrees(question: str) -> bool:
-        return _ask(f"{question} [y/N] ").lower() in ("y", "yes")
-
     if options.interactive:
-        return [remnant for remnant in remnants if agrees(f"Erase {remnant}?")]
-    return remnants if options.yes or agrees("Erase all this for good?") else []
-
-
-def _ask(question: str) -> str:
-    print(printable(question), end="", flush=True)
-    if not (answer := sys.stdin.readline()):
-        raise RoostError("There was no answer. In a script, give the path and --yes.")
-    return answer.strip()
+        return [remnant for remnant in remnants if agrees(f"Erase {remnant}?", _IN_A_SCRIPT)]
+    return remnants if options.yes or agrees("Erase all this for good?", _IN_A_SCRIPT) else []
