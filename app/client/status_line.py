@@ -10,8 +10,8 @@ import msgspec
 
 from roost.app.client.preferences import Preferences
 from roost.app.client.session import SessionClient
+from roost.app.config.child import Flooded, in_shell, run_child
 from roost.app.config.errors import RoostError
-from roost.app.config.processes import kill_group
 from roost.app.config.schema import StatusCommand
 from roost.app.config.trust import Trust
 from roost.app.protocol.topics.footer import StatusFacts
@@ -95,7 +95,7 @@ class StatusLine:
                 self._cause = None
                 return
             output = ""
-            with suppress(RoostError, OSError, ValueError):
+            with suppress(RoostError, OSError, ValueError, Flooded):
                 facts = await session.service.request(StatusFacts(session.id)) | more
                 env = session.front_end.preferences.settings.env | {
                     "COLUMNS": str(size[0]),
@@ -113,25 +113,13 @@ class StatusLine:
 
 
 async def _run(command: str, facts: dict[str, Any], env: Mapping[str, str]) -> str:
-    process = await asyncio.create_subprocess_shell(
-        command,
-        cwd=facts["cwd"],
-        env=env,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
+    code, output, _ = await run_child(
+        in_shell(command),
+        facts["cwd"],
+        env,
+        stdin=msgspec.json.encode(facts) + b"\n",
         stderr=subprocess.DEVNULL,
-        start_new_session=True,
+        seconds=_TIME_LIMIT,
+        most_bytes=_MOST_BYTES,
     )
-    assert process.stdin and process.stdout
-    try:
-        process.stdin.write(msgspec.json.encode(facts) + b"\n")
-        process.stdin.close()
-        async with asyncio.timeout(_TIME_LIMIT):
-            try:
-                await process.stdout.readexactly(_MOST_BYTES)
-            except asyncio.IncompleteReadError as whole:
-                return "" if await process.wait() else whole.partial.decode(errors="replace")
-        return ""
-    finally:
-        if process.returncode is None:
-            kill_group(process.pid)
+    return "" if code else output.decode(errors="replace")

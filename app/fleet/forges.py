@@ -1,18 +1,18 @@
 """Asking `gh` and `glab` about pull requests."""
 
-import asyncio
 import re
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
+from roost.app.config.child import run_child
 from roost.app.protocol.topics.fleet import PullRequest, PullState, Review
 
 PULL_URL = re.compile(r"(https?://[\w.:-]+/[\w./-]+?)/(pull|-/merge_requests)/(\d+)")
 _SECONDS = 20
+_UNATTENDED = {"GH_PROMPT_DISABLED": "1", "NO_COLOR": "1", "CLICOLOR_FORCE": "0"}
 _FAILURES = {"FAILURE", "ERROR", "TIMED_OUT", "CANCELLED", "ACTION_REQUIRED", "STARTUP_FAILURE"}
 _PASSES = {"SUCCESS", "NEUTRAL", "SKIPPED"}
 _REVIEWS: dict[str, Review] = {
@@ -107,21 +107,7 @@ async def _ask(
 ) -> PullRequest | None:
     """None if the program is missing, signed out or offline, or knows of no such request."""
     with suppress(OSError, ValueError, TimeoutError):
-        process = await asyncio.create_subprocess_exec(
-            *command,
-            cwd=where,
-            env={**env, "GH_PROMPT_DISABLED": "1", "NO_COLOR": "1", "CLICOLOR_FORCE": "0"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        try:
-            async with asyncio.timeout(_SECONDS):
-                output, _ = await process.communicate()
-        finally:
-            if process.returncode is None:
-                process.kill()
-        pull = msgspec.json.decode(output, type=shape).pull()
+        asked = await run_child(command, where, {**env, **_UNATTENDED}, seconds=_SECONDS)
+        pull = msgspec.json.decode(asked.stdout, type=shape).pull()
         return pull if PULL_URL.fullmatch(pull.url) else None
     return None

@@ -3,7 +3,7 @@
 import ssl
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from roost.app.config.clouds import Cloud
@@ -70,6 +70,19 @@ def _identity(env: Mapping[str, str]) -> Identity | None:
     key = env.get("CLAUDE_CODE_CLIENT_KEY") or None
     versions = tuple(stamp(Path(name)) for name in (file, key or file))
     return Identity(file, key, env.get("CLAUDE_CODE_CLIENT_KEY_PASSPHRASE", ""), versions)
+
+
+def client_options(
+    url: str, env: Mapping[str, str], *, may_upgrade: bool = False
+) -> dict[str, Any]:
+    """What has an httpx client follow the session to `url`.
+
+    Slow if TLS is needed: by `url`, by the proxy, or by a redirect that `may_upgrade` allows for.
+    """
+    route = keyless_route(url, env)
+    is_secure = may_upgrade or "https://" in f"{url} {route.proxy}".lower()
+    verify = certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return {"trust_env": False, "proxy": route.proxy, "verify": verify}
 
 
 def certificates(route: Route) -> ssl.SSLContext:

@@ -1,11 +1,18 @@
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
-from subprocess import DEVNULL, PIPE
 
+from roost.app.config.child import Flooded, run_child
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import TIME_LIMIT
 from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Found, Search
+
+_ALWAYS = ("--no-config", "--hidden", "--no-messages", "--null", "--crlf")
+_LAYOUT = (
+    "--with-filename",
+    "--no-heading",
+    f"--max-columns={LONGEST_LINE}",
+    "--max-columns-preview",
+)
 
 
 async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> Found:
@@ -22,12 +29,7 @@ async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> Found
         f"--type={search.file_type}": search.file_type,
     }
     arguments = [
-        *(
-            "--with-filename",
-            "--no-heading",
-            f"--max-columns={LONGEST_LINE}",
-            "--max-columns-preview",
-        ),
+        *_LAYOUT,
         *(option for option, is_on in options.items() if is_on),
         *(f"--glob={glob}" for glob in search.globs),
         f"--regexp={search.pattern}",
@@ -51,31 +53,15 @@ def _only_from(files: set[bytes], output: bytes, search: Search) -> bytes:
 
 
 async def _run(program: str, arguments: list[str], search: Search, env: Mapping[str, str]) -> bytes:
-    child = await asyncio.create_subprocess_exec(
-        *(program, "--no-config", "--hidden", "--no-messages", "--null", "--crlf"),
-        *(*arguments, "--glob=!.git/", "--", str(search.root)),
-        stdin=DEVNULL,
-        stdout=PIPE,
-        stderr=PIPE,
-        cwd=search.folder,
-        env=env,
-        start_new_session=True,
-    )
-    assert child.stdout and child.stderr
+    command = [program, *_ALWAYS, *arguments, "--glob=!.git/", "--", str(search.root)]
     try:
-        async with asyncio.timeout(TIME_LIMIT):
-            try:
-                return await child.stdout.readexactly(MOST_OUTPUT)
-            except asyncio.IncompleteReadError as end:
-                output = end.partial
-            complaint = (await child.stderr.read()).decode(errors="replace").strip()
-            if await child.wait() == 2 and complaint and not output:
-                raise ToolError(complaint)
-            return output
+        code, output, complaint = await run_child(
+            command, search.folder, env, seconds=TIME_LIMIT, most_bytes=MOST_OUTPUT
+        )
+    except Flooded as flood:
+        return flood.stdout
     except TimeoutError:
         raise ToolError(f"Stopped after {TIME_LIMIT} s. Search a narrower path.") from None
-    finally:
-        if child.returncode is None:
-            with suppress(ProcessLookupError):
-                child.kill()
-            await child.communicate()
+    if code == 2 and complaint.strip() and not output:
+        raise ToolError(complaint.decode(errors="replace").strip())
+    return output

@@ -1,12 +1,11 @@
 """The headers for a remote server: its own, and those that its `headersHelper` prints."""
 
-import asyncio
 import re
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL
 
 import msgspec
 
-from roost.app.config.processes import kill_group
+from roost.app.config.child import Flooded, in_shell, run_child
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.host import Host, ServerError
 
@@ -38,30 +37,22 @@ async def _from_helper(server: Definition, host: Host) -> dict[str, str]:
     # A relative path in the user's own command must not lead into whichever project is open.
     is_global = server.scope in ("user", "managed")
     usual = host.launch.paths.home if is_global else host.folder_for(server)
-    helper = await asyncio.create_subprocess_shell(
-        server.spec.headers_helper,
-        stdin=DEVNULL,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        cwd=server.variables.get("CLAUDE_PLUGIN_ROOT", usual),
-        env=env,
-        umask=host.launch.umask,
-        start_new_session=True,
-    )
-    assert helper.stdout
     try:
-        async with asyncio.timeout(_HELPER_SECONDS):
-            try:
-                await helper.stdout.readexactly(_LONGEST_OUTPUT)
-                raise ServerError("Its headersHelper printed too much.")
-            except asyncio.IncompleteReadError as ended:
-                output = ended.partial
-            if code := await helper.wait():
-                raise ServerError(f"Its headersHelper ended with exit code {code}.")
-        return msgspec.json.decode(output, type=dict[str, str])
+        helper = await run_child(
+            in_shell(server.spec.headers_helper),
+            server.variables.get("CLAUDE_PLUGIN_ROOT", usual),
+            env,
+            stderr=DEVNULL,
+            umask=host.launch.umask,
+            seconds=_HELPER_SECONDS,
+            most_bytes=_LONGEST_OUTPUT,
+        )
+        if helper.code:
+            raise ServerError(f"Its headersHelper ended with exit code {helper.code}.")
+        return msgspec.json.decode(helper.stdout, type=dict[str, str])
     except TimeoutError:
         raise ServerError(f"Its headersHelper took over {_HELPER_SECONDS} s.") from None
+    except Flooded:
+        raise ServerError("Its headersHelper printed too much.") from None
     except msgspec.DecodeError:
         raise ServerError("Its headersHelper did not print a JSON object of strings.") from None
-    finally:
-        kill_group(helper.pid)

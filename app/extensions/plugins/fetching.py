@@ -12,7 +12,7 @@ from urllib.parse import urljoin, urlsplit
 from roost.app.config.errors import RoostError
 from roost.app.config.plugins.manifest import read_cached
 from roost.app.extensions.plugins.archives import LARGEST
-from roost.app.model.route import certificates, keyless_route
+from roost.app.model.route import client_options
 from roost.app.repo import git as repository
 
 Env = Mapping[str, str]
@@ -71,12 +71,9 @@ def download(url: str, into: Path, env: Env, headers: Env | None = None) -> str:
             # A server elsewhere must not send Roost to this machine's own ports.
             if not (parts.scheme == "https" or (is_local and first.startswith("http:"))):
                 raise RoostError(f"{url} is not an https:// address.")
-            route = keyless_route(url, env)
             sent = headers if parts.netloc == urlsplit(first).netloc else None
             with (
-                httpx2.Client(
-                    trust_env=False, proxy=route.proxy, verify=certificates(route), timeout=30
-                ) as client,
+                httpx2.Client(**client_options(url, env), timeout=30) as client,
                 client.stream("GET", url, headers=sent) as response,
             ):
                 if response.has_redirect_location:

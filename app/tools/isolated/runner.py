@@ -1,11 +1,10 @@
 """Running a module of this package in a child, where it can hang or crash and harm no session."""
 
-import asyncio
 import pickle
 import sys
-from subprocess import PIPE
 from typing import TypeVar
 
+from roost.app.config.child import run_child
 from roost.app.tools.errors import ToolError
 
 T = TypeVar("T")
@@ -15,21 +14,15 @@ TIME_LIMIT = 20
 async def run_isolated(module: str, *arguments: object, returns: type[T]) -> T:
     """The result of `module.run(*arguments)`."""
     command = (sys.executable, "-P", "-X", "utf8", "-m", "roost.app.tools.isolated", module)
-    child = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd="/", start_new_session=True
-    )
     try:
-        async with asyncio.timeout(TIME_LIMIT):
-            output, complaint = await child.communicate(pickle.dumps(arguments))
+        code, output, complaint = await run_child(
+            command, "/", None, stdin=pickle.dumps(arguments), seconds=TIME_LIMIT
+        )
     except TimeoutError:
         raise ToolError(f"Stopped after {TIME_LIMIT} s. Ask for something narrower.") from None
-    finally:
-        if child.returncode is None:
-            child.kill()
-    if child.returncode:
-        raise ToolError(
-            complaint.decode(errors="replace").strip()[-600:] or "The helper was killed."
-        )
+    if code:
+        cause = complaint.decode(errors="replace").strip()[-600:]
+        raise ToolError(cause or "The helper was killed.")
     result = pickle.loads(output)
     assert isinstance(result, returns)
     return result

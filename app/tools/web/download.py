@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import roost
 from roost.app.config.files import MIB
-from roost.app.model.route import certificates, keyless_route
+from roost.app.model.route import client_options
 from roost.app.tools.errors import ToolError
 from roost.app.tools.web.addresses import is_private, split_url
 
@@ -49,20 +49,15 @@ async def download(url: str, addresses: Sequence[str], env: Mapping[str, str]) -
     await asyncio.to_thread(importlib.import_module, "httpx2")
     import httpx2
 
-    route, server = keyless_route(url, env), urlsplit(url).netloc
-
-    def make_client() -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(
-            trust_env=False,
-            proxy=route.proxy,
-            verify=certificates(route),
-            timeout=httpx2.Timeout(None, connect=10),
-        )
-
+    server, timeout = urlsplit(url).netloc, httpx2.Timeout(None, connect=10)
+    options = await asyncio.to_thread(client_options, url, env, may_upgrade=True)
     try:
-        async with asyncio.timeout(_SECONDS), await asyncio.to_thread(make_client) as client:
+        async with (
+            asyncio.timeout(_SECONDS),
+            httpx2.AsyncClient(**options, timeout=timeout) as client,
+        ):
             for _ in range(_MOST_REDIRECTS):
-                found = await _get(client, url, () if route.proxy else addresses)
+                found = await _get(client, url, () if options["proxy"] else addresses)
                 if isinstance(found, Download) or not _is_on(found.url, server):
                     return found
                 url = upgraded(found.url)

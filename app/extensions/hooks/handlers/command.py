@@ -1,14 +1,12 @@
 """Hooks that run a program."""
 
-import asyncio
 import re
-from contextlib import suppress
-from typing import Literal, cast
+from typing import Literal
 
 from msgspec import field
 
+from roost.app.config.child import Flooded, run_child
 from roost.app.config.encoding import as_text
-from roost.app.config.processes import kill_group
 from roost.app.extensions.hooks.handlers.base import (
     LONGEST_OUTPUT,
     Exit,
@@ -17,8 +15,6 @@ from roost.app.extensions.hooks.handlers.base import (
     Occasion,
 )
 
-# Something that the hook left running may hold its pipes open for ever.
-_DRAIN_SECONDS = 0.2
 _CANNOT_START = (126, 127)
 
 
@@ -43,26 +39,19 @@ class Command(Handler, frozen=True, kw_only=True):
 
     async def run(self, occasion: Occasion) -> Exit:
         try:
-            transport, child = await asyncio.get_running_loop().subprocess_exec(
-                _Child,
-                *self._arguments(occasion),
-                cwd=occasion.directory,
-                env={**occasion.env, **occasion.placeholders},
+            code, stdout, stderr = await run_child(
+                self._arguments(occasion),
+                occasion.directory,
+                {**occasion.env, **occasion.placeholders},
+                stdin=occasion.as_bytes(),
                 umask=occasion.umask,
-                start_new_session=True,
+                most_bytes=LONGEST_OUTPUT,
             )
         except (OSError, ValueError) as error:
             raise HookFailed(f"could not start: {error}") from None
-        try:
-            stdin = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
-            stdin.write(occasion.as_bytes())
-            stdin.close()
-            await child.finish()
-        finally:
-            if transport.get_returncode() is None:
-                kill_group(transport.get_pid())
-            transport.close()
-        ended = Exit(transport.get_returncode() or 0, *map(as_text, map(bytes, child.output)))
+        except Flooded:
+            raise HookFailed(f"was stopped after printing {LONGEST_OUTPUT >> 20} MiB") from None
+        ended = Exit(code, as_text(stdout), as_text(stderr))
         if ended.code in _CANNOT_START:
             raise HookFailed(f"could not start: {ended.stderr.strip()[:500]}")
         return ended
@@ -77,31 +66,3 @@ class Command(Handler, frozen=True, kw_only=True):
         if self.shell == "powershell":
             return ["pwsh", "-NoProfile", "-Command", self.command]
         return [self.shell or "/bin/sh", "-c", self.command]
-
-
-class _Child(asyncio.SubprocessProtocol):
-    def __init__(self) -> None:
-        self.output = (bytearray(), bytearray())
-        self._is_flooding = False
-        self._ended, self._drained = asyncio.Event(), asyncio.Event()
-
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        if len(self.output[fd - 1]) + len(data) > LONGEST_OUTPUT:
-            self._is_flooding = True
-            self._ended.set()
-        else:
-            self.output[fd - 1].extend(data)
-
-    def process_exited(self) -> None:
-        self._ended.set()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._drained.set()
-
-    async def finish(self) -> None:
-        await self._ended.wait()
-        if not self._is_flooding:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._drained.wait(), _DRAIN_SECONDS)
-        if self._is_flooding:
-            raise HookFailed(f"was stopped after printing {LONGEST_OUTPUT >> 20} MiB")

@@ -2,10 +2,8 @@
 
 import asyncio
 import re
-import ssl
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta, field
 
@@ -17,10 +15,7 @@ from roost.app.extensions.hooks.handlers.base import (
     HookFailed,
     Occasion,
 )
-from roost.app.model.route import certificates, keyless_route
-
-if TYPE_CHECKING:
-    import httpx2
+from roost.app.model.route import client_options
 
 
 class Http(Handler, frozen=True, kw_only=True):
@@ -41,8 +36,9 @@ class Http(Handler, frozen=True, kw_only=True):
         headers = {name: self._filled(value, occasion) for name, value in self.headers.items()}
         headers["content-type"] = "application/json"
         try:
+            options = await asyncio.to_thread(client_options, self.url, occasion.env)
             async with (
-                await asyncio.to_thread(_client_to, self.url, occasion.env) as client,
+                httpx2.AsyncClient(**options) as client,
                 client.stream(
                     "POST", self.url, content=occasion.as_bytes(), headers=headers, timeout=None
                 ) as response,
@@ -55,7 +51,8 @@ class Http(Handler, frozen=True, kw_only=True):
                     if len(body) > LONGEST_OUTPUT:
                         raise HookFailed(f"answered with over {LONGEST_OUTPUT >> 20} MiB")
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-            raise HookFailed(f"could not be reached: {error or type(error).__name__}") from None
+            cause = str(error) or type(error).__name__
+            raise HookFailed(f"could not be reached: {cause}") from None
         text = as_text(bytes(body)).strip()
         return Exit(0, text if text.startswith("{") else "")
 
@@ -69,12 +66,3 @@ class Http(Handler, frozen=True, kw_only=True):
             return occasion.env.get(name, "") if is_allowed else ""
 
         return re.sub(r"\$\{(\w+)\}|\$(\w+)", variable, value)
-
-
-def _client_to(url: str, env: Mapping[str, str]) -> "httpx2.AsyncClient":
-    import httpx2
-
-    route = keyless_route(url, env)
-    is_secure = "https://" in f"{url} {route.proxy}"
-    verify = certificates(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    return httpx2.AsyncClient(trust_env=False, proxy=route.proxy, verify=verify)
