@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import make_folders
+from roost.app.config.files import make_folders, replace_file
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Worktrees
 from roost.app.protocol.topics.worktrees import Purpose, Worktree
@@ -87,7 +87,7 @@ def prepare_folder(path: Path, launch: Launch) -> None:
             raise RoostError(f"{step} is a symlink, so no worktree is made there. Remove the link.")
     make_folders(path.parent, 0o777 & ~launch.umask)
     if not os.path.lexists(ignore := path.with_name(".gitignore")):
-        ignore.write_text("*\n")
+        replace_file(ignore, b"*\n", 0o666 & ~launch.umask)
 
 
 async def add(

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.textfile import TextFile
 from roost.app.tools.workspace import Workspace, display, locate
+
+# Two agents that edit one file at once would each save over the other's change.
+_LOCKS = [threading.Lock() for _ in range(16)]
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,11 @@ class FileChange(Tool, frozen=True):
             # Planned afresh: the file may have changed while the question waited.
             path, file, plan, diff = prepare()
             make_folders(path.parent, 0o777 & ~umask)
-            if stamp(path) != file.stamp:
-                raise ToolError(f"{path} is being changed by something else. Read it again.")
-            replace_file(path, file.encode(plan.text), 0o666 & ~umask)
-            saved = stamp(path)
+            with _LOCKS[hash(path) % len(_LOCKS)]:
+                if stamp(path) != file.stamp:
+                    raise ToolError(f"{path} is being changed by something else. Read it again.")
+                replace_file(path, file.encode(plan.text), 0o666 & ~umask)
+                saved = stamp(path)
             seen = saved and Seen(str(path), saved, plan.known_whole)
             response = {"filePath": str(path), "originalFile": file.text if file.stamp else None}
             response |= self.response(file)

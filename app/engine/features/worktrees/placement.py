@@ -114,7 +114,8 @@ class Placement(Feature):
             directory = twin if twin.is_dir() and twin.resolve() == twin else directory
         self._release()
         self._hold, self._doubt = Hold.on(worktree), None
-        self.session.record(WorktreeEntered(worktree, str(directory), str(self.origin)))
+        entered = WorktreeEntered(worktree, str(directory), str(self.origin))
+        self.session.record(entered, even_if_unsaved=True)
         self._move()
 
     def leave(self, *, removed: bool = False) -> None:
