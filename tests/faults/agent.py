@@ -11,6 +11,7 @@ from tests.kit.script import reply, say, text, use
 
 PROMPT = re.compile(r"task-\d+")
 NOTES, LAST_LINE = "notes.txt", "the end\n"
+_ERRAND = "Run the tests for me."
 _WORDS = "I have looked at the code, and this is what I will do about it next. "
 _STEPS_IN_A_TURN = 5
 
@@ -31,9 +32,9 @@ class Agent(FakeModel):
 
     def _respond(self, request):
         self.will(self._respond)
+        self.heard.update(PROMPT.findall(request.text))
         if not request.tools:
             return say("Notes: the work is going well.")
-        self.heard.update(PROMPT.findall(request.text))
         self.replies += 1
         step = reply(text(_WORDS * 2), *self._next_calls(request), pace=self._pace, chunk=16)
         try:
@@ -48,9 +49,12 @@ class Agent(FakeModel):
             return [use("UseTool", name="EnterWorktree", input={"name": "work"})]
         if PROMPT.search(last):
             return self._write()
+        if _ERRAND in last:
+            return self._run()
         if self._random.random() < 1 / _STEPS_IN_A_TURN or "tool_result" not in last:
             return []
         choices = {self._write: 2, self._edit: 4, self._run: 4, self._commit: 2, self._leave: 1}
+        choices[self._delegate] = _ERRAND not in request.text
         return self._random.choices(list(choices), choices.values())[0]()
 
     def _mark(self):
@@ -63,6 +67,9 @@ class Agent(FakeModel):
     def _edit(self):
         change = {"old_string": LAST_LINE, "new_string": f"{self._mark()}\n{LAST_LINE}"}
         return [use("Read", file_path=NOTES), use("Edit", file_path=NOTES, **change)]
+
+    def _delegate(self):
+        return [use("Agent", description="Help", prompt=_ERRAND)]
 
     def _bash(self, command, **options):
         return [

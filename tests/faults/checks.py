@@ -15,35 +15,33 @@ from roost.app.engine.history import History
 from roost.app.model.request import encode_request
 from roost.app.model.table import ModelTable
 from roost.app.protocol import records as r
-from roost.app.protocol.topics.worktrees import Binding
-from tests.faults.agent import NOTES
 from tests.kit import is_alive
 from tests.kit.strictness import Rejected, check
 
-MARK = re.compile(r"mark-\d+")
+_MARK = re.compile(r"mark-\d+")
+_EDITORS = ("Write", "Edit")
 
 
-def records_of(user):
-    return read_branch(Path(user.row.log)).records
+def logs_of(office):
+    """Subagents' too."""
+    return sorted(office.machine.paths.projects.rglob("*.jsonl"))
 
 
-def finished_calls(user, *tools):
-    """Each as its tool and its mark."""
-    calls = {}
-    for record in records_of(user):
-        if isinstance(record, r.Replied):
-            calls |= {use["id"]: use for use in record.content if use.get("name") in tools}
-        elif isinstance(record, r.CallEnded) and record.outcome == "done" and record.call in calls:
-            yield calls[record.call]["name"], MARK.search(str(calls[record.call]["input"]))[0]
-
-
-def worktree_of(user):
-    return Path(Binding.of(records_of(user)).current.path)
+def finished_edits(office):
+    """Each as its file and its mark."""
+    for log in logs_of(office):
+        calls = {}
+        for record in read_branch(log).records:
+            if isinstance(record, r.Replied):
+                calls |= {use["id"]: use for use in record.content if use.get("name") in _EDITORS}
+            elif isinstance(record, r.CallEnded) and record.call in calls and record.seen:
+                yield Path(record.seen.path), _MARK.search(str(calls[record.call]["input"]))[0]
 
 
 def no_prompt_is_lost(office):
-    for user in office.users:
-        sent = Counter(each.text for each in records_of(user) if isinstance(each, r.Prompted))
+    for user in office.seated:
+        records = read_branch(Path(user.row.log)).records
+        sent = Counter(each.text for each in records if isinstance(each, r.Prompted))
         for prompt in {*user.accepted, *sent}:
             if sent[prompt] != 1:
                 yield f"{prompt} was sent {sent[prompt]} times in {user.row.id}."
@@ -52,13 +50,9 @@ def no_prompt_is_lost(office):
 
 
 def no_edit_is_lost(office):
-    for user in office.users:
-        edits = list(finished_calls(user, "Write", "Edit"))
-        worktree = edits and worktree_of(user)
-        for tool, mark in edits:
-            file = worktree / (NOTES if tool == "Edit" else f"parts/{mark}.txt")
-            if (count := file.read_text().split().count(mark) if file.exists() else 0) != 1:
-                yield f"{mark} is in {file} {count} times."
+    for file, mark in finished_edits(office):
+        if (count := file.read_text().split().count(mark) if file.exists() else 0) != 1:
+            yield f"{mark} is in {file} {count} times."
     if changes := office.machine.repo.git("status", "--porcelain"):
         yield f"The main checkout was changed: {changes}"
 
@@ -71,7 +65,7 @@ def no_command_ran_twice(office):
 
 def every_log_opens(office):
     """A kill may tear a line, but that record never counted, so none is missing."""
-    for log in office.machine.logs:
+    for log in logs_of(office):
         try:
             with closing(History(log, create=False).log):
                 ids = [record.id for record in read_branch(log).records]
@@ -84,16 +78,17 @@ def every_log_opens(office):
 
 def every_history_is_accepted(office):
     yield from (f"A request was rejected: {why}" for why in office.model.rejections)
-    for user in office.users:
-        history = History(Path(user.row.log), create=False)
+    for log in logs_of(office):
+        history = History(log, create=False)
         history.log.close()
+        history.apply(r.TurnEnded("interrupted"))  # As the next worker would, at the latest.
         if history.context.prefix:
             model = ModelTable({}, [], {}).resolve(history.state.configured.model)
             body = encode_request(history.context.prompt(None), model, {}, fast=False)
             try:
                 check(json.loads(body), may_end_with_assistant=True)
             except Rejected as why:
-                yield f"The history of {user.row.id} would be rejected: {why}"
+                yield f"The history in {log} would be rejected: {why}"
 
 
 def no_process_is_left(office):

@@ -12,10 +12,10 @@ from functools import partial
 import psutil
 
 from tests.faults.enclosure import DISK, fill_disk, is_enclosed
+from tests.faults.office import PATIENCE
 from tests.faults.users import new_prompt
 from tests.kit import eventually, fail
 
-PATIENCE = 200
 _EVENTS = ("message_start", "text_delta", "content_block_stop", "message_delta", "message_stop")
 _CUTS = ("reset", "end", "overloaded_error")
 
@@ -78,7 +78,7 @@ class Faults:
         self._undo_later((DISK / ballast).unlink)
 
     def _kill_command_line(self):
-        user, prompt = self._random.choice(self._office.users), new_prompt()
+        user, prompt = self._random.choice(self._office.seated), new_prompt()
         arguments = ("--bg", "-r", user.row.session, prompt, *user.arguments)
         with self._office.machine.start(*arguments) as process:
             with suppress(subprocess.TimeoutExpired):

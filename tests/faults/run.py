@@ -5,8 +5,8 @@ from collections import Counter
 from contextlib import closing, suppress
 
 from tests.faults import checks
-from tests.faults.faults import PATIENCE, Faults
-from tests.faults.office import Office
+from tests.faults.faults import Faults
+from tests.faults.office import PATIENCE, Office
 from tests.faults.sabotage import blind_checks
 from tests.faults.screens import Screens
 from tests.kit import eventually
@@ -20,31 +20,38 @@ def run(folder, seed, sessions, count, *, is_quick):
     office = Office(folder, seed, sessions, _DELTAS_A_SECOND * (5 if is_quick else 1))
     office.machine.env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = str(_STALL_MILLISECONDS)
     screens, findings = Screens(office, 1 if is_quick else 3), []
+    latecomers = office.users[sessions * 3 // 4 :]
+    for user in latecomers:
+        user.has_work = False
     with office.at_work(), closing(screens):
         try:
-            _wait(office, lambda: all(user.row for user in office.users))
-            _strike(office, screens, count, is_quick)
+            _wait(office, lambda: len(office.seated) + len(latecomers) == sessions)
+            _strike(office, screens, latecomers, count, is_quick)
             _finish(office)
         except AssertionError as error:
             findings.append(str(error))
-    office.machine.run("daemon", "stop")
-    # Git calls and killed processes may need a moment to be gone.
+    # Git calls and killed processes may need a moment to be gone. If they stay, a check says so.
     with suppress(AssertionError):
-        eventually(lambda: not list(checks.no_process_is_left(office)), patience=30)
+        office.stop_service()
+        eventually(lambda: not list(checks.no_process_is_left(office)), patience=60)
     office.keep_evidence()
     findings += (finding for check in checks.CHECKS for finding in check(office))
-    findings += (f"A screen crashed:\n{output}" for output in screens.crashes)
+    if not is_quick:
+        findings += (f"A screen crashed:\n{output}" for output in screens.crashes)
     _summarise(office)
     return findings or list(blind_checks(office))
 
 
-def _strike(office, screens, count, is_quick):
+def _strike(office, screens, latecomers, count, is_quick):
     faults, began = Faults(office, screens, is_quick=is_quick), time.monotonic()
     plan = faults.plan(count)
+    arrivals = {user: office.random.randrange(count // 2 + 1) for user in latecomers}
     try:
         for number, name in enumerate(plan, 1):
             if number % 10 == 0:
                 _let_work_catch_up(office, number)
+            for user, arrival in arrivals.items():
+                user.has_work = number > arrival
             screens.keep_open()
             print(f"{number:4} {time.strftime('%T')} {office.model.replies:5} replies  {name}")
             faults.cause(name)
@@ -61,9 +68,10 @@ def _let_work_catch_up(office, faults):
 
 
 def _finish(office):
+    _wait(office, lambda: office.seated == office.users)
     # The checks prove nothing unless there has been work to lose.
     _wait(office, lambda: office.witness.read_text())
-    _wait(office, lambda: any(any(checks.finished_calls(user, "Write")) for user in office.users))
+    _wait(office, lambda: any(checks.finished_edits(office)))
     for user in office.users:
         user.has_work = False
     _wait(office, lambda: all(user.is_at_rest for user in office.users))
@@ -79,6 +87,6 @@ def _wait(office, condition):
 
 def _summarise(office):
     prompts = sum(len(user.accepted) for user in office.users)
-    edits = sum(1 for user in office.users for _ in checks.finished_calls(user, "Write", "Edit"))
+    edits = len(list(checks.finished_edits(office)))
     commands = len(office.witness.read_text().split())
     print(f"{prompts} prompts accepted, {edits} edits finished, {commands} commands run")

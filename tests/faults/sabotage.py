@@ -1,11 +1,9 @@
 """Doing the harm that each check looks for, to show that it can fail."""
 
 import subprocess
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 from tests.faults import checks
-from tests.faults.checks import finished_calls, worktree_of
 
 
 def blind_checks(office):
@@ -24,18 +22,20 @@ def _changed(file, change):
     file.write_bytes(was)
 
 
-def _in_a_log(old, new):
+def _in_the_logs(old, new):
+    @contextmanager
     def harm(office):
-        logs = (Path(user.row.log) for user in office.users)
-        log = next(log for log in logs if old in log.read_bytes())
-        return _changed(log, lambda data: data.replace(old, new))
+        with ExitStack() as stack:
+            for log in checks.logs_of(office):
+                stack.enter_context(_changed(log, lambda data: data.replace(old, new)))
+            yield
 
     return harm
 
 
 def _undo_an_edit(office):
-    user, mark = next((u, mark) for u in office.users for _, mark in finished_calls(u, "Write"))
-    return _changed(worktree_of(user) / f"parts/{mark}.txt", lambda data: b"")
+    file, mark = next(checks.finished_edits(office))
+    return _changed(file, lambda data: data.replace(mark.encode(), b""))
 
 
 @contextmanager
@@ -52,11 +52,11 @@ def _leave_a_lock(office):
 
 
 _HARM = {
-    checks.no_prompt_is_lost: _in_a_log(b'"prompt.sent"', b'"prompt.lost"'),
+    checks.no_prompt_is_lost: _in_the_logs(b'"prompt.sent"', b'"prompt.lost"'),
     checks.no_edit_is_lost: _undo_an_edit,
     checks.no_command_ran_twice: lambda office: _changed(office.witness, lambda data: data * 2),
-    checks.every_log_opens: _in_a_log(b'{"type":"session.started"', b"\0"),
-    checks.every_history_is_accepted: _in_a_log(b"Created parts/", b"Created other/"),
+    checks.every_log_opens: _in_the_logs(b'{"type":"session.started"', b"\0"),
+    checks.every_history_is_accepted: _in_the_logs(b'"signature":"', b'"signature":"x'),
     checks.no_process_is_left: _leave_a_process,
     checks.no_git_lock_is_left: _leave_a_lock,
 }

@@ -31,7 +31,7 @@ class Screens:
         if kind == "list":
             return office.machine.terminal("agents", size=(160, 50))
         flags = ["--ax-screen-reader"] * (kind == "screen reader")
-        return office.machine.terminal("attach", office.random.choice(office.users).row.id, *flags)
+        return office.machine.terminal("attach", office.random.choice(office.seated).row.id, *flags)
 
     def _close(self, terminal):
         terminal.process.kill()

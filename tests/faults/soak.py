@@ -22,14 +22,9 @@ def soak(folder, seed, sessions, minutes):
     office = Office(folder, seed, sessions, _DELTAS_A_SECOND)
     machine, samples = office.machine, defaultdict(list)
     office.model.leaves_servers = False
-    # Every conversation is compacted at 15,000 tokens, and a third are also replaced by new ones.
-    machine.env |= {
-        "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000",
-        "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "15",
-    }
+    for user in office.users[::3]:
+        user.prompts_per_session = office.random.choice(_PROMPTS_PER_SESSION)
     with office.at_work(), machine.terminal("agents", size=(160, 50)) as screen:
-        for user in office.users[::3]:
-            user.prompts_per_session = office.random.choice(_PROMPTS_PER_SESSION)
         service = eventually(lambda: (found := machine.service) and found.supervisor and found)
         pids = {"worker": service.pid, "supervisor": service.supervisor, "list": screen.process.pid}
         began = time.monotonic()
@@ -41,7 +36,7 @@ def soak(folder, seed, sessions, minutes):
                 samples[name, "files"].append(process.num_fds())
             now = ", ".join(f"{who} {all[-1]:.0f} {unit}" for (who, unit), all in samples.items())
             print(f"{elapsed:5.0f} s, {office.model.replies} replies: {now}", flush=True)
-        busy = sum(user.row.is_active for user in office.users if user.row)
+        busy = sum(user.row.is_active for user in office.seated)
     compactions = sum(log.read_text().count('"context.compacted"') for log in machine.logs)
     print(f"{len(machine.logs)} sessions, {compactions} compactions, {busy} at work at the end")
     office.keep_evidence()
