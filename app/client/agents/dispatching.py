@@ -168,10 +168,10 @@ class Dispatcher:
             return ""
         return await self._service.request(Revive(self.launch, picked.item.id))
 
-    async def _show_spending(self, _: str) -> None:
+    async def _show_spending(self, _: str) -> str:
         from roost.app.client.commands.spending import show_spending
 
-        await show_spending(self._front_end, self.launch.paths)
+        return await show_spending(self._front_end, self.launch.paths)
 
     async def _log_in(self, _: str) -> str:
         return "Logged in." if await log_in(self.launch, self._front_end, "Log in") else ""
