@@ -1,7 +1,9 @@
 """A session's log: append-only JSON Lines, with one writer."""
 
 import asyncio
+import fcntl
 import os
+import sys
 import time
 from array import array
 from contextlib import suppress
@@ -27,6 +29,15 @@ class LogError(RoostError):
 def line_start(kind: type[Record]) -> bytes:
     """How such a record's line begins, so that it can be found without decoding the others."""
     return f'{{"type":"{kind.__struct_config__.tag}"'.encode()
+
+
+def _flush_to_disk(descriptor: int) -> None:
+    # On macOS, `fsync` leaves the data in the drive's cache. Not every file system can do more.
+    if sys.platform == "darwin":
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 class Log:
@@ -118,7 +129,7 @@ class Log:
             if self._is_dirty:
                 self._is_dirty = False
                 try:
-                    await asyncio.to_thread(os.fsync, self._descriptor)
+                    await asyncio.to_thread(_flush_to_disk, self._descriptor)
                 except OSError as error:
                     raise LogError(
                         f"Cannot save the session log {self.path}: {error.strerror}."

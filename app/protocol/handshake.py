@@ -66,23 +66,25 @@ def _newest_file(folder: str) -> int:
 
 
 def is_same_user(connection: socket.socket) -> bool:
-    return _credentials(connection)[1] == os.getuid()
+    if sys.platform == "linux":
+        _, uid = _pid_and_uid(connection)
+    else:
+        # LOCAL_PEERCRED gives a struct xucred, which starts with a version and the uid.
+        _, uid = struct.unpack_from("II", connection.getsockopt(0, socket.LOCAL_PEERCRED, 76))
+    return uid == os.getuid()
 
 
 def peer_pid(connection: socket.socket) -> int | None:
     try:
-        return _credentials(connection)[0]
+        if sys.platform == "linux":
+            return _pid_and_uid(connection)[0]
+        return connection.getsockopt(0, _LOCAL_PEERPID)
     except OSError:
         return None
 
 
-def _credentials(connection: socket.socket) -> tuple[int, int]:
-    if sys.platform == "linux":
-        pid, uid, _ = struct.unpack(
-            "iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        )
-    else:
-        # LOCAL_PEERCRED gives a struct xucred, which starts with a version and the uid.
-        _, uid = struct.unpack_from("II", connection.getsockopt(0, socket.LOCAL_PEERCRED, 76))
-        pid = connection.getsockopt(0, _LOCAL_PEERPID)
-    return pid, uid
+if sys.platform == "linux":
+
+    def _pid_and_uid(connection: socket.socket) -> tuple[int, int]:
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        return struct.unpack_from("iI", credentials)

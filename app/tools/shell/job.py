@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,6 +20,8 @@ _TAIL = 4_000
 OUTPUT_KEPT = 64 * MIB
 OUTPUT_LIMIT = 5_000_000_000
 OUTPUT_LOST = "Some of its output could not be saved; the disk may be full"
+# /bin/sh on macOS is bash 3.2, which does not count in the blocks that POSIX asks for.
+_ULIMIT_BLOCK = 1024 if sys.platform == "darwin" else 512
 # The wrapper gets the job's folder, two limits and the program.
 # It waits for a line on stdin, so that nothing
 # runs until its pid is on disk. `cat` dies at the file size limit; `head` then counts what is
@@ -64,7 +67,7 @@ class Job:
         make_private_folder(folder)
         (folder / "command").write_text(command, "utf-8")
         (folder / "status").write_text("    ")
-        limits = (str(OUTPUT_KEPT // 512), str(OUTPUT_LIMIT - OUTPUT_KEPT))
+        limits = (str(OUTPUT_KEPT // _ULIMIT_BLOCK), str(OUTPUT_LIMIT - OUTPUT_KEPT))
         child = subprocess.Popen(
             ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, *limits, *program],
             stdin=subprocess.PIPE,
