@@ -38,12 +38,16 @@ class Radar:
         self._roster = roster
         self._comparers: dict[Path, Comparer] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._waiting: dict[tuple[str, str], asyncio.Task[str | None]] = {}
         # It takes one of git's threads at most, so that turns always find another.
         self._one_at_a_time = asyncio.Lock()
 
     def scan(self, session: str, worktree: Worktree, launch: Launch) -> asyncio.Task[str | None]:
         """Look at a worktree anew. The task gives a message if the radar cannot work."""
-        return self._start(self._scan(session, worktree, launch))
+        # Turns can end faster than they are scanned, and one that has yet to begin serves for all.
+        if (key := (session, worktree.path)) not in self._waiting:
+            self._waiting[key] = self._start(self._scan(session, worktree, launch))
+        return self._waiting[key]
 
     def forget(self, session: str, launch: Launch | None) -> None:
         """A row is about to go, or has left its worktree."""
@@ -75,6 +79,7 @@ class Radar:
         return task
 
     async def _scan(self, session: str, worktree: Worktree, launch: Launch) -> None:
+        del self._waiting[session, worktree.path]
         repository = ownership.repository_of(worktree, launch)
         if branch := await bases.base_branch_of(worktree, repository):
             checkout, ref = Checkout.of(worktree, launch), f"radar/{session}/{branch}"

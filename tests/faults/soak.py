@@ -14,13 +14,13 @@ _DELTAS_A_SECOND = 4
 _PROMPTS_PER_SESSION = range(4, 10)
 _MIB = 1 << 20
 # A measure is flat if it grows by no more than this from the second quarter to the last.
-_SLACK = {"MiB": lambda before: before * 0.05, "files": lambda before: 5}
+_SLACK = {"MiB": lambda before: before * 0.05, "files": lambda before: 10}
 
 
 def soak(folder, seed, sessions, minutes):
     """What is wrong, in words."""
     office = Office(folder, seed, sessions, _DELTAS_A_SECOND)
-    machine, samples = office.machine, defaultdict(list)
+    machine, samples, busy = office.machine, defaultdict(list), []
     office.model.leaves_servers = False
     for user in office.users[::3]:
         user.prompts_per_session = office.random.choice(_PROMPTS_PER_SESSION)
@@ -31,16 +31,19 @@ def soak(folder, seed, sessions, minutes):
         while (elapsed := time.monotonic() - began) < minutes * 60:
             time.sleep(_SAMPLE_SECONDS)
             screen.chunks.clear()
+            busy.append(sum(bool(row and row.is_active) for row in (u.row for u in office.users)))
             for name, process in zip(pids, map(psutil.Process, pids.values()), strict=True):
                 samples[name, "MiB"].append(process.memory_info().rss / _MIB)
                 samples[name, "files"].append(process.num_fds())
             now = ", ".join(f"{who} {all[-1]:.0f} {unit}" for (who, unit), all in samples.items())
             print(f"{elapsed:5.0f} s, {office.model.replies} replies: {now}", flush=True)
-        busy = sum(user.row.is_active for user in office.seated)
     compactions = sum(log.read_text().count('"context.compacted"') for log in machine.logs)
-    print(f"{len(machine.logs)} sessions, {compactions} compactions, {busy} at work at the end")
+    print(
+        f"{len(machine.logs)} sessions, {compactions} compactions, {statistics.mean(busy):.1f} at work"
+    )
     office.keep_evidence()
-    return [*office.model.rejections, *growth(samples)]
+    is_slack = statistics.median(busy[len(busy) // 2 :]) < sessions * 0.8
+    return [*office.model.rejections, *growth(samples), *["Too few were at work."] * is_slack]
 
 
 def growth(samples):

@@ -2,8 +2,10 @@
 
 import itertools
 import random
+import re
 import threading
 from contextlib import closing, suppress
+from functools import partial
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.config.errors import RoostError
@@ -17,6 +19,7 @@ from roost.app.protocol.wire import Disconnected
 _LOOK_SECONDS = 0.4
 _PATIENCE = 15
 """Seconds until a user who gets no answer tries another terminal."""
+_CONSENT = re.compile(r"--discard-unpushed (\S+)(?: --force-remove-worktree (\S+))?")
 _numbers = itertools.count(1)
 
 
@@ -93,7 +96,12 @@ class User(threading.Thread):
     def _go_on(self, link):
         if len(self.accepted) < (self.prompts_per_session or float("inf")):
             self._prompt(link)
-        elif link.request(f.DeleteRow(self.row.id, self._launch)).is_deleted:
+            return
+        delete = partial(f.DeleteRow, self.row.id, self._launch, False)
+        outcome = link.request(delete())
+        if consent := _CONSENT.search(outcome.message):
+            outcome = link.request(delete(*consent.groups()))
+        if outcome.is_deleted:
             self.row, self.accepted = None, []
 
     def _prompt(self, link):
