@@ -23,12 +23,16 @@ class Hunk(Struct, frozen=True):
     """Each starts with a space, `+` or `-`."""
 
 
-class Diff(Struct, frozen=True, tag="diff"):
+class Diff(Struct, frozen=True, tag="diff", omit_defaults=True):
     path: str
     hunks: tuple[Hunk, ...]
+    more_added: int = 0
+    more_removed: int = 0
+    """Lines beyond the hunks, which end early if the change is huge."""
 
     def count(self, sign: str) -> int:
-        return sum(line[0] == sign for hunk in self.hunks for line in hunk.lines)
+        more = self.more_added if sign == "+" else self.more_removed
+        return more + sum(line[0] == sign for hunk in self.hunks for line in hunk.lines)
 
 
 class Table(Struct, frozen=True, tag="table"):

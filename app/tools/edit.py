@@ -65,7 +65,8 @@ class Edit(FileChange, frozen=True):
     def _replace(self, text: str) -> tuple[str, int]:
         """Read hides carriage returns, so a newline matches either ending and takes the file's."""
         if "\r\n" not in text:
-            return text.replace(self.old_string, self.new_string), text.count(self.old_string)
+            around = text.split(self.old_string)
+            return self.new_string.join(around), len(around) - 1
         old_lines, new_lines = (re.split(r"\r?\n", s) for s in (self.old_string, self.new_string))
 
         def replacement(match: re.Match[str]) -> str:
