@@ -10,6 +10,7 @@ from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("long", deadline=None, database=None, max_examples=5000)
 settings.load_profile("seeded")
 
 SVGImageExtension.file_extension = "svg"

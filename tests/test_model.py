@@ -5,14 +5,10 @@ import subprocess
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 from roost.app.model import receive
 from roost.app.model.route import route_to
-from roost.app.model.stream import ReplyReader
-from roost.app.model.table import Model
 from tests.kit import call, eventually, fail, needs, reply, say, text, thinking, use
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import KEY
@@ -388,30 +384,6 @@ def test_a_local_server_is_never_sent_more_than_it_can_hold(roost, model, home):
     )
     assert "context holds 4,096" in roost.run("-p", stdin="word " * 5000).stderr
     assert not model.requests
-
-
-@given(
-    st.text(min_size=1).filter(str.strip),
-    st.lists(st.integers(0, 2000)),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_any_chunking_of_a_stream_gives_the_same_reply(words, cuts, newline):
-    events = [
-        {"type": "content_block_start", "index": 0, "content_block": text("")},
-        *(
-            {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": c}}
-            for c in words
-        ),
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_stop"},
-    ]
-    data = "".join(
-        f"data: {json.dumps(e, ensure_ascii=False)}{newline * 2}" for e in events
-    ).encode()
-    reader, bounds = ReplyReader(Model("any"), lambda *_: None, print), [0, *sorted(cuts), None]
-    for start, end in pairwise(bounds):
-        reader.feed(data[start:end])
-    assert (reader.reply().text, reader.reply().stop_reason) == (words, "end_turn")
 
 
 def test_the_fake_rejects_what_the_api_would(roost, model):

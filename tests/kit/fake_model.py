@@ -164,10 +164,7 @@ class Handler(BaseHTTPRequestHandler):
         for index, block in enumerate(blocks):
             if block["type"] == "tool_use":
                 block["id"] = f"toolu_{next(self.server.ids):04}"
-            start, deltas = _in_deltas(block, reply.chunk, signer.signature)
-            yield {"type": "content_block_start", "index": index, "content_block": start}
-            yield from ({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)
-            yield {"type": "content_block_stop", "index": index}
+            yield from events_of(index, block, reply.chunk, signer.signature)
             if "thinking" not in block["type"]:
                 signer.add("assistant", block)
         stop = reply.stop or (
@@ -219,6 +216,13 @@ class Handler(BaseHTTPRequestHandler):
 
 def _encode(event):
     return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+
+
+def events_of(index, block, size, signature=""):
+    start, deltas = _in_deltas(block, size, signature)
+    yield {"type": "content_block_start", "index": index, "content_block": start}
+    yield from ({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)
+    yield {"type": "content_block_stop", "index": index}
 
 
 def _in_deltas(block, size, signature):
