@@ -12,7 +12,7 @@ from roost.app.model.failures import Kind, ModelError, api_failure
 from roost.app.model.table import Model
 from roost.app.protocol.events import StreamKind
 from roost.app.protocol.records import Block
-from roost.app.protocol.usage import Spend
+from roost.app.protocol.usage import Spend, Usage
 
 CUT_OFF = "cut_off"
 """The stop reason of a reply whose stream broke after something useful had arrived."""
@@ -43,6 +43,26 @@ class Reply:
         return "".join(block["text"] for block in self.content if block["type"] == "text")
 
 
+class _Start(msgspec.Struct):
+    """What Roost relies on in a block. Gateways get these wrong, or send null for nothing."""
+
+    type: str
+    text: str | None = None
+    thinking: str | None = None
+    signature: str | None = None
+
+
+class _CallStart(_Start, kw_only=True):
+    id: str
+    name: str
+    input: dict[str, Any] | None = None
+
+
+class _Ending(msgspec.Struct):
+    stop_reason: str | None = None
+    stop_details: dict[str, Any] | None = None
+
+
 @dataclass
 class _OpenBlock:
     block: Block
@@ -53,7 +73,9 @@ class _OpenBlock:
         """None for a tool call whose input did not all arrive."""
         block = dict(self.block)
         for name, pieces in self.pieces.items():
-            block[name] = block.get(name, "") + "".join(pieces)
+            block[name] = (block.get(name) or "") + "".join(pieces)
+        if block["type"] == "tool_use":
+            block["input"] = block.get("input") or {}
         if arguments := block.pop("partial_json", "").strip():
             try:
                 block["input"] = msgspec.json.decode(arguments, type=dict)
@@ -96,7 +118,7 @@ class ReplyReader:
             return
         *lines, self._rest = self._rest.split(b"\n")
         for line in lines:
-            if line.startswith(b"data:") and not self.is_complete:
+            if line.startswith(b"data:") and line[5:].strip() and not self.is_complete:
                 try:
                     self._apply(msgspec.json.decode(line[5:]))
                 except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -113,6 +135,7 @@ class ReplyReader:
                 self._extend(event["index"], event["delta"])
             case "content_block_start":
                 block = event["content_block"]
+                msgspec.convert(block, _CallStart if block["type"] == "tool_use" else _Start)
                 self._blocks[event["index"]] = _OpenBlock(block)
                 if block["type"] == "tool_use":
                     self._on_call(block["name"])
@@ -121,6 +144,7 @@ class ReplyReader:
             case "message_start":
                 self._count(event["message"].get("usage"))
             case "message_delta":
+                msgspec.convert(event["delta"], _Ending)
                 self._ending |= event["delta"]
                 self._count(event.get("usage"))
             case "message_stop":
@@ -132,6 +156,8 @@ class ReplyReader:
         self.deltas += 1
         block = self._blocks[index]
         if name := _FIELD_OF_DELTA.get(delta["type"]):
+            if not isinstance(delta[name], str):
+                raise TypeError
             block.pieces.setdefault(name, []).append(delta[name])
             if name == "text" or name == "thinking":
                 self._on_text(index, "text" if name == "text" else "thinking", delta[name])
@@ -139,7 +165,9 @@ class ReplyReader:
             block.block["citations"] = [*(block.block.get("citations") or ()), delta["citation"]]
 
     def _count(self, usage: dict[str, Any] | None) -> None:
-        self._usage |= {key: value for key, value in (usage or {}).items() if value is not None}
+        given = {key: value for key, value in (usage or {}).items() if value is not None}
+        msgspec.convert(msgspec.structs.asdict(spend_of(self._model, given).usage), Usage)
+        self._usage |= given
 
     def reply(self, *, keep_unfinished_text: bool = False) -> Reply:
         """What has arrived, less everything that the API would refuse to be sent back."""
@@ -152,7 +180,7 @@ class ReplyReader:
         for open_block in blocks:
             block, kind = open_block.assemble(), open_block.block["type"]
             if block and (open_block.finished or (keep_unfinished_text and kind == "text")):
-                if kind != "text" or block["text"].strip():
+                if kind != "text" or (block.get("text") or "").strip():
                     content.append(block)
             elif reason in ("end_turn", "tool_use"):
                 reason = CUT_OFF

@@ -87,6 +87,8 @@ def _problem_with(rule: Rule) -> str | None:
         return "An allow rule names one tool, or the tools of one MCP server."
     if not rule.specifier:
         return None
+    if "\0" in rule.specifier:
+        return "No path or command holds a null character."
     if parameter and parameter[0] == _MAIN_FIELDS.get(tool):
         return f"Leave out {parameter[0] + ':'!r}."
     if tool == "WebFetch" and not (parameter and parameter[1]):
