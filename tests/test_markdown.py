@@ -60,10 +60,36 @@ def render(source, width=60):
 
 @given(DOCUMENTS, st.lists(st.integers(0, 12_000)))
 def test_any_chunking_gives_the_same_pieces(source, cuts):
-    splitter = Splitter()
+    splitter, whole = Splitter(), Splitter().split(source)
     for cut in sorted(cuts):
-        splitter.split(source[:cut])
-    assert splitter.split(source) == Splitter().split(source)
+        *settled, _ = splitter.split(source[:cut])
+        assert settled == whole[: len(settled)]
+    assert splitter.split(source) == whole
+
+
+BLOCKS = st.sampled_from(
+    [
+        "# Title",
+        "Some **bold** and `code`,\non two lines.",
+        "- one\n- two\n  - nested",
+        "1. one\n\n   more\n2. two",
+        "1. Run:\n   ```sh\n   make\n\n   - test\n   ```",
+        "```python\nx = 1\n\n# no title\n```",
+        "````\n```\n\n*inner*\n```\n````",
+        "~~~\n" + "*x*\n\n" * 20 + "~~~",
+        "> quote\n>\n> - item",
+        "| a | b |\n|---|---|\n| 1 | 2 |",
+        "    *code*\n\n    more",
+        "Title\n=====",
+    ]
+)
+
+
+@given(st.lists(BLOCKS, max_size=10), st.sampled_from(["\n\n", "\n\n\n", "\r\n\r\n"]))
+def test_the_pieces_read_as_the_whole_would(blocks, gap):
+    whole = Markdown(Piece(source := gap.join(blocks))).rows(60, PALETTES["dark"])
+    lines = ("".join(segment.text for segment in row.segments).rstrip() for row in whole)
+    assert [*filter(None, render(source))] == [*filter(None, lines)]
 
 
 @given(DOCUMENTS, st.integers(30, 120))

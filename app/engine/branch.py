@@ -1,6 +1,7 @@
 """Reading the part of a log that counts. A rewind leaves the rest behind."""
 
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -60,11 +61,13 @@ def _read(path: Path) -> Branch:
     with path.open("rb") as file:
         for number, data in enumerate(file, 1):
             branch.is_torn = not data.endswith(b"\n")
+            if number == 1 and data.startswith(BOM_UTF8):
+                data, start = data.removeprefix(BOM_UTF8), len(BOM_UTF8)
             try:
                 event = decode_event(data)
                 record = event if isinstance(event, Record) else None
                 links = record or msgspec.json.decode(data, type=_Links)
-            except ValueError:
+            except (ValueError, RecursionError):
                 branch.damaged_lines += [number] * bool(data.strip())
             else:
                 # Ids only grow, so a record whose parent was lost follows the one before that.

@@ -51,6 +51,11 @@ class PathPattern(NamedTuple):
     pattern: str
     clue: str
     """Text that every match holds, which spares compiling most patterns."""
+    is_folded: bool
+
+    def covers(self, path: str, folded_path: str) -> bool:
+        seen = folded_path if self.is_folded else path
+        return self.clue in seen and self.matches(seen)
 
     def matches(self, path: str) -> bool:
         """A folder's `path` ends in a slash."""
@@ -62,10 +67,7 @@ class PathPattern(NamedTuple):
 def path_patterns(
     specifier: str, *, root: Path, anchor: Path, home: Path, restricts: bool
 ) -> Iterator[PathPattern]:
-    """A rule that `restricts` is read as widely as it could have been meant.
-
-    Its patterns are `folded`, and are for folded paths.
-    """
+    """A rule that `restricts` is read as widely as it could have been meant."""
     bases = {"//": Path("/"), "~/": home, "/": anchor}
     if prefix := next(filter(specifier.startswith, bases), None):
         base, pattern = bases[prefix], specifier.removeprefix(prefix)
@@ -85,11 +87,13 @@ def _anchored(base: Path, pattern: str, restricts: bool) -> Iterator[PathPattern
     folder = os.path.normpath(base.joinpath(*literal))
     # A denied folder is denied by its real name too.
     for name in {folder, os.path.realpath(folder)} if restricts else (folder,):
-        start, end = f"{name.rstrip('/')}/", rest
-        if restricts:
-            start, end = folded(start), folded(end)
-        clue = max(_SPECIAL.split(end.strip()), key=len) or start[:-1]
-        yield PathPattern(start, end, clue)
+        # Folded, a class such as `[!a-z]` would miss the capitals that it was written for.
+        for is_folded in {restricts, restricts and "[" not in rest}:
+            start, end = f"{name.rstrip('/')}/", rest
+            if is_folded:
+                start, end = folded(start), folded(end)
+            clue = max(_SPECIAL.split(end.strip()), key=len) or start[:-1]
+            yield PathPattern(start, end, clue, is_folded)
 
 
 @lru_cache(maxsize=1024)

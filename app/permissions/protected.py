@@ -1,5 +1,6 @@
 """Files that get to run code or change what Roost allows, so writing one always asks."""
 
+import os
 from itertools import pairwise
 from pathlib import Path
 
@@ -35,9 +36,16 @@ def is_protected(path: Path, paths: Paths) -> bool:
     homes = f"{folded(paths.roost)}/", f"{folded(paths.claude)}/"
     if parts[-1] in _FILES or f"{name}/".startswith(homes):
         return True
-    return any(
+    return _is_linked_dotfile(path, paths) or any(
         part in _FOLDERS
         or (part in CONFIG_FOLDERS and following != "worktrees")
         or (part, following) in _PAIRS
         for part, following in pairwise([*parts, ""])
     )
+
+
+def _is_linked_dotfile(path: Path, paths: Paths) -> bool:
+    """People keep these in a repository under other names, and link to them."""
+    own = (paths.claude, paths.claude / "settings.json", paths.settings)
+    links = filter(os.path.islink, map(str, (*own, *(f"{paths.home}/{name}" for name in _FILES))))
+    return any(path.is_relative_to(os.path.realpath(link)) for link in links)

@@ -84,9 +84,9 @@ class Rulebook:
                     restricts=behavior != "allow",
                 )
             ]
-        seen = path if behavior == "allow" else folded(path)
+        folded_path = folded(path)
         for pattern, rule in self._paths[key]:
-            if pattern.clue in seen and pattern.matches(seen):
+            if pattern.covers(path, folded_path):
                 return rule
         return None
 

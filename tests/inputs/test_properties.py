@@ -49,16 +49,15 @@ def prompts_in(path, *more):
     return found
 
 
-@given(st.lists(WORDS, min_size=1, max_size=6), st.data())
-def test_a_log_cut_anywhere_and_littered_gives_every_whole_record(path, prompts, data):
+@given(st.lists(WORDS, min_size=1, max_size=6), st.integers(0, 600), st.data())
+def test_a_log_cut_anywhere_and_littered_gives_every_whole_record(path, prompts, cut, data):
     path.unlink(missing_ok=True)
     prompts_in(path, *prompts)
     whole = path.read_bytes()
-    cut = data.draw(st.integers(0, len(whole)))
     kept = prompts[: whole[: cut + 1].count(b"\n")]
     lines = whole[:cut].split(b"\n")
     for junk in data.draw(st.lists(JUNK, max_size=3)):
-        lines.insert(data.draw(st.integers(0, len(lines))), junk)
+        lines.insert(data.draw(st.integers(0, 7)), junk)
     start, ending = data.draw(st.sampled_from([(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")]))
     path.write_bytes(start + ending.join(lines))
 
@@ -139,6 +138,7 @@ def test_a_server_that_gets_any_field_wrong_causes_no_internal_error(blocks, whi
     holder.pop(key) if wrong is ... else holder.update({key: wrong})
     with suppress(ModelError):
         reply, _ = read(bytes_of(events))
+        assert isinstance(reply.stop_reason, str) and isinstance(reply.spend.usage.sent, int)
         for block in reply.content:
             if block["type"] == "tool_use":
                 assert [type(block[key]) for key in ("id", "name", "input")] == [str, str, dict]

@@ -98,6 +98,6 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
         for folder, inner, files in os.walk(top):
             inner[:] = set(inner) - _NOT_SEARCHED
             for name in (*files, *(f"{name}/" for name in inner)):
-                path = folded(f"{folder}/{name}")
-                if any(pattern.clue in path and pattern.matches(path) for pattern in wild):
+                folded_path = folded(path := f"{folder}/{name}")
+                if any(pattern.covers(path, folded_path) for pattern in wild):
                     yield Path(folder, name).resolve()
