@@ -118,8 +118,9 @@ def test_long_blocks_are_cut_small_without_showing_it():
         + "".join(f"     {n}. *deep*\n" for n in range(1, 300))
         + "10. next",
         "    indented code\n" * 300,
+        ("1. top\n" + "   1. inner\n" * 7) * 9,
     ],
-    ids=["code in a list", "code as an item", "nested lists", "indented code"],
+    ids=["code in a list", "code as an item", "nested lists", "indented code", "all ones"],
 )
 def test_so_are_long_blocks_inside_others(source):
     assert max(piece.source.count("\n") for piece in Splitter().split(source)) <= 125

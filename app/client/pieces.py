@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 _FENCE = re.compile(r"( *(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})")
-_LIST_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) ")
+_LIST_ITEM = re.compile(r" *(?:[-*+]|[0-9]{1,9}[.)]) ")
 _MARGIN = re.compile(r"[ >]*")
 _TABLE_RULE = re.compile(r"\|? *:?-+:? *\|[ :|-]*")
 # From best to worst: before a sentence, before a word that is no markup, and after any space.
@@ -25,6 +25,8 @@ class Piece(NamedTuple):
     """How many list items it opens again, whose markers have already been shown."""
     continues: bool = False
     """It starts in the middle of a line."""
+    numbers: tuple[int, ...] = ()
+    """Of the items that it starts in, outermost first. A list may give them all as `1.`."""
 
 
 class Splitter:
@@ -37,6 +39,7 @@ class Splitter:
         self._table_head: list[str] = []
         self._items: list[str] = []
         """The indented markers of the list items that are open, outermost first."""
+        self._numbers: list[int] = []
         self._margin: str | None = None
         """What goes before the rest of a line that has been cut."""
 
@@ -67,8 +70,10 @@ class Splitter:
 
     def _before_prose(self, line: str) -> None:
         indent, last = len(line) - len(line.lstrip(" ")), self._lines[-1] if self._lines else ""
-        self._items = [marker for marker in self._items if len(marker) <= indent]
+        was_open = self._items
+        self._items = [marker for marker in was_open if len(marker) <= indent]
         item = None if self._is_code(indent) else _LIST_ITEM.match(line)
+        self._count(item[0] if item and not self._table_head else "", was_open)
         if self._table_head:
             if len(self._lines) >= _TOO_LONG:
                 self._cut(self._table_head)
@@ -81,6 +86,13 @@ class Splitter:
             self._items.append(item[0])
         elif self._is_too_long or (self._lines and not (indent or last.strip())):
             self._cut([], is_joined=bool(last.strip()))
+
+    def _count(self, marker: str, was_open: list[str]) -> None:
+        depth = len(self._items)
+        ended, self._numbers = self._numbers[depth:], self._numbers[:depth]
+        if marker:
+            is_next = ended and was_open[depth][-2] == marker[-2]
+            self._numbers.append(ended[0] + 1 if is_next else int(marker[:-2].strip() or 0))
 
     def _before_code(self, line: str, fence: re.Match[str]) -> None:
         indent, marks = len(fence[1]), fence[2]
@@ -126,7 +138,7 @@ class Splitter:
 
     def _cut(self, reopening: list[str], *, is_joined: bool = False) -> None:
         self._done.append(self._ending_with())
-        self._open = Piece("", is_joined, len(self._items))
+        self._open = Piece("", is_joined, len(self._items), numbers=tuple(self._numbers))
         self._lines = [*self._items, *reopening]
 
     def _ending_with(self, *partial: str) -> Piece:

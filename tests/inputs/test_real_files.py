@@ -143,14 +143,14 @@ def test_a_linked_home_and_linked_dotfiles_work_like_plain_ones(roost, model, ho
     roost.env["HOME"], roost.directory = str(link), link / "project"
     rules = {"allow": ["Edit(~/notes/**)", f"Edit(/{link}/plans/**)"], "deny": ["Read(~/secret)"]}
     home.write("dotfiles/claude/settings.json", {"permissions": rules})
-    home.write("dotfiles/claude/skills/menu/SKILL.md", "Body")
-    home.write("dotfiles/claude/skills/menu/more.md", "More")
+    notes = f"projects/{roost.paths.sessions_of(roost.repo.path).name}/memory/more.md"
+    home.write(f"dotfiles/claude/{notes}", "More")
     home.write("dotfiles/tone.md", "Be brief.")
     home.write("secret", "x")
     (home / ".claude").symlink_to("dotfiles/claude")
     (home / ".claude/CLAUDE.md").symlink_to(home.write("dotfiles/agents.md", "See @tone.md"))
     results = roost.perform(
-        call("Read", file_path=f"{link}/.claude/skills/menu/more.md"),
+        call("Read", file_path=f"{link}/.claude/{notes}"),
         call("Write", file_path=f"{link}/notes/a", content=""),
         call("Write", file_path="~/plans/a", content=""),
         call("Write", file_path=f"{link}/project/a", content=""),

@@ -120,7 +120,9 @@ class _Renderer:
             if child.token.type == "paragraph_open"
         )
         rows: list[Row] = []
-        for number, item in enumerate(node.children, int(node.token.attrs.get("start", 1))):
+        first, *inner = start.numbers or [int(node.token.attrs.get("start", 1))]
+        start = start._replace(numbers=tuple(inner))
+        for number, item in enumerate(node.children, first):
             marker = f"{number}. " if is_ordered else "• "
             if start.depth:
                 marker, start = " " * len(marker), start._replace(depth=start.depth - 1)

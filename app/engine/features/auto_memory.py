@@ -35,4 +35,5 @@ class AutoMemory(Feature):
         places = policy.places
         is_too_wide = any(is_within(p, notes.folder) for p in (places.root, places.paths.home))
         own = [] if is_too_wide else [notes.folder]
-        return with_places(policy, readable=filter(None, [notes.inherited]), own=own)
+        older = [notes.inherited.parent.resolve() / notes.inherited.name] if notes.inherited else []
+        return with_places(policy, readable=older, own=own)
