@@ -38,7 +38,7 @@ class Faults:
             "screen paused": (5, partial(self._pause, screens.pick)),
             "screen hung": (2, partial(_send, signal.SIGSTOP, screens.pick)),
             "command line killed": (5, self._kill_command_line),
-            "stream cut": (22, self._cut_stream),
+            "stream cut": (23, self._cut_stream),
             "stream stalled": (12, self._stall_stream),
             "request refused": (7, self._refuse_request),
             "disk full": (10, self._fill_disk),
@@ -46,9 +46,9 @@ class Faults:
         """By name, how many in a hundred are of that kind, and how to cause one."""
         if not is_quick:
             self.kinds |= {
-                "worker hung": (0.6, partial(_hang, worker)),
-                "worker hung, supervisor killed": (0.6, partial(_hang, worker, supervisor)),
-                "supervisor hung, worker killed": (0.8, partial(_hang, supervisor, worker)),
+                "worker hung": (0.4, partial(_hang, worker)),
+                "worker hung, supervisor killed": (0.2, partial(_hang, worker, supervisor)),
+                "supervisor hung, worker killed": (0.4, partial(_hang, supervisor, worker)),
             }
 
     def plan(self, count):

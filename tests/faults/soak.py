@@ -38,9 +38,8 @@ def soak(folder, seed, sessions, minutes):
             now = ", ".join(f"{who} {all[-1]:.0f} {unit}" for (who, unit), all in samples.items())
             print(f"{elapsed:5.0f} s, {office.model.replies} replies: {now}", flush=True)
     compactions = sum(log.read_text().count('"context.compacted"') for log in machine.logs)
-    print(
-        f"{len(machine.logs)} sessions, {compactions} compactions, {statistics.mean(busy):.1f} at work"
-    )
+    print(f"{len(machine.logs)} sessions and {compactions} compactions in all")
+    print(f"{statistics.mean(busy):.1f} sessions at work on average")
     office.keep_evidence()
     is_slack = statistics.median(busy[len(busy) // 2 :]) < sessions * 0.8
     return [*office.model.rejections, *growth(samples), *["Too few were at work."] * is_slack]

@@ -7,6 +7,7 @@ from tests.faults.enclosure import PROJECT
 from tests.kit import needs
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="The run needs Linux's namespaces.")
 @pytest.mark.timeout(900)
 def test_nothing_is_lost_to_one_fault_of_each_kind_and_each_check_can_fail(tmp_path):
     needs("bwrap")
