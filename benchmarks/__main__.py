@@ -15,14 +15,18 @@ from benchmarks.harness.trial import run_trial, version
 from benchmarks.scenarios import SCENARIOS
 from roost.app.config.imports import import_all
 
+_DEFAULT = [
+    *("fleet", "turns", "printing", "launching", "idling", "streaming", "typing", "reopening"),
+    *("switching", "live_200", "stored_5000", "caching"),
+]
+
 
 def parse_arguments():
-    headlines = [name for name, each in SCENARIOS.items() if each.is_headline]
-    others = [name for name in SCENARIOS if name not in headlines]
+    others = [name for name in SCENARIOS if name not in _DEFAULT]
     parser = argparse.ArgumentParser("make bench ARGS=")
-    choices = f"by default: {', '.join(headlines)}. Also: {', '.join(others)}"
-    parser.add_argument("names", nargs="*", default=headlines, metavar="SCENARIO", help=choices)
-    parser.add_argument("--runs", type=int, help="of each scenario; by default one to three")
+    choices = f"by default: {', '.join(_DEFAULT)}. Also: {', '.join(others)}"
+    parser.add_argument("names", nargs="*", default=_DEFAULT, metavar="SCENARIO", help=choices)
+    parser.add_argument("--runs", type=int, help="of each scenario; by default one or two")
     peers = parser.add_mutually_exclusive_group()
     peers.add_argument("--peer", metavar="PROGRAM", help="Claude Code; by default `claude` on PATH")
     peers.add_argument("--alone", action="store_true", help="measure only Roost")
@@ -62,6 +66,8 @@ def measure(names, programs, runs, is_isolated):
 
 
 def main():
+    if sys.platform != "linux":
+        sys.exit("The benchmarks run only on Linux.")
     import_all(__package__)  # Each module registers its scenarios.
     options, began, load = parse_arguments(), time.monotonic(), os.getloadavg()[0]
     compared = [name for name in options.names if SCENARIOS[name].is_compared]

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 
 from benchmarks.harness.rig import Rig
-from benchmarks.scenarios import headline, leave, scenario, warm_up
+from benchmarks.scenarios import leave, scenario, warm_up
 from benchmarks.starting import print_once
 from roost.app.config.launch import Flags, Launch
 from roost.app.protocol import requests as q
@@ -61,7 +61,7 @@ _EVERYDAY = {
 }
 
 
-@headline
+@scenario
 def stored_5000(machine):
     """Everyday commands, in turn on this machine and on one with no past."""
     new = Rig(machine.home.path.parent / "new", machine.model)

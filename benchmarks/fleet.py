@@ -7,7 +7,7 @@ import time
 from itertools import islice
 
 from benchmarks.harness import usage
-from benchmarks.scenarios import compared, headline, scenario, warm_up
+from benchmarks.scenarios import compared, scenario, warm_up
 from benchmarks.streaming import echo, percentiles
 from roost.app.protocol.topics.fleet import Dispatch
 from tests.kit import eventually, say
@@ -41,7 +41,7 @@ def _check_all_stream(machine, count):
     assert "keyed" in machine.timed("logs", rows[0]["id"])[1]
 
 
-@compared(runs=2)
+@compared(runs=1)
 def fleet(machine):
     starts = []
     for number in range(_SESSIONS):
@@ -59,7 +59,7 @@ def fleet(machine):
     }
 
 
-@headline
+@scenario
 def live_200(machine):
     warm_up(machine)
     machine.model.will(*[slow_reply] * 200)

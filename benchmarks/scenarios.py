@@ -7,6 +7,7 @@ each a number or a list of samples, with the unit in brackets at the end of the 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from benchmarks.harness.rig import SIZE
 from tests.kit import eventually, say
@@ -15,34 +16,21 @@ from tests.kit import eventually, say
 @dataclass(frozen=True)
 class Scenario:
     function: Callable
-    runs: int = 3
-    is_compared: bool = False
-    """It treats the program as a black box, so it runs on the peer too."""
-    is_headline: bool = False
-    """It runs when none is named."""
+    runs: int
+    is_compared: bool
 
 
 SCENARIOS = {}
 
 
-def _register(**traits):
-    def register(function):
-        SCENARIOS[function.__name__] = Scenario(function, **traits)
-        return function
-
-    return register
-
-
-def scenario(function):
-    return _register()(function)
-
-
-def headline(function):
-    return _register(runs=1, is_headline=True)(function)
+def scenario(function, runs=1, is_compared=False):
+    SCENARIOS[function.__name__] = Scenario(function, runs, is_compared)
+    return function
 
 
 def compared(runs):
-    return _register(runs=runs, is_compared=True, is_headline=True)
+    """For a scenario that treats the program as a black box, and so runs on the peer too."""
+    return partial(scenario, runs=runs, is_compared=True)
 
 
 def submit(terminal, text):

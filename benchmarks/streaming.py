@@ -73,7 +73,7 @@ def stream(machine, *, while_typing):
     return (shown - reply.ended_at) * 1000, cpu, echoes
 
 
-@compared(runs=2)
+@compared(runs=1)
 def streaming(machine):
     lag, cpu, _ = stream(machine, while_typing=False)
     return {

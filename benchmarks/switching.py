@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from benchmarks.scenarios import SIZE, arrival, cpu_seconds, headline
+from benchmarks.scenarios import SIZE, arrival, cpu_seconds, scenario
 from tests.kit import call, say
 from tests.kit.service import watching
 
@@ -29,7 +29,7 @@ def figures(name, timings):
     return {f"{name} (ms)": took, f"{name}, CPU (ms)": statistics.mean(spent)}
 
 
-@headline
+@scenario
 def switching(machine):
     with watching(machine) as fleet:
         for n in range(_SESSIONS):

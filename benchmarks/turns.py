@@ -4,7 +4,7 @@ import statistics
 from itertools import pairwise
 
 from benchmarks.harness import usage
-from benchmarks.scenarios import compared, headline, leave, submit, warm_up
+from benchmarks.scenarios import compared, leave, scenario, submit, warm_up
 from tests.kit import call, eventually, reply, say, use
 from tests.kit.strictness import without_marks
 
@@ -45,11 +45,14 @@ def turns(machine):
         change = {"old_string": "value_50", "new_string": "fifty"}
         edit = _overhead(machine, terminal, [use("Edit", file_path=f, **change) for f in files])
         assert all("fifty = 50" in machine.repo.read(file) for file in files)
-
+        leave(terminal)
+    with machine.terminal(*_ALLOWED) as terminal:
+        terminal.see(machine.contender.ready)
         echoes = [use("Bash", command=f"echo {n}") for n in range(_TURNS)]
         bash = _overhead(machine, terminal, echoes)
         printed = [int(result.split()[0]) for result in _latest_results(machine.model.last)]
         assert printed == list(range(_TURNS))
+        leave(terminal)
     return {
         "Overhead per Read turn, over 50 (ms)": read,
         "Overhead per Edit turn, over 50 (ms)": edit,
@@ -69,7 +72,7 @@ def _extends(before, after):
     return b'"cache_control"' in after.data and _cacheable(after)[: len(earlier)] == earlier
 
 
-@headline
+@scenario
 def caching(machine):
     """One session goes through what tempts a program to rewrite its prompt."""
     model, repo = machine.model, machine.repo

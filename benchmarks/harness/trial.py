@@ -43,7 +43,9 @@ def _perform(module, name, scratch, peer=None):
         sys.exit("The peer runs only in isolation.")
     function = getattr(import_module(module), name)
     adopt_orphans()
-    gc.freeze()  # A collection here would count as the contender's delay.
+    # A collection here, or a thread's wait for its turn, would count as the contender's delay.
+    gc.freeze()
+    sys.setswitchinterval(0.0005)
     with TimedModel() as model:
         machine = Rig(Path(scratch, "user"), model, CLAUDE_CODE if peer else ROOST, peer)
         try:
