@@ -1,13 +1,24 @@
-"""A widget that draws its own rows."""
+"""Widgets that spare Textual its slowest work."""
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.widget import Widget
 
 
-class Canvas(Widget):
+class Unscrolled(Widget):
+    """It has no use for Textual's scrollbars, so a new size needs no second layout pass."""
+
+    def _size_updated(
+        self, size: Size, virtual_size: Size, container_size: Size, layout: bool = True
+    ) -> bool:
+        return super()._size_updated(size, virtual_size, container_size, layout=False)
+
+
+class Canvas(Unscrolled):
+    """It draws its own rows."""
+
     ALLOW_SELECT = False
 
     def repaint(self, rows: Iterable[int]) -> None:

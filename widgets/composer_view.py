@@ -7,13 +7,13 @@ from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.strip import Strip
-from textual.widget import Widget
 
 from roost.app.client.composing.completion import Menu
 from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.search import Search
 from roost.app.protocol.text import counted
 from roost.keymaps.actions import key_for
+from roost.widgets.canvas import Canvas, Unscrolled
 from roost.widgets.dictation_line import dictation_line
 from roost.widgets.prompt import Prompt
 from roost.widgets.render.parts import Span, styled
@@ -26,7 +26,7 @@ _LEAD = 24
 Line = tuple[Span, ...]
 
 
-class ComposerView(VerticalGroup):
+class ComposerView(VerticalGroup, Unscrolled):
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
         self.prompt = prompt
@@ -49,10 +49,9 @@ class ComposerView(VerticalGroup):
             self.border_title = title
 
 
-class MenuView(Widget):
+class MenuView(Canvas):
     """Completions, or the matches of a search. Above the prompt, so that the cursor stays put."""
 
-    ALLOW_SELECT = False
     _lines: tuple[Line, ...] = ()
 
     def show(self, composer: Composer) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from textual import events
@@ -11,18 +10,17 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
+from roost.widgets.canvas import Unscrolled
 from roost.widgets.status_bar import StatusBar
 
 _HOLD_SECONDS = 1
-_FRAMES_KEPT = 16
 
 
-class Pane(Widget):
+class Pane(Unscrolled):
     FOCUS_ON_CLICK = False
     is_current = False
     """It has the keys. No other pane may move the focus."""
@@ -105,20 +103,12 @@ class Pane(Widget):
             self.border_title = Content(printable(title))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Around its children a pane is only a frame, and redrawing that is half of a switch."""
-        if not self.children:
+        """Around its children a pane is only a frame, whose middle rows are all alike."""
+        if not self.children or crop.height < 3:
             return super().render_lines(crop)
-        titles = (self.border_title, self.border_subtitle, self.styles.border_title_color)
-        key = (*titles, self.styles.border_top, self.background_colors, self.outer_size, crop)
-        if key not in self._frames:
-            if len(self._frames) > _FRAMES_KEPT:
-                self._frames.clear()
-            self._frames[key] = super().render_lines(crop)
-        return self._frames[key]
-
-    @cached_property
-    def _frames(self) -> dict[object, list[Strip]]:
-        return {}
+        top, middle = super().render_lines(crop._replace(height=2))
+        bottom = super().render_lines(crop._replace(y=crop.bottom - 1, height=1))
+        return [top, *[middle] * (crop.height - 2), *bottom]
 
     def on_mouse_down(self, _: events.MouseDown) -> None:
         if not self.is_current:

@@ -2,6 +2,7 @@ from textual.containers import VerticalGroup
 
 from roost.app.protocol.events import Question
 from roost.widgets.answer_guard import AnswerGuard
+from roost.widgets.canvas import Unscrolled
 from roost.widgets.dialog import DialogView
 from roost.widgets.prompt import Prompt
 
@@ -9,7 +10,7 @@ _SPARE_ROWS = 6
 _SECONDS_TO_SEE = 0.3
 
 
-class QuestionSlot(VerticalGroup):
+class QuestionSlot(VerticalGroup, Unscrolled):
     """Where a session's question appears."""
 
     def __init__(self, prompt: Prompt) -> None:

@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from roost.themes.palettes import PALETTES
-from roost.widgets.canvas import Canvas, differences
+from roost.widgets.canvas import Canvas, Unscrolled, differences
 from roost.widgets.render.rows import style
 from roost.widgets.selection import LINE, WORD, Point, Selection, painted
 from roost.widgets.theming import PAINTS_BLANKS_ITSELF, palette_of, preferences_of
@@ -233,7 +233,7 @@ class RowView(Canvas):
         return Point(self._shown[max(min(event.y, len(self._shown) - 1), 0)][0], max(event.x, 0))
 
 
-class Scroller(Widget):
+class Scroller(Unscrolled):
     """A row view with its scroll mark beside it."""
 
     BLANK = PAINTS_BLANKS_ITSELF

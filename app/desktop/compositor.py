@@ -2,11 +2,13 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.console import Console
 from textual import _compositor
+from textual._context import visible_screen_stack
 from textual.geometry import Region
+from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -31,7 +33,22 @@ class Compositor(_compositor.Compositor):
     _mapped: object = None
     _stretches: list[list[_Stretch]]
 
-    def render_partial_update(self) -> Patch | None:  # type: ignore[override]
+    def render_update(
+        self,
+        full: bool = False,
+        screen_stack: list[Screen[Any]] | None = None,
+        simplify: bool = False,
+    ) -> Any:
+        if full:  # For a screenshot, or to lie behind another screen.
+            return super().render_update(full, screen_stack, simplify)
+        visible_screen_stack.set(screen_stack or [])
+        return self._patch()
+
+    def update_widgets(self, widgets: set[Widget]) -> None:
+        """For one that is out of sight, Textual would lay the whole screen out again."""
+        super().update_widgets(widgets & self.visible_widgets.keys())
+
+    def _patch(self) -> Patch | None:
         spans = list(self._regions_to_spans(self._dirty_regions))
         self._dirty_regions.clear()
         patch, visible, rows = Patch(), self.visible_widgets, self._rows()
@@ -58,9 +75,10 @@ class Compositor(_compositor.Compositor):
             def stretches(widgets: tuple[Widget, ...]) -> list[_Stretch]:
                 return _in_front({widget: areas[widget] for widget in widgets})
 
+            heights = [(widget, area.line_range) for widget, area in areas.items()]
             self._mapped = visible
             self._stretches = [
-                stretches(tuple(w for w, area in areas.items() if area.y <= y < area.bottom))
+                stretches(tuple(widget for widget, rows in heights if y in rows))
                 for y in range(self.size.height)
             ]
         return self._stretches

@@ -1,6 +1,7 @@
 """Moving between the list and the sessions. To leave a session never interrupts it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from roost.app.client.agents.roster import Change
@@ -132,9 +133,9 @@ class Switchboard:
                     self._list.act(self._fetch_preview(row))
                     break
                 pane, shown = await self.panes.pane_for(row), row.id
-                if self._has_preview and not (
-                    pane.display and deck.slot_of(pane) == deck.beside_list
-                ):
+                is_in_sight = pane.display and deck.slot_of(pane) == deck.beside_list
+                is_selected = (now := self.view.listing.row) and now.id == row.id
+                if self._has_preview and is_selected and not is_in_sight:
                     deck.beside_list = deck.slot_of(pane) or "main"
                     deck.put(deck.beside_list, pane)
                     self._tell_side()
@@ -142,7 +143,7 @@ class Switchboard:
             self._is_previewing = False
         if shown and shown != self._previewed:
             self._previewed = shown
-            deck.set_timer(_TIDY_SECONDS, self._tidy)
+            deck.set_timer(_TIDY_SECONDS, partial(self._tidy, shown))
 
     async def _fetch_preview(self, row: Row) -> None:
         """Apart from other previews, as its host may have died without a word."""
@@ -155,8 +156,10 @@ class Switchboard:
             self._awaited_hosts.discard(row.host)
         self.preview()
 
-    def _tidy(self) -> None:
-        self.deck.run_worker(self.panes.tidy_previews())
+    def _tidy(self, previewed: str) -> None:
+        """Only once the selection has come to rest."""
+        if previewed == self._previewed and not self._is_previewing:
+            self.deck.run_worker(self.panes.tidy_previews())
 
     @property
     def _has_preview(self) -> bool:
