@@ -65,16 +65,14 @@ class Finder:
         return await git_bytes(self._root, settings.env, arguments, stdin=stdin, timeout=30)
 
     async def _list(self, settings: Settings) -> None:
-        files: Iterator[bytes]
         try:
             try:
-                listed = await self._git(settings, "ls-files", "-zco", "--exclude-standard")
-                if (digest := hash(listed)) == self._digest:
-                    return
-                self._digest, files = digest, iter(listed.split(b"\0"))
+                files = await self._git(settings, "ls-files", "-zco", "--exclude-standard")
             except GitError:
-                self._digest, files = None, islice(_walk(os.fsencode(self._root)), _MOST_WALKED)
-            self._index = await asyncio.to_thread(PathIndex, files)
+                walked = islice(_walk(os.fsencode(self._root)), _MOST_WALKED)
+                files = await asyncio.to_thread(b"".join, (path + b"\0" for path in walked))
+            if (digest := hash(files)) != self._digest:
+                self._index, self._digest = await asyncio.to_thread(PathIndex, files), digest
         finally:
             self._stale_at = time.monotonic() + _FRESH_SECONDS
 
