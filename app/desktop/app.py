@@ -6,6 +6,7 @@ import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -34,14 +35,16 @@ from roost.app.config.launch import Launch, passed_on
 from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.early_keys import EarlyKeys
 from roost.app.desktop.look import ThemedApp
-from roost.app.desktop.main_screen import MainScreen
-from roost.app.desktop.switchboard import Switchboard
+from roost.app.desktop.preloading import preload_behind_next_request
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import printable
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.keys import perform
-from roost.widgets.row_pane import RowPane
+
+if TYPE_CHECKING:
+    from roost.app.desktop.main_screen import MainScreen
+    from roost.app.desktop.switchboard import Switchboard
 
 
 class Desktop(ThemedApp, inherit_bindings=False):
@@ -129,6 +132,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         return True
 
     async def _open_session(self, target: Target) -> bool:
+        await preload_behind_next_request(self.service, self.launch.host, target)
         if not (session := await open_target(self.launch, self, self.service, target)):
             return False
         async with self._opening_screen(passed_on(self.launch)) as switchboard:
@@ -142,8 +146,10 @@ class Desktop(ThemedApp, inherit_bindings=False):
     @asynccontextmanager
     async def _opening_screen(
         self, launch: Launch, under: Path | None = None
-    ) -> AsyncIterator[Switchboard]:
+    ) -> AsyncIterator["Switchboard"]:
         """Fill it inside this block. It is first painted at the end, whole."""
+        from roost.app.desktop.main_screen import MainScreen
+
         view = AgentView(launch, self, self.service, under)
         await view.roster.watch()
         self.main = MainScreen(view, self._bursts)
@@ -187,6 +193,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def action_app_suspend(self) -> None:
         """It is here rather than on the screen so that it works in a dialog."""
+        from roost.widgets.row_pane import RowPane
+
         pane = self.main and self.main.deck.current
         if not (isinstance(pane, RowPane) and pane.is_background):
             self.action_suspend_process()

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 
@@ -66,6 +65,8 @@ class Speller:
         self._on_news()
 
     def _wrong_among(self, words: set[str]) -> set[str]:
+        import shutil
+
         settings = self._settings
         names = list(_ARGUMENTS) if settings.checker == "auto" else [settings.checker]
         if not (
