@@ -6,6 +6,8 @@ from pathlib import Path
 
 from roost.app.config.nesting import lineage
 
+CONFIG_FOLDERS = (".roost", ".claude")
+
 
 def checkout_of(directory: Path) -> Path | None:
     return next((d for d in lineage(directory) if os.path.exists(f"{d}/.git")), None)
@@ -24,6 +26,16 @@ def main_checkout_of(directory: Path) -> Path | None:
     # Any folder can claim to be a worktree of a trusted repository; the repository must agree.
     common = git_folder.parent.parent
     return common.parent if back_link == link and common.name == ".git" else checkout
+
+
+def project_folders(directory: Path) -> list[Path]:
+    """Where a project's configuration may be, the nearest first.
+
+    The main checkout is last, as a linked worktree lacks whatever was never committed.
+    """
+    top = checkout_of(directory) or directory
+    folders = [folder for folder in lineage(directory) if folder.is_relative_to(top)]
+    return list(dict.fromkeys([*folders, main_checkout_of(directory) or top]))
 
 
 def checkouts_of(directory: Path) -> list[Path]:

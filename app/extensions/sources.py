@@ -12,11 +12,10 @@ from msgspec.structs import replace
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.paths import MANAGED
-from roost.app.config.project import checkout_of, main_checkout_of
+from roost.app.config.project import CONFIG_FOLDERS, checkout_of, main_checkout_of, project_folders
 from roost.app.config.trust import Trust, trust_of
 
 Kind = Literal["managed", "flag", "user", "project", "added", "plugin", "bundled"]
-PROJECT_FOLDERS = (".roost", ".claude")
 UNTRUSTED = "this folder has not been trusted. To trust it, run `roost trust` there"
 
 
@@ -113,15 +112,11 @@ def _discovered(launch: Launch) -> Iterator[Source]:
     if discovers(launch, "user"):
         yield from (Source("user", folder) for folder in (launch.paths.roost, launch.paths.claude))
     if discovers(launch, "project"):
-        directory = Path(launch.directory)
-        top = checkout_of(directory) or directory
-        folders = [d for d in (directory, *directory.parents) if d.is_relative_to(top)]
-        # A linked worktree lacks whatever was never committed.
-        yield from _in_folders("project", [*folders, main_checkout_of(directory) or top], launch)
+        yield from _in_folders("project", project_folders(Path(launch.directory)), launch)
 
 
 def _in_folders(kind: Kind, folders: Iterable[Path], launch: Launch) -> Iterator[Source]:
     is_trusted = trust_of(launch) is Trust.FULL
     for folder in folders:
         root = None if is_trusted else (checkout_of(folder) or folder).resolve()
-        yield from (Source(kind, folder / name, untrusted_root=root) for name in PROJECT_FOLDERS)
+        yield from (Source(kind, folder / name, untrusted_root=root) for name in CONFIG_FOLDERS)

@@ -15,7 +15,7 @@ import psutil
 from roost.app.config.errors import RoostError
 from roost.app.config.files import replace_file, try_lock
 from roost.app.config.launch import Launch
-from roost.app.config.project import main_checkout_of
+from roost.app.config.trust import trust_root
 from roost.app.protocol.topics.worktrees import Worktree
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
@@ -75,7 +75,7 @@ async def examine(path: Path, origin: Path, launch: Launch) -> Worktree:
     path = path.resolve()
     if not path.is_dir():
         raise UnsafeWorktree(path, "it is not a folder")
-    main = (main_checkout_of(origin) or origin).resolve()
+    main = trust_root(origin).resolve()
     if main.is_relative_to(path):
         raise UnsafeWorktree(path, f"it contains the main checkout, {main}")
     if not os.path.lexists(path / ".git"):

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 from roost.app.config.clock import local_time
 from roost.app.config.errors import RoostError
-from roost.app.config.project import main_checkout_of
+from roost.app.config.trust import trust_root
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.questions import Questions
 from roost.app.engine.session import Session
@@ -37,7 +37,7 @@ def today(session: Session) -> Day:
 
 @lru_cache(maxsize=256)
 def _project_of(directory: str) -> str:
-    return str(main_checkout_of(Path(directory)) or directory)
+    return str(trust_root(Path(directory)))
 
 
 class Accounting(Feature):

@@ -11,6 +11,7 @@ from roost.app.config.env import switch
 from roost.app.config.launch import Launch
 from roost.app.config.nesting import is_within, lineage
 from roost.app.config.plugins.locks import is_plugin_only
+from roost.app.config.project import CONFIG_FOLDERS
 from roost.app.config.settings import Settings
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
@@ -20,7 +21,7 @@ from roost.app.extensions.agents import AgentType, find_agents
 from roost.app.extensions.documents import Found
 from roost.app.extensions.plugins.loading import plugin_sources
 from roost.app.extensions.skills.discovery import Skill, find_skills
-from roost.app.extensions.sources import PROJECT_FOLDERS, Source, nested_sources, sources_of
+from roost.app.extensions.sources import Source, nested_sources, sources_of
 from roost.app.extensions.styles import Style, find_styles
 from roost.app.permissions.assembly import FOLDERS, granted
 from roost.app.protocol.records import Record
@@ -154,7 +155,7 @@ class Catalogue(Feature):
             if folder in self._looked_in:
                 continue
             self._looked_in.add(folder)
-            has_skills = any(os.path.isdir(folder / name / "skills") for name in PROJECT_FOLDERS)
+            has_skills = any(os.path.isdir(folder / name / "skills") for name in CONFIG_FOLDERS)
             if has_skills and folder not in self._touched and not await self._is_ignored(folder):
                 self.session.record(FolderTouched(str(folder)))
                 await self.refresh()

@@ -14,9 +14,9 @@ import msgspec
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
 from roost.app.config.paths import short_hash
-from roost.app.config.project import main_checkout_of
 from roost.app.config.runtime import Runtime
 from roost.app.config.sandbox import Sandbox
+from roost.app.config.trust import trust_root
 from roost.app.engine.admission import Admission
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
@@ -63,7 +63,7 @@ class Sandboxing(Feature):
     @property
     def _caches(self) -> Path:
         world = self.session.world
-        project = main_checkout_of(world.root) or world.root
+        project = trust_root(world.root)
         return world.paths.cache / "sandbox" / short_hash(str(project))
 
     @property

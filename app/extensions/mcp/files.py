@@ -20,7 +20,7 @@ from roost.app.config.files import (
     stamp,
 )
 from roost.app.config.launch import Launch
-from roost.app.config.project import checkout_of, main_checkout_of
+from roost.app.config.project import checkout_of, project_folders
 from roost.app.config.settings import SettingsFiles
 from roost.app.config.trust import refuse_links, trust_root
 
@@ -65,15 +65,11 @@ def _state(path: Path, _stamp: Stamp | None) -> State:
 
 
 def project_files(launch: Launch) -> list[Path]:
-    """The nearest first. A linked worktree lacks whatever was never committed."""
-    directory = Path(launch.directory)
-    top = checkout_of(directory) or directory
-    folders = [folder for folder in (directory, *directory.parents) if folder.is_relative_to(top)]
-    return [
-        folder / name
-        for folder in dict.fromkeys([*folders, main_checkout_of(directory) or top])
-        for name in (f".roost/{PROJECT_FILE}", PROJECT_FILE)
-    ]
+    folders, names = (
+        project_folders(Path(launch.directory)),
+        (f".roost/{PROJECT_FILE}", PROJECT_FILE),
+    )
+    return [folder / name for folder in folders for name in names]
 
 
 def entries_in(path: Path, *, may_be_bare: bool = False) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.config.project import main_checkout_of
 from roost.app.config.secrets import without_keys
 from roost.app.config.settings import SettingsFiles
+from roost.app.config.trust import trust_root
 from roost.app.engine.features.catalogue import all_sources
 from roost.app.engine.session import Session
 from roost.app.extensions.hooks.config import configured_hooks, distinct, enabled
@@ -51,7 +51,7 @@ def _checked(printed: str, directory: Path, origin: Path) -> Path:
     if printed.startswith("/") and {".", ".."} & {*printed.split("/")}:
         raise fault(f"gave {printed}, which has dot segments")
     ownership.refuse_network_path(printed)
-    path, main = Path(os.path.normpath(directory / printed)), main_checkout_of(origin) or origin
+    path, main = Path(os.path.normpath(directory / printed)), trust_root(origin)
     for step in (path, *path.parents):
         if main in step.parents and step.is_symlink():
             raise fault(f"gave {path}, which is behind the repository's symlink {step}")

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta
 
 from roost.app.config.errors import RoostError
-from roost.app.config.project import main_checkout_of
+from roost.app.config.trust import trust_root
 from roost.app.engine.features.worktrees import instructions
 from roost.app.engine.features.worktrees.giving_up import give_up
 from roost.app.engine.features.worktrees.laziness import isolate, must_isolate
@@ -43,7 +43,7 @@ class EnterWorktree(Tool, frozen=True):
             return Harmless()
         ownership.refuse_network_path(self.path)
         placement = workspace.feature(Placement)
-        main = main_checkout_of(workspace.root) or workspace.root
+        main = trust_root(workspace.root)
         is_ours = self._target(workspace).parent == main / ".roost/worktrees"
         is_bypassed = placement.session.configured.mode == "bypassPermissions"
         return Harmless() if is_ours or is_bypassed else NeedsPerson()
