@@ -7,11 +7,12 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+from roost.app.config.project import CONFIG_FOLDERS
 from roost.app.config.schema import Behavior
 from roost.app.permissions.effects import Touches, Writes
 from roost.app.permissions.findings import Finding, Need
 from roost.app.permissions.places import Places, is_inside
-from roost.app.permissions.protected import CONFIG_FOLDERS, is_protected
+from roost.app.permissions.protected import is_protected
 from roost.app.permissions.rulebook import RESTRICTING, Rulebook
 from roost.app.permissions.rules import Rule
 from roost.app.protocol.records import Grant

@@ -5,9 +5,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from roost.app.config.paths import Paths
+from roost.app.config.project import CONFIG_FOLDERS
 from roost.app.permissions.folding import folded
 
-CONFIG_FOLDERS = (".roost", ".claude")
 _FOLDERS = {".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn"}
 # A plugin that is loaded from inside the project runs what these name from the next prompt on.
 _FOLDERS |= {".claude-plugin"}

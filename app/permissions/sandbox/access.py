@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
+from roost.app.config.project import CONFIG_FOLDERS
+
 
 class Access(Enum):
     HIDDEN = "hidden"
@@ -17,7 +19,7 @@ Zones = dict[Path, Access]
 """A path takes the access of the nearest zone that holds it."""
 
 # Something outside the sandbox runs, or obeys, what these hold.
-PROJECT_CONFIG = (".roost", ".claude", ".mcp.json", ".vscode", ".idea")
+PROJECT_CONFIG = (*CONFIG_FOLDERS, ".mcp.json", ".vscode", ".idea")
 _HOME_CONFIG = (
     *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout", ".profile"),
     *(".zshrc", ".zprofile", ".zshenv", ".zlogin", ".zlogout", ".gitconfig", ".config/git"),
