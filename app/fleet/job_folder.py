@@ -1,12 +1,12 @@
 """A background session's scratch space, which goes with its row."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from roost.app.config.files import make_private_folder
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
+from roost.app.permissions.assembly import with_places
 from roost.app.permissions.policy import Policy
 
 
@@ -22,9 +22,5 @@ class JobFolder(Feature):
 
     def shape_policy(self, policy: Policy) -> Policy:
         if not self._shaped or self._shaped[0] is not policy:
-            places = policy.places
-            places = replace(
-                places, own=[*places.own, self._scratch], readable=[*places.readable, self._scratch]
-            )
-            self._shaped = policy, replace(policy, places=places)
+            self._shaped = policy, with_places(policy, [self._scratch], own=[self._scratch])
         return self._shaped[1]

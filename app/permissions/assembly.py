@@ -109,9 +109,7 @@ def with_rules(policy: Policy, rules: Iterable[Rule], values: Values) -> Policy:
         rules = (r for r in rules if not _is_suspended(r, values.auto_mode.classify_all_shell))
     if not (more := list(rules)):
         return policy
-    places = policy.places
-    book = Rulebook([*policy.rules.rules, *more], places.root, places.paths.home)
-    return replace(policy, rules=book)
+    return replace(policy, rules=policy.rules.plus(more))
 
 
 def with_places(policy: Policy, readable: Iterable[Path], own: Iterable[Path] = ()) -> Policy:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _ESCAPE_SEQUENCE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()][0-9A-B])"
@@ -50,6 +51,14 @@ def excerpt(text: str, limit: int) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(typed: str, known: Iterable[str], sign: str = "") -> str:
+    """A sentence to add to a complaint, if one of the known names is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(typed, known, 1)
+    return f" Did you mean {sign}{close[0]}?" if close else ""
 
 
 def _name(character: str) -> str:

@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections.abc import Iterator
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from msgspec import inspect
@@ -16,6 +15,7 @@ from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.config.schema import Values
 from roost.app.config.settings import SettingsFiles
+from roost.app.protocol.text import did_you_mean
 
 _SHORTHANDS = {"thinking": "alwaysThinkingEnabled", "effort": "effortLevel"}
 _MOST_USED = (
@@ -101,7 +101,7 @@ def _assignment(pair: str, settings: dict[str, Setting]) -> tuple[Setting, str]:
     if not equals:
         raise RoostError("Write key=value, or key= to remove one. /config alone lists them.")
     if (key := _SHORTHANDS.get(key, key)) not in settings:
-        guess = "".join(f" Did you mean {near}?" for near in get_close_matches(key, settings, 1))
+        guess = did_you_mean(key, settings)
         raise RoostError(f"/config has no setting {key}.{guess}")
     return settings[key], text
 

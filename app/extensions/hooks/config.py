@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import Any
 
 import msgspec
@@ -17,6 +16,7 @@ from roost.app.extensions.hooks.events import EVENTS
 from roost.app.extensions.hooks.handlers import HANDLERS
 from roost.app.extensions.hooks.handlers.base import Handler
 from roost.app.extensions.sources import Source
+from roost.app.protocol.text import did_you_mean
 
 _NAMES = re.compile(r"[A-Za-z0-9_\- ,|]+")
 _ENDLESS = re.compile(r"(?<!\\)[*+]\??\)[*+]")
@@ -94,7 +94,7 @@ class HookList:
     def _entries(self, events: Any, origin: str) -> Iterator[tuple[str, Any, Any]]:
         for event, groups in events.items() if isinstance(events, dict) else ():
             if event not in EVENTS:
-                advice = "".join(f" Did you mean {e}?" for e in get_close_matches(event, EVENTS, 1))
+                advice = did_you_mean(event, EVENTS)
                 self.problems.append(f"{origin}: there is no hook event {event!r}.{advice}")
                 continue
             for group in groups if isinstance(groups, list) else [None]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from roost.app.config.encoding import well_formed
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
@@ -103,7 +104,7 @@ class Finder:
             self._found.problems.append(f"Skipped the MCP servers in {error}")
             return
         for name, entry in entries.items():
-            name = name.encode(errors="replace").decode()
+            name = well_formed(name)
             try:
                 yield self._define(place, name, entry)
             except RoostError as error:

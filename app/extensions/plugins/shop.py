@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from roost.app.config.trust import Trust, trust_root
 from roost.app.extensions.plugins.archives import ORPHANED
 from roost.app.extensions.plugins.origins import Confirm
 from roost.app.extensions.sources import UNTRUSTED
+from roost.app.protocol.text import did_you_mean
 
 # A session that is running may still use a version that has been replaced.
 _GRACE_SECONDS = 14 * 86_400
@@ -124,7 +124,7 @@ def one_of(name: str, known: list[str], what: str) -> str:
         raise RoostError(f"Say which: {' or '.join(fitting)}.")
     if not fitting:
         names = known if "@" in name else [key.partition("@")[0] for key in known]
-        advice = "".join(f" Did you mean {near}?" for near in get_close_matches(name, names, 1))
+        advice = did_you_mean(name, names)
         raise RoostError(f"There is no {what} {name!r}.{advice}")
     return fitting[0]
 

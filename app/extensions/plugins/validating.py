@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
@@ -22,6 +21,7 @@ from roost.app.config.settings import Settings
 from roost.app.extensions.plugins.archives import is_plugin
 from roost.app.extensions.plugins.contents import contents_of
 from roost.app.extensions.plugins.origins import origin_of
+from roost.app.protocol.text import did_you_mean
 
 _KEYS = (
     *PARTS,
@@ -59,7 +59,7 @@ class Check:
         self.errors += contents_of(plugin, self.launch, self.settings).problems
         self.warnings += plugin.unsupported()
         for key in (key for key in read_cached(root / MANIFEST) if key not in _KEYS):
-            advice = "".join(f" Did you mean {near}?" for near in get_close_matches(key, _KEYS, 1))
+            advice = did_you_mean(key, _KEYS)
             self.warnings.append(f"{root / MANIFEST}: {key!r} is ignored.{advice}")
         if entry.get("version", manifest.version) != manifest.version:
             self.warnings.append(

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from roost.app.config.errors import RoostError
 from roost.app.engine.feature import Feature, StopTurn
+from roost.app.engine.features.hooks.expansion import allow_expansion
 from roost.app.engine.features.mcp.content import as_mention
 from roost.app.engine.features.mcp.managing import manage
 from roost.app.engine.features.mcp.servers import McpServers
@@ -76,17 +77,8 @@ class McpCommands(Feature):
         session, name = self.session, match["name"]
         try:
             server, prompt = await self._prompt_named(name)
-            outcome = await session.hooks.fire(
-                "UserPromptExpansion",
-                expansion_type="mcp_prompt",
-                command_name=name,
-                command_args=match["rest"].strip(),
-                command_source="mcp",
-                prompt=match[0],
-            )
-            if refusal := outcome.block or outcome.stop:
-                raise RoostError(f"A hook stopped /{name}: {refusal}")
-            session.hooks.pass_on(outcome)
+            arguments = match["rest"].strip()
+            await allow_expansion(session, "mcp_prompt", name, arguments, "mcp", match[0])
             answer = await server.prompt(prompt.name, _arguments(prompt, match["rest"]))
         except RoostError:
             session.record(r.Reminded("That command failed to load. Do not act on it."))

@@ -1,7 +1,6 @@
 """Acting on `/name` in a prompt, and on what a loaded skill changes."""
 
 import os
-from difflib import get_close_matches
 
 import msgspec
 
@@ -9,6 +8,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Effort
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features.catalogue import Catalogue
+from roost.app.engine.features.hooks.expansion import allow_expansion
 from roost.app.engine.features.skills.history import COMMAND, SkillHistory
 from roost.app.engine.features.skills.loading import prepare, put_in_context
 from roost.app.engine.features.subagents.assignment import Assignment
@@ -19,6 +19,7 @@ from roost.app.extensions.skills.discovery import Skill
 from roost.app.permissions.assembly import rules_of, with_places, with_rules
 from roost.app.permissions.policy import Policy
 from roost.app.protocol import records as r
+from roost.app.protocol.text import did_you_mean
 from roost.app.protocol.topics import extensions as x
 from roost.app.protocol.topics import mcp
 from roost.app.tools.errors import ToolError
@@ -38,7 +39,7 @@ class Skills(Feature):
 
     def for_model(self, name: str) -> Skill:
         if not (skill := self.all.get(name.removeprefix("/"))):
-            raise ToolError(f"There is no skill {name}.{self._did_you_mean(name)}")
+            raise ToolError(f"There is no skill {name}.{did_you_mean(name, self.all, '/')}")
         if not skill.is_for_model(self.session.world.settings.values):
             raise ToolError(f"Only the user can start the skill {name}. Do not imitate it.")
         if not self.is_enabled(skill):
@@ -70,28 +71,17 @@ class Skills(Feature):
         if not (skills or mcp.COMMAND.match(text) or os.path.lexists(f"/{match[1]}")):
             raise RoostError(self._why_not(match[1]))
         for skill in skills:
-            outcome = await self.session.hooks.fire(
-                "UserPromptExpansion",
-                expansion_type="slash_command",
-                command_name=skill.name,
-                command_args=arguments,
-                command_source=skill.source.kind,
-                prompt=text,
+            await allow_expansion(
+                self.session, "slash_command", skill.name, arguments, skill.source.kind, text
             )
-            if refusal := outcome.block or outcome.stop:
-                raise RoostError(f"A hook stopped /{skill.name}: {refusal}")
-            self.session.hooks.pass_on(outcome)
 
     def _why_not(self, name: str) -> str:
         if not (skill := self.all.get(name)):
-            advice = self._did_you_mean(name) or " /help lists them."
+            advice = did_you_mean(name, self.all, "/") or " /help lists them."
             return f"Unknown command /{name}.{advice} To send this as text, start with a space."
         if skill.fields.user_invocable:
             return f"/{name} is turned off by skillOverrides. /skills can turn it on."
         return f"/{name} is for the model alone: {skill.path} sets user-invocable to false."
-
-    def _did_you_mean(self, name: str) -> str:
-        return "".join(f" Did you mean /{close}?" for close in get_close_matches(name, self.all, 1))
 
     async def before_request(self) -> None:
         if not self.session.parent:
