@@ -31,7 +31,7 @@ class Channel(NamedTuple):
 
     incoming: AsyncIterator[str | bytes]
     send: Callable[[str], Awaitable[None]]
-    remarks: Callable[[], str] = str
+    remarks: Callable[[], str] = lambda: ""
     """What the server has said outside the protocol, which may explain a failure."""
 
 

@@ -50,7 +50,10 @@ async def load_sdk() -> None:
 
 class Server:
     def __init__(
-        self, definition: Definition, host: Host, on_change: Callable[["Server"], object] = id
+        self,
+        definition: Definition,
+        host: Host,
+        on_change: Callable[["Server"], object] = lambda server: None,
     ) -> None:
         self.definition, self.name, self.host = definition, definition.name, host
         self.status: ServerStatus = "pending"

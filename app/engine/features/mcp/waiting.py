@@ -21,7 +21,7 @@ async def see_through(
     # Once print mode or a subagent has given its result, nobody would hear of this one.
     may_move = session.launch.interactive and not session.parent
     may_move &= not switch(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
-    seconds = may_move * number(env, "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS", 120_000) / 1000
+    seconds = number(env, "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS", 120_000) / 1000 if may_move else 0
     moving = session.world.tasks.in_foreground() if may_move else nullcontext(asyncio.Event())
     with moving as released:
         task = asyncio.create_task(work)
@@ -43,24 +43,25 @@ async def see_through(
 
 
 def _leave_running(session: Session, name: str, work: asyncio.Task[Result]) -> Result:
-    tasks, output = session.world.tasks, [""]
+    tasks, output = session.world.tasks, ""
 
     async def stop() -> None:
         work.cancel()
 
     async def follow() -> None:
+        nonlocal output
         outcome = "failed"
         try:
             result = await work
-            output[0], outcome = result.text, "failed" if result.failed else "finished"
+            output, outcome = result.text, "failed" if result.failed else "finished"
         except RoostError as error:
-            output[0] = str(error)
+            output = str(error)
         finally:
             tasks.end(task, outcome)
         session.notice("info", f"{name} {outcome}.")
-        session.wake(f"Task {task.id} ({name}) {outcome}. Its result, which is data:\n{output[0]}")
+        session.wake(f"Task {task.id} ({name}) {outcome}. Its result, which is data:\n{output}")
 
-    task = tasks.add(Task(f"m{os.urandom(4).hex()}", "mcp", name, stop, lambda: output[0]))
+    task = tasks.add(Task(f"m{os.urandom(4).hex()}", "mcp", name, stop, lambda: output))
     session.chores.start(follow(), busy=True)
     text = f"It goes on in the background as task {task.id}, and you will get its result."
     return Result(f"{text} Do not repeat the call.", "in the background")

@@ -54,6 +54,13 @@ async def stay_connected(
             connection.end(ServerError("Its connection was closed."))
 
 
+class _Timing:
+    """Of one request."""
+
+    def __init__(self) -> None:
+        self.began = self.last_progress = time.monotonic()
+
+
 class Connection:
     _client: Client
 
@@ -131,10 +138,10 @@ class Connection:
         return ServerError(f"It refused its Authorization header, with HTTP status {status}.")
 
     async def call(self, tool: str, arguments: Json, on_progress: Callable[[str], object]) -> Json:
-        heard = [time.monotonic()]
+        timing = _Timing()
 
         async def progress(progress: float, total: float | None, message: str | None) -> None:
-            heard[0] = time.monotonic()
+            timing.last_progress = time.monotonic()
             share = f"{progress:g} of {total:g}" if total else f"{progress:g}"
             on_progress(f"{share} {(message or '')[:500]}".strip())
 
@@ -149,7 +156,7 @@ class Connection:
                         raise
             return await self._client.call_tool(tool, arguments, progress_callback=progress)
 
-        answer = await self._answer(send(), heard)
+        answer = await self._answer(send(), timing)
         # If the call has changed its tools, the next request should have them.
         with suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS_FOR_NEWS):
@@ -157,20 +164,20 @@ class Connection:
         return answer
 
     async def read(self, uri: str) -> Json:
-        return await self._answer(self._client.read_resource(uri), [time.monotonic()])
+        return await self._answer(self._client.read_resource(uri), _Timing())
 
     async def prompt(self, name: str, arguments: dict[str, str]) -> Json:
-        return await self._answer(self._client.get_prompt(name, arguments), [time.monotonic()])
+        return await self._answer(self._client.get_prompt(name, arguments), _Timing())
 
     async def announce_roots(self) -> None:
         if self._client.session.discover_result is None:
             with suppress(Exception):
                 await self._client.session.send_notification(types.RootsListChangedNotification())
 
-    async def _answer(self, request: Coroutine[Any, Any, BaseModel], heard: list[float]) -> Json:
+    async def _answer(self, request: Coroutine[Any, Any, BaseModel], timing: _Timing) -> Json:
         task = asyncio.create_task(request)
         try:
-            await self._wait_for(task, heard)
+            await self._wait_for(task, timing)
             return as_json(task.result())
         except Exception as cause:
             self.was_forgotten |= isinstance(cause, errors.SessionNotFoundError)
@@ -182,8 +189,8 @@ class Connection:
         finally:
             task.cancel()
 
-    async def _wait_for(self, task: asyncio.Task[Any], heard: list[float]) -> None:
-        env, spec, began = self._host.env(), self._server.spec, heard[0]
+    async def _wait_for(self, task: asyncio.Task[Any], timing: _Timing) -> None:
+        env, spec, began = self._host.env(), self._server.spec, timing.began
         most = (spec.timeout or number(env, "MCP_TOOL_TIMEOUT", 100_000_000)) / 1000
         usual = 300_000 if spec.is_remote else 1_800_000
         silence = number(env, "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT", usual) / 1000 or most
@@ -192,7 +199,8 @@ class Connection:
             if self.ending.done():
                 raise self.ending.result()
             now = time.monotonic()
-            quiet_since = now if self.open_questions else max(heard[0], self._last_answer)
+            last_heard = max(timing.last_progress, self._last_answer)
+            quiet_since = now if self.open_questions else last_heard
             if now >= began + most:
                 raise ServerError(f"It did not finish in {most:g} s, and may have partly acted.")
             if now >= quiet_since + silence:

@@ -43,7 +43,7 @@ CARRIERS: dict[str, Carrier] = {"stdio": stdio, "ws": _websocket}
 class Transport:
     def __init__(self, server: Definition, host: Host) -> None:
         self._server, self._host = server, host
-        self.remarks: Callable[[], str] = str
+        self.remarks: Callable[[], str] = lambda: ""
         self.last_status = 0
         """Of the last HTTP request that carried a message."""
         self.can_sign_in = False
