@@ -27,10 +27,10 @@ class Questions:
         self._record = record
         self._one_at_a_time = asyncio.Lock()
         self._answer: asyncio.Future[Answer | None] | None = None
-        self._is_moot: Callable[[], bool] = bool
+        self._is_moot: Callable[[], bool] = lambda: False
 
     async def ask(
-        self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = bool
+        self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = lambda: False
     ) -> Answer | None:
         """None if something changed so that the question no longer needs an answer."""
         had_to_wait = self._one_at_a_time.locked()

@@ -66,7 +66,7 @@ class Session:
         self.questions = Questions(self.record)
         self.chores = Chores(self.live.advise)
         self.on_wake: Callable[[], None] = lambda: None
-        self.is_attended: Callable[[], bool] = bool
+        self.is_attended: Callable[[], bool] = lambda: False
         """Whether a user has it open."""
         self.features: list[Feature] = []
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)

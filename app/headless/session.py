@@ -45,7 +45,7 @@ class Session:
 
     def request(self, request: q.Request[T]) -> T:
         """Unlike the link's, it lets the worker ask the caller something before it answers."""
-        return cast(T, self.request_unless(request, bool))
+        return cast(T, self.request_unless(request, lambda: False))
 
     def request_unless(self, request: q.Request[T], is_moot: Callable[[], bool]) -> T | None:
         self._results[call := self.link.send(request)] = None

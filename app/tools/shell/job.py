@@ -153,7 +153,7 @@ class Job:
         self,
         seconds: float | None,
         on_tick: Callable[[], None] | None = None,
-        gives_up: Callable[[], bool] = bool,
+        gives_up: Callable[[], bool] = lambda: False,
     ) -> bool:
         """Whether the command ended in time. What it put in the background may still run."""
         deadline = None if seconds is None else time.monotonic() + seconds

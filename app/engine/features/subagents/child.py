@@ -44,7 +44,7 @@ class PassedUp(Questions):
         self._main, self._asker = main, asker
 
     async def ask(
-        self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = bool
+        self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = lambda: False
     ) -> Answer | None:
         signed = replace(dialog, reason=f"Asked by {self._asker}. {dialog.reason}".strip())
         return await self._main.questions.ask(signed, call, is_moot)
