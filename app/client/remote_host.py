@@ -12,6 +12,7 @@ from roost.app.client.stream import Connection, Guard
 from roost.app.config.errors import RoostError
 from roost.app.config.hosts import HostEntry
 from roost.app.config.launch import Launch
+from roost.app.config.waiting import wait_at_most
 from roost.app.protocol.hosts.border import Border
 from roost.app.protocol.hosts.link import HostLink
 from roost.app.protocol.requests import Open, Ping, Request
@@ -103,8 +104,7 @@ class RemoteHost:
             except RoostError as error:
                 self._report(str(error))
             self._is_wanted.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_wanted.wait(), _PAUSES[failures])
+            await wait_at_most(_PAUSES[failures], self._is_wanted.wait())
             failures = min(failures + 1, len(_PAUSES) - 1)
 
     async def _stay_connected(self) -> float:

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple, cast
 
 from roost.app.config.processes import kill_group
+from roost.app.config.waiting import wait_at_most
 
 # Something that the program left running may hold its pipes open for ever.
 _DRAIN_SECONDS = 0.2
@@ -93,8 +93,6 @@ class _Child(asyncio.SubprocessProtocol):
     async def finish(self) -> None:
         await self._ended.wait()
         if not self._is_flooding:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_DRAIN_SECONDS):
-                    await self._drained.wait()
+            await wait_at_most(_DRAIN_SECONDS, self._drained.wait())
         if self._is_flooding:
             raise Flooded(bytes(self.stdout))

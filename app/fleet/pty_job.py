@@ -14,6 +14,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
 from roost.app.config.launch import OWNER, Launch
 from roost.app.config.secrets import Secrets
+from roost.app.config.waiting import wait_at_most
 from roost.app.protocol.wire import line
 from roost.app.tools.shell.processes import ProcessTree, kill_strays
 from roost.app.tools.shell.profile import choose_shell
@@ -91,9 +92,7 @@ class PtyJob:
                 await asyncio.sleep(_GATHER_SECONDS)
                 rung.clear()
                 loop.add_reader(bell, rung.set)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_LONGEST_WAIT):
-                        await rung.wait()
+                await wait_at_most(_LONGEST_WAIT, rung.wait())
                 loop.remove_reader(bell)
         finally:
             loop.remove_reader(bell)

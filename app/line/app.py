@@ -31,6 +31,7 @@ from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch, passed_on
 from roost.app.config.line_mode import Manner
+from roost.app.config.waiting import wait_at_most
 from roost.app.line.asking import Asking
 from roost.app.line.console import Console
 from roost.app.line.entries import note_lines
@@ -104,8 +105,7 @@ class LineMode:
 
     async def _start(self) -> None:
         # The banner is left to be heard before anything interrupts it.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._any_key.wait(), self._manner.quiet_seconds)
+        await wait_at_most(self._manner.quiet_seconds, self._any_key.wait())
         try:
             launch = await prepare(self.launch, self)
             self.launch = launch or self.launch

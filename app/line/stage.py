@@ -4,10 +4,11 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from roost.app.client.terminal_text import Pasted
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import wait_at_most
 from roost.app.line.console import Console
 from roost.app.line.entries import note_lines
 from roost.app.line.input_line import Line
@@ -149,9 +150,10 @@ class Stage:
             result = self.actions[action]()
         if inspect.isawaitable(result):
             moved = asyncio.ensure_future(self.next_move())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_HOLD_SECONDS):
-                    await asyncio.wait((self.run(result), moved), return_when="FIRST_COMPLETED")
+            await wait_at_most(
+                _HOLD_SECONDS,
+                asyncio.wait((self.run(result), moved), return_when="FIRST_COMPLETED"),
+            )
             moved.cancel()
         return result is not False
 

@@ -1,9 +1,8 @@
-import asyncio
-from contextlib import suppress
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
+from roost.app.config.waiting import wait_at_most
 from roost.app.permissions.effects import Harmless
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
@@ -52,9 +51,7 @@ class TaskOutput(Tool, frozen=True):
 
     async def run(self, call: Invocation) -> Result:
         task = call.workspace.tasks.find(self.task_id)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self.timeout / 1000 * self.block):
-                await task.ended.wait()
+        await wait_at_most(self.timeout / 1000 * self.block, task.ended.wait())
         state = task.outcome or "is still running"
         where = f" All of its output is in {task.output_file}" if task.output_file else ""
         return Result(f"Task {task.id} {state}.{where}\n{task.output()}".rstrip(), state)

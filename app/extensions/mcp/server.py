@@ -4,13 +4,13 @@ import asyncio
 import importlib
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
+from roost.app.config.waiting import wait_at_most
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.host import Host, Json, NeedsSignIn, ServerError
 from roost.app.extensions.mcp.offers import Offers
@@ -169,9 +169,7 @@ class Server:
     async def _keep(self, earlier: asyncio.Task[None] | None) -> None:
         if earlier:
             await asyncio.wait([earlier])
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_HEAD_START_SECONDS):
-                await self._is_wanted.wait()
+        await wait_at_most(_HEAD_START_SECONDS, self._is_wanted.wait())
         await load_sdk()
         from roost.app.extensions.mcp.sdk.connection import stay_connected
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from roost.app.config.files import MIB, make_private_folder
+from roost.app.config.waiting import wait_at_most
 from roost.app.protocol.text import plain_output
 from roost.app.tools.shell.processes import ProcessTree
 
@@ -168,9 +169,7 @@ class Job:
             if not had_ended and (is_late or gives_up()):
                 return False
             # Not `wait_for`, which in Python 3.11 swallows a cancellation that meets a result.
-            with suppress(TimeoutError):
-                async with asyncio.timeout(0.1 if on_tick else 1):
-                    await self._exited.wait()
+            await wait_at_most(0.1 if on_tick else 1, self._exited.wait())
             if on_tick and self.is_running:
                 on_tick()
         return True

@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import wait_at_most
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.mcp.approving import ask_for_approval
@@ -163,6 +163,4 @@ class McpServers(Feature):
 async def _settle(servers: Iterable[Server], seconds: float | None = None) -> None:
     if pending := [server for server in servers if server.status == "pending"]:
         await load_sdk()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await asyncio.gather(*(server.settled() for server in pending))
+        await wait_at_most(seconds, asyncio.gather(*(server.settled() for server in pending)))

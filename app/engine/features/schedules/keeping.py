@@ -3,7 +3,6 @@
 import asyncio
 import os
 import time
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from roost.app.config.clock import local_time
 from roost.app.config.env import switch
+from roost.app.config.waiting import wait_at_most
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.schedules.prompts import instructions
 from roost.app.engine.features.schedules.timetable import Timetable
@@ -107,8 +107,7 @@ class Schedules(Feature):
                 await self._attend()
                 waits = (each.due - time.time() for each in self.timetable if each.due)
                 wait = min([wait, *waits])
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), wait)
+            await wait_at_most(wait, self._changed.wait())
 
     async def _attend(self) -> None:
         """One fires at a time, and has its turn to itself."""

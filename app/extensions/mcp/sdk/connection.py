@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 import roost
 from roost.app.config.env import number
+from roost.app.config.waiting import wait_at_most
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.host import Host, Json, NeedsSignIn, ServerError
 from roost.app.extensions.mcp.offers import Offers
@@ -158,9 +159,7 @@ class Connection:
 
         answer = await self._answer(send(), timing)
         # If the call has changed its tools, the next request should have them.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_SECONDS_FOR_NEWS):
-                await self._is_current.wait()
+        await wait_at_most(_SECONDS_FOR_NEWS, self._is_current.wait())
         return answer
 
     async def read(self, uri: str) -> Json:
