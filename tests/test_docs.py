@@ -10,6 +10,7 @@ from roost.app.cli.completion import parser_of
 from roost.app.cli.main import SUBCOMMANDS
 from roost.app.client.commands import absent, all_commands
 from roost.keymaps.tables import KEYMAPS
+from tests.kit.limits_reference import limit_rows
 from tests.kit.settings_reference import settings_by_topic
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -86,6 +87,10 @@ def settings():
         yield f"{heading}\n\nSee [{page.partition('#')[0]}]({page}).\n{body}"
 
 
+def limits():
+    yield table("", ["Input", "Limit", "Past it"], limit_rows()).removeprefix("### \n\n")
+
+
 @pytest.mark.recorded
 @pytest.mark.parametrize(
     ("name", "tables"),
@@ -94,6 +99,7 @@ def settings():
         ("command-line", command_line),
         ("from-claude-code", absences),
         ("settings", settings),
+        ("limits", limits),
     ],
 )
 def test_the_generated_references_are_current(pytestconfig, name, tables):

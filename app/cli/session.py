@@ -15,7 +15,7 @@ from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
 from roost.app.cli.main import SUBCOMMANDS
 from roost.app.cli.shell import launch_here
-from roost.app.config.encoding import as_text, is_binary
+from roost.app.config.encoding import as_text, flaw_in, is_binary
 from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
@@ -127,4 +127,6 @@ def _piped_input(has_prompt: bool) -> str:
         )
     if is_binary(data):
         raise RoostError("stdin is binary data, not text. Name the file in the prompt instead.")
+    if flaw := flaw_in(data):
+        print(f"stdin: {flaw}, so some letters are lost. Convert it with iconv.", file=sys.stderr)
     return as_text(data)

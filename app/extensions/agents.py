@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Effort, Mode
-from roost.app.extensions.documents import Document, Found, ignored_fields, markdown_files
+from roost.app.extensions.documents import Document, Found, ignored_fields
 from roost.app.extensions.fields import Words, items_of, read_fields
 from roost.app.extensions.sources import UNTRUSTED, Kind, Source, ranked
 
@@ -90,7 +90,9 @@ def find_agents(sources: Iterable[Source], given: Mapping[str, Any]) -> Found[Ag
         if source is _FLAG:
             agents: Iterable[AgentType | None] = agents_from_flag(given)
         else:
-            files = (path for place in source.places_of("agents") for path in markdown_files(place))
+            files = (
+                path for place in source.places_of("agents") for path in found.markdown_files(place)
+            )
             agents = (found.load(path, source, _define) for path in files)
         for agent in filter(None, agents):
             found.items.setdefault(agent.name, agent)

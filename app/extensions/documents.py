@@ -70,6 +70,24 @@ class Found(Generic[T]):
         self.problems += problems
         return item  # type: ignore[no-any-return]
 
+    def markdown_files(self, place: Path) -> Iterator[Path]:
+        """`place` itself or all below it, in order. Links are followed, each folder only once."""
+        if os.path.isfile(place):
+            yield place
+        visited, entries = set(), 0
+        for folder, folders, files in os.walk(place, followlinks=True):
+            entries += len(folders) + len(files)
+            if entries > _MOST_ENTRIES:
+                limit = f"over the limit of {_MOST_ENTRIES:,} entries"
+                self.problems.append(f"Skipped the rest of {place}: it is {limit}.")
+                return
+            if (real := os.path.realpath(folder)) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            folders.sort()
+            yield from (Path(folder, name) for name in sorted(files) if name.endswith(".md"))
+
 
 @lru_cache(maxsize=4096)
 def _defined(
@@ -132,23 +150,6 @@ def _parse(text: str) -> dict[str, Any]:
     if not isinstance(meta or {}, dict):
         raise ValueError("expected `key: value` lines")
     return {key: value for key, value in (meta or {}).items() if value != ""}
-
-
-def markdown_files(place: Path) -> Iterator[Path]:
-    """`place` itself or all below it, in order. Links are followed, each folder only once."""
-    if os.path.isfile(place):
-        yield place
-    visited, entries = set(), 0
-    for folder, folders, files in os.walk(place, followlinks=True):
-        entries += len(folders) + len(files)
-        if entries > _MOST_ENTRIES:
-            return
-        if (real := os.path.realpath(folder)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders.sort()
-        yield from (Path(folder, name) for name in sorted(files) if name.endswith(".md"))
 
 
 def ignored_fields(document: Document, faults: dict[str, str]) -> list[str]:

@@ -1,11 +1,10 @@
 """CLAUDE.md, AGENTS.md and rules: the instructions that people keep for their agents."""
 
-from roost.app.config.nesting import is_within, lineage
-from functools import lru_cache
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from msgspec import Struct
 from roost.app.config.errors import RoostError
 from roost.app.config.files import broken_link
 from roost.app.config.launch import Launch
+from roost.app.config.nesting import is_within, lineage
 from roost.app.config.paths import MANAGED
 from roost.app.config.project import checkout_of
 from roost.app.config.settings import Settings
@@ -21,7 +21,6 @@ from roost.app.extensions.documents import (
     Document,
     Found,
     ignored_fields,
-    markdown_files,
     read_text,
 )
 from roost.app.extensions.fields import Words, matches_globs, read_fields
@@ -111,7 +110,7 @@ class Memory:
     ) -> None:
         """Those with no `paths`, or else those whose `paths` match `touched`."""
         found = Found[tuple[Words, str]]()
-        for path in markdown_files(folder / "rules"):
+        for path in found.markdown_files(folder / "rules"):
             if not (rule := found.load(path, Source("project", folder), _define_rule)):
                 continue
             globs, body = rule

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from roost.app.extensions.documents import Document, Found, ignored_fields, markdown_files
+from roost.app.extensions.documents import Document, Found, ignored_fields
 from roost.app.extensions.fields import read_fields
 from roost.app.extensions.sources import Source, ranked
 
@@ -31,7 +31,7 @@ def find_styles(sources: Iterable[Source]) -> Found[Style]:
     found = Found[Style]()
     for source in ranked(sources, ("managed", "project", "user", "added", "plugin", "bundled")):
         for place in source.places_of("output-styles") if source.kind != "added" else ():
-            for path in markdown_files(place):
+            for path in found.markdown_files(place):
                 if style := found.load(path, source, _define):
                     found.items.setdefault(style.name.lower(), style)
     return found

@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 from functools import lru_cache, partial
 from typing import Any, cast
 
@@ -13,6 +13,8 @@ import msgspec
 from roost.app.model.failures import Kind, ModelError, api_failure
 from roost.app.model.route import Route, with_identity
 
+_LARGEST_ERROR = 64 << 10
+
 
 @lru_cache(maxsize=64)
 def client_for(route: Route) -> anthropic.AsyncAnthropic:
@@ -22,7 +24,10 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
-        event_hooks={"request": [partial(_authorize, route.authorization)]},
+        event_hooks={
+            "request": [partial(_authorize, route.authorization)],
+            "response": [_cut_error],
+        },
         verify=with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
     options: dict[str, Any] = {
@@ -50,6 +55,18 @@ async def _authorize(authorization: str | None, request: httpx2.Request) -> None
         request.headers["authorization"] = authorization
     elif authorization is not None:
         request.headers.pop("authorization", None)
+
+
+async def _cut_error(response: httpx2.Response) -> None:
+    """The SDK would read an error to its end, however far off that is."""
+    if not response.is_success and isinstance(body := response.stream, httpx2.AsyncByteStream):
+        start = bytearray()
+        async with aclosing(body):
+            async for chunk in body:
+                start += chunk
+                if len(start) > _LARGEST_ERROR:
+                    break
+        response.stream = httpx2.ByteStream(bytes(start[:_LARGEST_ERROR]))
 
 
 async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:

@@ -101,8 +101,9 @@ def test_what_cannot_be_loaded_is_named_and_costs_only_itself(roost, model, repo
     (repo / "AGENTS.md").symlink_to("moved.md")
     (repo / ".claude/settings.json").symlink_to("moved.json")
     model.will(say("OK."))
-    done = roost.run("-p", "go")
+    done = roost.run("-p", "go", stdin="thé", encoding="cp1252")
     for cause in (
+        "stdin: line 1 is not valid UTF-8",
         "CLAUDE.md: line 2 is not valid UTF-8",
         "CLAUDE.local.md is not a regular file",
         "AGENTS.md links to moved.md, which does not exist",

@@ -10,7 +10,7 @@ from msgspec import Struct, field, structs
 
 from roost.app.config.launch import Effort
 from roost.app.config.schema import Values, Visibility
-from roost.app.extensions.documents import Document, Found, ignored_fields, markdown_files
+from roost.app.extensions.documents import Document, Found, ignored_fields
 from roost.app.extensions.fields import Words, read_fields
 from roost.app.extensions.sources import UNTRUSTED, Kind, Source, ranked
 
@@ -102,7 +102,7 @@ def _skills(found: Found[Skill], source: Source) -> Iterator[Skill]:
 
 def _commands(found: Found[Skill], source: Source) -> Iterator[Skill]:
     for place in source.places_of("commands"):
-        for path in markdown_files(place):
+        for path in found.markdown_files(place):
             if skill := found.load(path, source, _define):
                 parts = path.relative_to(place).parts[:-1]
                 yield replace(skill, name=source.qualify(":".join([*parts, path.stem])))
