@@ -8,6 +8,11 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
+from tests.kit.systems import IS_MAC
+
+if IS_MAC:
+    # Its usual temporary folder has too long a name for a socket.
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/tmp")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("long", deadline=None, database=None, max_examples=5000)

@@ -4,6 +4,7 @@ import pytest
 
 from roost.app.tools.isolated import runner
 from tests.kit import call, needs, reply, use
+from tests.kit.systems import ODD_NAME
 
 
 @pytest.fixture(params=["ripgrep", "built in"])
@@ -106,6 +107,6 @@ def test_glob_lists_newest_first_with_hidden_and_ignored_files(roost, repo):
 def test_glob_stops_at_a_hundred_and_survives_odd_names(roost, repo):
     for number in range(120):
         repo.write(f"many/{number}", "")
-    repo.write("many/" + os.fsdecode(b"caf\xe9"), "")
+    repo.write(f"many/{ODD_NAME}", "")
     found = roost.use("Glob", pattern="many/*")
     assert found.count("many/") == 100 and "newest 100 of 121" in found

@@ -28,10 +28,10 @@ async def test_peek_shows_a_server_and_the_list_shows_what_was_spent(me, model, 
     serving = call("Bash", command=SERVE, run_in_background=True)
     model.will(serving, say("Serving.", usage={"input_tokens": 100_000}))
     row = me.sees(me.dispatch("serve it", "--allowedTools", "Bash"), state="done")
-    job = me.request(Exec(me.launch(), "sleep 600"))
+    job = me.request(Exec(me.launch(), f"{sys.executable} -c 'import time; time.sleep(600)'"))
     port = me.request(Measure(row.id))[row.id].own_ports[0]
     (sleeper,) = me.until(lambda: me.request(Measure(job.id))[job.id].processes)
-    assert "sleep 600" in sleeper.command
+    assert "sleep(600)" in sleeper.command
     async with roost.open(size=(99, 40)) as screen:
         await screen.ready()
         await screen.press("left")

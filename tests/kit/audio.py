@@ -11,6 +11,8 @@ import wave
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from roost.app.config.schema import Voice
 from roost.app.voice import download
 from roost.app.voice.messages import RATE
@@ -23,6 +25,8 @@ _PULSE = "pulseaudio -n --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes 
 
 def speech_model():
     """The default one, got as a user gets it, and again whenever that code changes."""
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("onnxruntime")
     code = Path(download.__file__)
     digest = hashlib.sha256(code.read_bytes() + code.with_name("conversion.py").read_bytes())
     folder = CACHE / f"whisper-{digest.hexdigest()[:8]}"

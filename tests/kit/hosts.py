@@ -110,7 +110,7 @@ def ssh_between(here, there, folder, delay=0):
     (folder / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
     (folder / "ssh").chmod(0o700)
     here.env["PATH"] = f"{folder}:{here.env['PATH']}"
-    with suppress(PermissionError):
+    with suppress(OSError):
         os.makedirs("/run/sshd", exist_ok=True)  # Root's sshd needs it.
     log = folder / "log"
     with subprocess.Popen([SSHD, "-D", "-f", folder / "sshd_config", "-E", log]) as sshd:

@@ -6,6 +6,8 @@ import time
 import psutil
 import pytest
 
+from tests.kit.systems import IS_MAC, LINUX_PACKAGES
+
 # Generous, because a busy machine can take twenty seconds over the imports of a new worker.
 PATIENCE = 60 if os.environ.get("CI") else 20
 
@@ -41,5 +43,7 @@ def is_alive(pid):
 
 def needs(program):
     """Users without a system package skip the test; CI must have it."""
+    if IS_MAC and program in LINUX_PACKAGES:
+        pytest.skip(f"{program} is tested only on Linux")
     if not shutil.which(program):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

@@ -5,6 +5,7 @@ import pytest
 from tests.kit import call, say
 from tests.kit.folder import Folder
 from tests.kit.service import watching
+from tests.kit.systems import SED_IN_PLACE
 
 POEM = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -39,4 +40,4 @@ def finished_task(me, model, name, command):
 
 
 def rewrite(number, words):
-    return f"sed -i 's/^line {number}$/{words}/' poem.txt"
+    return f"{SED_IN_PLACE} 's/^line {number}$/{words}/' poem.txt"

@@ -9,6 +9,7 @@ from roost.app.protocol.topics.fleet import DeleteRow, StopRow
 from roost.app.protocol.topics.landing import Land, UndoLanding
 from tests.kit import call, eventually, is_alive, say
 from tests.kit.service import watching
+from tests.kit.systems import SED_IN_PLACE
 from tests.landing.conftest import finished_task, rewrite
 from tests.worktrees.kit import commit, head
 
@@ -54,7 +55,7 @@ def test_a_conflict_or_a_failed_check_goes_back_to_the_session(roost, me, model,
     late, _ = task("late", rewrite(2, "violets"))
     start = commit(repo, "poem.txt", repo.read("poem.txt").replace("line 2\n", "roses\n"))
 
-    model.will(call("Bash", command="sed -i s/bug/fix/ poem.txt"), say("Fixed."))
+    model.will(call("Bash", command=f"{SED_IN_PLACE} s/bug/fix/ poem.txt"), say("Fixed."))
     refused = roost.run("land", "buggy")
     assert (refused.returncode, head(repo)) == (1, start)
     assert "ended with exit code 1.\na bug" in refused.stdout

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from roost.app.config.trust import Trust
 from roost.app.permissions.ownership import was_started_by
+from tests.kit.systems import SED_IN_PLACE
 
 BYPASS = "bypassPermissions"
 
@@ -85,7 +86,7 @@ def test_a_rule_for_one_command_lets_nothing_else_ride_along(shared, command):
         ("echo x >> ~/.bashrc", {"allow": ["Bash", "Edit"]}, "ask"),
         ("ls | tee .git/hooks/pre-commit", {"allow": ["Bash"]}, "ask"),
         ("cp src/.envrc .", {"mode": "acceptEdits"}, "ask"),
-        ("cp a.txt sub && sed -i s/a/b/ a.txt", {"mode": "acceptEdits"}, "allow"),
+        (f"cp a.txt sub && {SED_IN_PLACE} s/a/b/ a.txt", {"mode": "acceptEdits"}, "allow"),
         ("ls || cd sub && ls > out", {"mode": "acceptEdits"}, "ask"),
         ("rm a.txt", {"mode": "auto"}, "classify"),
         ("python x.py", {"mode": "auto", "allow": ["Bash(python:*)", "Bash"]}, "classify"),

@@ -52,7 +52,8 @@ async def test_the_slash_menu_runs_a_command_and_lists_skills(roost, repo):
 
 async def test_my_editor_gets_the_whole_draft_and_its_failure_loses_nothing(roost, model, home):
     home.write(
-        "edit", 'cp "$1" ~/given; sed -i s/before/after/ "$1"; echo >> "$1"; test ! -e ~/fail'
+        "edit",
+        'cp "$1" ~/given; { sed s/before/after/ ~/given; echo; } > "$1"; test ! -e ~/fail',
     )
     home.write(".roost/settings.json", {"externalEditorContext": True})
     roost.env |= {"VISUAL": f"sh {home / 'edit'}", "EDITOR": "false"}

@@ -1,11 +1,10 @@
-import os
-
 import pytest
 
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.review import ReadSheet, RevertHunk, UndoRevert
 from tests.kit import say
 from tests.kit.listener import ESCAPE, listening
+from tests.kit.systems import ODD_NAME
 from tests.kit.waiting import eventually
 from tests.landing.conftest import rewrite
 from tests.worktrees.kit import commit
@@ -58,7 +57,7 @@ def test_a_revert_is_exact_for_odd_files_and_refuses_a_stale_view(me, task, repo
     row, worktree = task("odd", f"{rewrite(2, 'roses')}; mv poem.txt 'a \"b\".txt'; rm gone.txt")
     (worktree.path / "dos.txt").write_bytes(b"tea\r\nend!")
     (worktree.path / "blob.bin").write_bytes(b"\0\1\2")
-    (worktree.path / os.fsdecode(b"\xff [x].txt")).write_text("new\n")
+    (worktree.path / f"{ODD_NAME} [x].txt").write_text("new\n")
 
     def contents():
         return {p.name: p.read_bytes() for p in worktree.path.iterdir() if p.name[0] != "."}

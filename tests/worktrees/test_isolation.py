@@ -10,6 +10,7 @@ from roost.app.tools.errors import ToolError
 from tests.kit import call, say
 from tests.kit.folder import Folder
 from tests.kit.service import watching
+from tests.kit.systems import SED_IN_PLACE
 from tests.worktrees.kit import head
 
 REFUSED = {
@@ -29,7 +30,7 @@ REFUSED = {
     "export GIT_WORK_TREE=~/project; git checkout .": "would aim git at",
     "timeout 5 env GIT_DIR={main}/.git git gc": "would aim git at",
     "echo x > {main}/app.py": "would write to {main}/app.py. Use {tree}/app.py instead",
-    "sed -i s/a/b/ door/app.py": "would write to {main}/app.py",
+    f"{SED_IN_PLACE} s/a/b/ door/app.py": "would write to {main}/app.py",
     "cp app.py ../other/": "would write to",
     "rm {main}/*.py": "would write to",
     'D={main}; rm "$D/app.py"': "cannot tell what this would write to",
@@ -48,7 +49,7 @@ ALLOWED = [
     "git -C {tree} --git-dir={main}/.git/worktrees/fix status",
     "git commit -m \"$(cat <<'END'\nFix {main}\nEND\n)\"",
     "cat {main}/app.py && diff {main}/app.py app.py && cp {main}/.env .",
-    'for f in *.py; do sed -i s/a/b/ "$f"; done',
+    f'for f in *.py; do {SED_IN_PLACE} s/a/b/ "$f"; done',
     "grep -C 3 needle app.py",
     "cd /tmp && git clone {main} copy",
     "git stash list && git stash apply 1a2b3c4d",
@@ -78,7 +79,7 @@ def test_a_dispatched_session_moves_before_its_first_edit_and_commits_unasked(ro
     secret, start = repo.write("vault/key", "hush"), head(repo)
     model.will(
         call("Write", file_path="new.py", content="early\n"),
-        call("Bash", command="sed -i s/one/two/ app.py"),
+        call("Bash", command=f"{SED_IN_PLACE} s/one/two/ app.py"),
         call("EnterWorktree", name="Add a file!"),
         call("Write", file_path=str(repo / "new.py"), content="stray\n"),
         call("Read", file_path=str(repo / "app.py")),
