@@ -6,6 +6,8 @@ from _blake2 import blake2s  # What hashlib offers, without the 3 ms that it tak
 from collections.abc import Mapping
 from pathlib import Path
 
+from roost.app.config.nesting import below
+
 MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 )
@@ -57,10 +59,10 @@ class Paths:
 
     def shorten(self, path: Path, base: Path | None = None) -> str:
         """`path` as a person would write it from `base`."""
-        if base and path.is_relative_to(base):
-            return str(path.relative_to(base))
-        if path.is_relative_to(self.home):
-            return str("~" / path.relative_to(self.home))
+        if base and (rest := below(path, base)) is not None:
+            return rest or "."
+        if (rest := below(path, self.home)) is not None:
+            return f"~/{rest}" if rest else "~"
         return str(path)
 
 

@@ -21,6 +21,8 @@ from roost.app.repo.checkout import Checkout
 from roost.app.repo.git import GitError
 
 _DAY_SECONDS = 86_400
+# To the first request of the session that has just been loaded.
+_GIVE_WAY_SECONDS = 0.2
 
 
 async def erase_session(host: Host, paths: Paths, log: Path) -> None:
@@ -45,6 +47,7 @@ async def erase_session(host: Host, paths: Paths, log: Path) -> None:
 
 async def expire(host: Host, launch: Launch) -> None:
     """Once a day, and only if the user's own settings ask: one project must not expire others."""
+    await asyncio.sleep(_GIVE_WAY_SECONDS)
     paths, now = launch.paths, time.time()
     for log in await asyncio.to_thread(list, paths.unsaved.glob("*.jsonl")):
         # A killed process left it. One that is only a minute old may be about to be opened.

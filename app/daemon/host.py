@@ -200,11 +200,12 @@ class Host:
         if self._is_stopping:
             raise RoostError("The background service is stopping.")
         history = await asyncio.to_thread(History, path, create=may_be_new and not path.exists())
-        row = self.fleet.roster.get(path.stem) if launch.interactive else None
         # Once started, a browser's session is like any other to a terminal.
         is_browsers_choice = launch.in_browser and (by_user or history.is_new)
-        launch = replace(launch, in_browser=False)
+        launch = replace(launch, in_browser=False) if launch.in_browser else launch
         with history.closed_on_error():
+            await self.gate.one_by_one()
+            row = self.fleet.roster.get(path.stem) if launch.interactive else None
             session = Session(history, launch, self.gate, FEATURES)
             session.is_attended = lambda: launch.interactive and bool(self.holders.get(session.id))
             driver = Driver(session, lambda: self._note_use(session.id))

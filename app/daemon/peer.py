@@ -92,6 +92,7 @@ class Peer:
             with suppress(ConnectionError, ValueError):
                 while (data := await reader.readline()).endswith(b"\n"):
                     self.host.in_background(self._answer(msgspec.json.decode(data, type=Call)))
+                    await asyncio.sleep(0)  # Or a burst of requests would all run in one go.
         finally:
             self.has_left = True
             self._writer.close()

@@ -5,6 +5,7 @@ import logging
 import os
 import resource
 import signal
+import sys
 import time
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
 from roost.app.config.memory import is_memory_low
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
+from roost.app.daemon.collector import Collector
 from roost.app.daemon.erasing import expire
 from roost.app.daemon.host import Host
 from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, tidy
@@ -34,6 +36,8 @@ from roost.app.protocol.wire import LONGEST_LINE, line
 
 _TIDY_SECONDS = 60
 _OPEN_FILES = 10_240
+# While a thread computes, the loop waits this long after each of its system calls.
+_SWITCH_SECONDS = 0.0005
 
 
 class Worker:
@@ -133,7 +137,7 @@ class Worker:
 
     async def _keep_house(self) -> None:
         """The worker stays for a while after its last use, so that the next start is warm."""
-        host, last_used = self._host, time.monotonic()
+        host, last_used, collector = self._host, time.monotonic(), Collector()
         while True:
             await asyncio.sleep(_TIDY_SECONDS)
             last_used = max([last_used, *host.last_used.values()])
@@ -143,11 +147,14 @@ class Worker:
                 break
             host.in_background(tidy(host, is_memory_low=is_memory_low()))
             host.in_background(host.fleet.pulls.refresh())
+            turns = (driver.session.state.turn_began for driver in host.drivers.values())
+            collector.collect_if_grown(is_at_work=any(turns))
         self._begin_stopping()
 
 
 def main() -> None:
     begin_program("worker")
+    sys.setswitchinterval(_SWITCH_SECONDS)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(

@@ -1,5 +1,6 @@
 """What the model is told besides the conversation: its instructions, tools and surroundings."""
 
+import asyncio
 import os
 import re
 import time
@@ -37,10 +38,15 @@ async def brief(session: Session) -> None:
         if _date(session.state.last_request) != (today := _date(time.time())):
             session.record(Reminded(f"Today's date is now {today}."))
         return
-    instructions, files = await start_up_instructions(session)
-    briefing = [await _surroundings(session), *instructions]
-    for feature in session.features:
-        briefing += await feature.briefing()
+    # Git takes the longest, so it runs beside the rest.
+    surroundings = asyncio.create_task(_surroundings(session))
+    try:
+        briefing, files = await start_up_instructions(session)
+        for feature in session.features:
+            briefing += await feature.briefing()
+        briefing.insert(0, await surroundings)
+    finally:
+        surroundings.cancel()
     session.record(_prefix(session, briefing, files))
 
 

@@ -78,7 +78,7 @@ def copy_log(
 def start_like(source: Path, ending: Iterable[Record]) -> Path:
     """A new log with the source's place, model and grants, and none of its conversation. Blocks."""
     fresh = source.with_name(f"{uuid4()}.jsonl")
-    set_up = [record for record in read_branch(source).records if isinstance(record, _SET_UP)]
+    set_up = [record for record in read_branch(source).records() if isinstance(record, _SET_UP)]
     with closing(Log(fresh, create=True)) as log:
         for record in (*set_up, *ending):
             if isinstance(record, SessionStarted):

@@ -10,6 +10,12 @@ class Gate:
         self.is_closed = False
         self._inside = 0
         self._is_empty = asyncio.Event()
+        self._turnstile = asyncio.Lock()
+
+    async def one_by_one(self) -> None:
+        """Lets the loop serve its sockets between sessions that all have a step to take."""
+        await self._turnstile.acquire()
+        asyncio.get_running_loop().call_soon(self._turnstile.release)
 
     async def admit(self) -> None:
         if self.is_closed:
@@ -18,6 +24,7 @@ class Gate:
     @asynccontextmanager
     async def work(self) -> AsyncIterator[None]:
         """A step that would be lost if the worker exited in the middle of it."""
+        await self.one_by_one()
         await self.admit()
         self._count(+1)
         try:

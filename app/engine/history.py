@@ -1,7 +1,8 @@
 import asyncio
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,6 +14,15 @@ from roost.app.engine.state import Fold, State
 from roost.app.protocol.records import Record
 
 F = TypeVar("F", bound=Fold)
+_BATCH = 200
+
+
+def _fold(records: Iterator[Record], folds: Iterable[State | Context | Fold]) -> None:
+    """A fold runs much faster over a batch than it does taking turns with the others."""
+    while batch := list(islice(records, _BATCH)):
+        for fold in folds:
+            for record in batch:
+                fold.apply(record)
 
 
 class History:
@@ -32,8 +42,7 @@ class History:
             cast(Context, self._folds[Context]),
         )
         with self.closed_on_error():
-            for record in self.log.load():
-                self.apply(record)
+            _fold(self.log.load(), self._folds.values())
 
     def _new_folds(self) -> dict[type, State | Context | Fold]:
         folds: list[State | Context | Fold] = [State(), Context(self.blobs)]
@@ -45,9 +54,7 @@ class History:
 
         def read() -> tuple[Branch, dict[type, State | Context | Fold]]:
             branch, folds = read_branch(self.log.path), self._new_folds()
-            for record in branch.records:
-                for fold in folds.values():
-                    fold.apply(record)
+            _fold(branch.records(), folds.values())
             return branch, folds
 
         last_id = None

@@ -99,16 +99,18 @@ def index_of(paths: Paths, folder: Path) -> Path:
 
 def last_words(log: Path) -> list[tuple[str, str]]:
     """The last things that the user and the agent said."""
-    said = []
-    for record in read_branch(log).records:
-        if isinstance(record, Prompted):
-            said.append(("You", record.text))
-        elif isinstance(record, Replied):
-            said += (("Agent", b["text"]) for b in record.content if b["type"] == "text")
-    return [
-        (who, " ".join(excerpt(text, _PREVIEW_CHARACTERS).split()))
-        for who, text in said[-_PREVIEWED:]
-    ]
+
+    def newest_first() -> Iterable[tuple[str, str]]:
+        for record in read_branch(log).records(newest_first=True):
+            if isinstance(record, Prompted):
+                yield "You", record.text
+            elif isinstance(record, Replied):
+                yield from (
+                    ("Agent", b["text"]) for b in record.content[::-1] if b["type"] == "text"
+                )
+
+    said = list(islice(newest_first(), _PREVIEWED))[::-1]
+    return [(who, " ".join(excerpt(text, _PREVIEW_CHARACTERS).split())) for who, text in said]
 
 
 class _Folder:

@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from array import array
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,22 +60,23 @@ class Log:
         # Where the records of the current branch are, so that history need not stay in memory.
         self._starts, self._lengths = array("Q"), array("Q")
         self.last_id = self._tip = 0
-        self._is_torn = self._is_dirty = False
+        self._is_torn = False
+        self._writes = self._writes_synced = 0
         self._held: list[bytes] = []
         """Records that count already, but that the disk has had no room for."""
         self._syncing = asyncio.Lock()
 
-    def load(self) -> list[Record]:
-        return self.follow(read_branch(self.path))
+    def load(self) -> Iterator[Record]:
+        """Find the branch to append to. Its records are read as they are asked for."""
+        self.follow(branch := read_branch(self.path))
+        return branch.records()
 
-    def follow(self, branch: Branch) -> list[Record]:
-        """Append to `branch` from now on. Gives its records."""
-        self._starts = array("Q", (line.start for line in branch.lines))
-        self._lengths = array("Q", (line.length for line in branch.lines))
+    def follow(self, branch: Branch) -> None:
+        """Append to `branch` from now on."""
+        self._starts, self._lengths = branch.starts[:], branch.lengths[:]
         self._tip, self.last_id = branch.tip, branch.last_id
         self._is_torn, self.damaged_lines = branch.is_torn, branch.damaged_lines
         self._held = []
-        return branch.records
 
     def append(self, record: Record, *, after: int | None = None, may_hold: bool = False) -> Raw:
         """Fill in the record's id, parent and time, write it, and give its encoded form.
@@ -120,14 +122,15 @@ class Log:
                 os.ftruncate(self._descriptor, end)
                 self._is_torn = was_torn
             raise
-        self._is_torn, self._is_dirty = False, True
+        self._is_torn, self._writes = False, self._writes + 1
         return start
 
     async def sync(self) -> None:
         self._write_held()
+        wanted = self._writes
         async with self._syncing:
-            if self._is_dirty:
-                self._is_dirty = False
+            if self._writes_synced < wanted:
+                self._writes_synced = self._writes
                 try:
                     await asyncio.to_thread(_flush_to_disk, self._descriptor)
                 except OSError as error:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Raw
@@ -19,6 +20,8 @@ from roost.app.protocol.wire import raw
 # These change all through a turn. They are pushed in batches, and saved when it ends.
 _RESTLESS = {"summary", "detail", "cost", "context_tokens"}
 _BATCH_SECONDS = 0.25
+# A row changes several times as a turn starts, and each save is a trip to the disk.
+_GATHER_SECONDS = 0.05
 _RETRY_SECONDS = 1
 
 
@@ -35,6 +38,7 @@ class Roster:
         self._retry: asyncio.TimerHandle | None = None
         self._batch: asyncio.TimerHandle | None = None
         self._saving: asyncio.Task[None] | None = None
+        self._is_awaited = asyncio.Event()
         self._disk = asyncio.Lock()
 
     def __iter__(self) -> Iterator[Row]:
@@ -104,6 +108,7 @@ class Roster:
         """Until every change so far is on disk, or has found no room there."""
         self._try_again()
         if self._saving:
+            self._is_awaited.set()
             await asyncio.shield(self._saving)
 
     async def insist_on_saving(self, key: str) -> None:
@@ -133,6 +138,9 @@ class Roster:
         self._saving = self._saving or asyncio.create_task(self._save())
 
     async def _save(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GATHER_SECONDS):
+                await self._is_awaited.wait()
         while self._unsaved:
             async with self._disk:
                 flags = self._unsaved.pop(id := next(iter(self._unsaved)))
@@ -146,6 +154,7 @@ class Roster:
                         logging.error("Cannot save row %s: %s", id, error)
                     self._failed[id] = flags, error
         self._saving = None
+        self._is_awaited.clear()
         if self._failed:
             self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again)
 

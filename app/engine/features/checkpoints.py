@@ -12,6 +12,7 @@ from roost.app.config.files import stamp
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.worktrees.placement import Bound
+from roost.app.engine.happenings import Happening, RequestSent
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
 from roost.app.engine.rewind.trail import MOST_CHECKPOINTS, Trail
 from roost.app.engine.session import Session
@@ -46,6 +47,7 @@ class Checkpoints(Feature):
         self._trail = session.history.fold(Trail)
         self._ready: TreeKept | None = None
         """A snapshot taken beside the request, in case a call needs one."""
+        self._is_prompt_new = False
         self._open: tuple[Place, TreeKept] | None = None
         self._queue: asyncio.Task[None] | None = None
         self._editing: dict[str, Path] = {}
@@ -58,8 +60,14 @@ class Checkpoints(Feature):
     def recorded(self, record: Record) -> None:
         if isinstance(record, (Prompted, TurnEnded)) and (self._open or self._queue):
             self._in_turn(self._end_span)
-        if isinstance(record, Prompted) and (place := self._place()):
-            self._in_turn(partial(self._get_ready, place))
+        if isinstance(record, (Prompted, TurnEnded)):
+            self._is_prompt_new = isinstance(record, Prompted)
+
+    def happened(self, happening: Happening) -> None:
+        if self._is_prompt_new and isinstance(happening, RequestSent):
+            self._is_prompt_new = False
+            if place := self._place():
+                self._in_turn(partial(self._get_ready, place))
 
     async def before_call(self, call: PendingCall, tool: Tool) -> None:
         effect = tool.effect(self.session.world)

@@ -7,6 +7,7 @@ import asyncio
 import os
 import socket
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from roost.app.config.files import is_locked, locked_folder
@@ -62,21 +63,23 @@ def _claim(folder: Path, log: str) -> int:
 
 def _claims_in(folder: Path) -> dict[int, str]:
     claims = {}
-    for link in folder.iterdir():
+    for name in os.listdir(folder):
         with suppress(OSError, ValueError):
-            if link.exists():
-                claims[int(link.name)] = os.readlink(link)
+            if os.path.exists(link := f"{folder}/{name}"):
+                claims[int(name)] = os.readlink(link)
             else:
-                link.unlink()
+                os.unlink(link)
     return claims
 
 
 def _choose(claims: dict[int, str], log: str) -> int:
     """An unloaded session loses its block only when no other is left."""
     start = int(short_hash(log), 16) % len(_FIRSTS)
-    in_order: list[int] = [*_FIRSTS[start:], *_FIRSTS[:start]]
-    for first in sorted(in_order, key=lambda first: first in claims):
-        if not (first in claims and is_locked(Path(claims[first]))) and _is_unused(first):
+    in_order = [*_FIRSTS[start:], *_FIRSTS[:start]]
+    free = (first for first in in_order if first not in claims)
+    lapsed = (first for first in in_order if first in claims and not is_locked(Path(claims[first])))
+    for first in chain(free, lapsed):
+        if _is_unused(first):
             return first
     raise OSError(f"every port from {_FIRSTS.start} to {_FIRSTS.stop - 1} is taken")
 

@@ -11,8 +11,8 @@ from roost.app.protocol.topics.scripts import uuid_of
 
 
 async def cut_after(session: Session, uuid: str, dropping: str | None) -> None:
-    records = (await asyncio.to_thread(read_branch, session.history.log.path)).records
-    messages = [each for each in records if _is_message(each)]
+    branch = await asyncio.to_thread(read_branch, session.history.log.path)
+    messages = await asyncio.to_thread(list, filter(_is_message, branch.records()))
     if uuid not in (uuids := [*map(uuid_of, messages)]):
         raise RoostError(f"--resume-session-at: this conversation has no message {uuid}.")
     if not (dropped := messages[uuids.index(uuid) + 1 :]):
