@@ -36,7 +36,7 @@ class Secrets:
         with suppress(RoostError):
             login = saved_login(paths)
         keys = (settings.env.get(name, "").strip() for name in CREDENTIAL_VARIABLES)
-        return cls(in_use, login and login.api_key, *keys, *_tokens_in(settings.env))
+        return cls(in_use, login.api_key if login else None, *keys, *_tokens_in(settings.env))
 
     def are_in(self, text: str) -> bool:
         return any(value in text for value in self.values)

@@ -71,7 +71,7 @@ def is_same_user(connection: socket.socket) -> bool:
     else:
         # LOCAL_PEERCRED gives a struct xucred, which starts with a version and the uid.
         _, uid = struct.unpack_from("II", connection.getsockopt(0, socket.LOCAL_PEERCRED, 76))
-    return uid == os.getuid()
+    return int(uid) == os.getuid()
 
 
 def peer_pid(connection: socket.socket) -> int | None:
