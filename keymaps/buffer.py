@@ -34,7 +34,7 @@ class Buffer:
 
     def splice(self, start: int, end: int, new: str = "") -> None:
         """Replace a stretch as part of the current undo step, and go to the end of the new text."""
-        self.text = self.text[:start] + new + self.text[end:]
+        self.text = "".join((self.text[:start], new, self.text[end:]))
         self.cursor = start + len(new)
 
     def replace(self, start: int, end: int, new: str = "") -> None:

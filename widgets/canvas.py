@@ -1,7 +1,7 @@
 """Widgets that spare Textual its slowest work."""
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
 
 from textual.geometry import Region, Size
 from textual.widget import Widget
@@ -23,16 +23,21 @@ class Canvas(Unscrolled):
 
     def repaint(self, rows: Iterable[int]) -> None:
         """Like `refresh`, whose three messages to reach the screen cost more than the drawing."""
-        if not (self.is_attached and (rows := list(rows))):
+        if not (self.is_attached and (rows := sorted(rows))):
             return
         screen = self.screen
         if not (shown := screen._compositor.visible_widgets.get(self)):
             self.refresh()
             return
-        width = shown[0].width
-        self._set_dirty(Region(0, min(rows), width, max(rows) - min(rows) + 1))
+        self._set_dirty(*_bands(rows, shown[0].width))
         screen._dirty_widgets.add(self)
         screen._update_timer.resume()
+
+
+def _bands(rows: list[int], width: int) -> Iterator[Region]:
+    for _, neighbours in groupby(enumerate(rows), lambda place: place[1] - place[0]):
+        band = [y for _, y in neighbours]
+        yield Region(0, band[0], width, len(band))
 
 
 def differences(before: Sequence[object], after: Sequence[object]) -> list[int]:

@@ -168,14 +168,14 @@ class Prompt(Canvas, can_focus=True, inherit_bindings=False):
     def _refresh_changed_rows(self) -> None:
         composer, before = self.composer, self._drawn
         cursor, (start, end) = composer.field.cursor, composer.selection
+        shared = start < end, self._sign(), composer.placeholder
         self._drawn = [
-            (row.cells, row.start <= cursor <= row.end and (cursor - row.start,), start < end)
+            (row.cells, row.start <= cursor <= row.end and (cursor - row.start,), shared)
             for row in self._rows
         ]
         is_plain = start == end and not composer.settings.spellcheck.enabled
         if is_plain and len(before) == len(self._drawn):
-            # The first row also has the sign and the hint.
-            self.repaint({0, *differences(before, self._drawn)})
+            self.repaint(differences(before, self._drawn))
         else:
             self.refresh()
 

@@ -283,7 +283,8 @@ class Composer:
         self.menu.ask(sources, self.draft.text[offset : self.draft.cursor], offset)
 
     def _keep(self) -> None:
-        if (unsent := [text for text in self.unsent() if text.strip()]) != self._kept:
+        unsent = [text for text in self.unsent() if text and not text.isspace()]
+        if unsent != self._kept:
             self._kept = unsent
             self._keeper.keep([self.attachments.written(text) for text in unsent])
 
