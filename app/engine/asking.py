@@ -122,6 +122,8 @@ async def next_reply(session: Session) -> Reply:
             if observer.reader:
                 keep(observer.reader.reply(keep_unfinished_text=True))
             raise
+        finally:
+            observer.reader = None  # The two refer to each other, and the reader can be large.
         keep(reply)
     return reply
 

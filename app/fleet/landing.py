@@ -143,7 +143,9 @@ class Lander(Feature):
         launch, values = self.session.launch, self.session.world.settings.values
         if not values.land.check and await repository.main.is_ancestor(base, of=tip):
             return tip
-        async with landing.scratch(repository, tip, launch, values.worktree) as scratch:
+        async with landing.scratch(
+            repository, tip, launch, values.worktree, needs_files=bool(values.land.check)
+        ) as scratch:
             result = await landing.rebase(scratch, base, branch)
             if values.land.check and result != base:
                 await self._run("worktree.setup", values.worktree.setup, scratch.path)

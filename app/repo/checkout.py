@@ -87,6 +87,8 @@ class Checkout:
         return await self.ask("merge-base", "--is-ancestor", commit, of) is not None
 
     async def git_folder(self) -> Path:
+        if named := self.env.get("GIT_DIR"):
+            return Path(named)
         return Path(await self.git("rev-parse", "--absolute-git-dir"))
 
     async def common_folder(self) -> Path:

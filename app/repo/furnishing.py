@@ -19,7 +19,18 @@ _INCLUDE = ".worktreeinclude"
 async def check_out(worktree: Checkout, settings: Worktrees) -> None:
     if paths := settings.sparse_paths:
         await worktree.git("sparse-checkout", "set", "--cone", "--", *paths)
-    await worktree.git("reset", "--quiet", "--hard")
+    await worktree.with_config("checkout.workers=0").git("reset", "--quiet", "--hard")
+
+
+async def check_out_for_merging(worktree: Checkout) -> Checkout:
+    """Git merges without the files, which take minutes to write in a large repository."""
+    patterns = await worktree.git_folder() / "info/sparse-checkout"
+    patterns.parent.mkdir(exist_ok=True)
+    patterns.write_text(".gitattributes\n")
+    # `git sparse-checkout` would change the repository's own configuration.
+    sparse = worktree.with_config("core.sparseCheckout=true", "core.sparseCheckoutCone=false")
+    await sparse.git("reset", "--quiet", "--hard")
+    return sparse
 
 
 async def add_ignored_files(repository: Repository, worktree: Path, settings: Worktrees) -> None:

@@ -16,13 +16,14 @@ from roost.app.config.launch import Launch
 from roost.app.config.schema import Worktrees
 from roost.app.protocol.text import readable_name
 from roost.app.protocol.topics.worktrees import Worktree
-from roost.app.repo import creation, leftovers, moving, snapshots
+from roost.app.repo import creation, furnishing, leftovers, moving, snapshots
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.committing import NeedsFixing
 from roost.app.repo.git import GitError
 from roost.app.repo.repository import Repository, holding_lock
 
 _SCRATCH = ".landing-"
+_ADD_EMPTY = ("worktree", "add", "--quiet", "--no-checkout", "--detach")
 _MOST_REMEMBERED = 100
 
 
@@ -46,16 +47,23 @@ async def alone(repository: Repository) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def scratch(
-    repository: Repository, commit: str, launch: Launch, settings: Worktrees
+    repository: Repository, commit: str, launch: Launch, settings: Worktrees, *, needs_files: bool
 ) -> AsyncIterator[Checkout]:
     """A throw-away worktree. Any that a crash left behind goes too."""
     path = repository.worktrees_folder / f"{_SCRATCH}{os.urandom(3).hex()}"
     worktree = Worktree(str(path), path.name, "git")
+    # A merge driver may be one of the repository's own scripts.
+    drivers = await repository.main.ask("config", "--get-regexp", r"^merge\..*\.driver$")
     try:
         async with repository.alone():
             creation.prepare_folder(path, launch)
-            worktree = await creation.add(repository, worktree, None, commit, launch, settings)
-        yield Checkout.of(worktree, launch)
+            if needs_files or drivers:
+                worktree = await creation.add(repository, worktree, None, commit, launch, settings)
+                checkout = Checkout.of(worktree, launch)
+            else:
+                await repository.main.git(*_ADD_EMPTY, str(path), commit)
+                checkout = await furnishing.check_out_for_merging(Checkout.at(path, launch))
+        yield checkout
     finally:
         async with repository.alone():
             for old in repository.registered():

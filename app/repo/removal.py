@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -20,7 +22,11 @@ from roost.app.repo.trash import Commits, Saved
 
 RemoveHook = Callable[[Path], Awaitable[None]]
 """Runs the WorktreeRemove hooks for a worktree that a hook made."""
+_TREE_ENTRY = re.compile(rb"\d+ (\w+) \w+\t([^\0]+)")
 _MOST_NAMED = 5
+_REMOVED = ".removed-"
+_MOST_FILES_WAITED_FOR = 2000
+_deleter = ThreadPoolExecutor(1, thread_name_prefix="delete")
 # A filter, such as one that strips a notebook's output, keeps part of a file out of every commit.
 _FILTERED = (":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)")
 
@@ -49,9 +55,11 @@ class Removal:
             commits = await self._commit(checkout)
             held = await _held_by(checkout, commits.snapshot)
             held |= await furnishing.unchanged_copies(repository, self._path)
-            files = await asyncio.to_thread(leftovers.find, self._path, held | {".git"})
+            held.add(".git")
+            files = await asyncio.to_thread(leftovers.find, self._path, held)
             saved = Saved(self.worktree, files, commits)
             await self._set_aside_and_remove(saved, repository.main)
+            await self._delete_remains(is_large=len(held) > _MOST_FILES_WAITED_FOR)
             if self.worktree.maker == "git" and commits.own_tip and self.worktree.branch:
                 with suppress(GitError):  # It has been checked out somewhere else.
                     await repository.main.git("branch", "-D", self.worktree.branch)
@@ -101,13 +109,21 @@ class Removal:
 
     async def _remove_with_git(self, main: Checkout) -> None:
         # Git would give up half way at a read-only folder. A rename happens whole or not at all.
-        doomed = self._path.rename(self._path.with_name(f".removed-{os.urandom(6).hex()}"))
+        doomed = self._path.rename(self._path.with_name(f".removing-{os.urandom(6).hex()}"))
         try:
             await main.git("worktree", "remove", "--force", str(self._path))
         except GitError:
             doomed.rename(self._path)
             raise
-        await asyncio.to_thread(leftovers.delete, doomed)
+        doomed.rename(doomed.with_name(_REMOVED + os.urandom(6).hex()))
+
+    async def _delete_remains(self, *, is_large: bool) -> None:
+        """With those of any earlier removal that the worker did not live to finish."""
+        for remains in list(self._path.parent.glob(_REMOVED + "[0-9a-f]" * 12)):
+            if is_large:
+                _deleter.submit(leftovers.delete, remains)
+            else:
+                await asyncio.to_thread(leftovers.delete, remains)
 
     def _report(self, saved: Saved) -> str:
         said = [f"Removed the worktree {self._path}."]
@@ -126,13 +142,20 @@ class Removal:
 
 async def _held_by(checkout: Checkout, snapshot: str) -> set[str]:
     """The files that a snapshot has whole, and its folders with a slash after them."""
-    held = set()
-    for entry in await checkout.fields("ls-tree", "-r", "-t", "-z", snapshot):
-        facts, name = entry.split("\t", 1)
-        if (kind := facts.split()[1]) != "commit":
-            held.add(name if kind == "blob" else f"{name}/")
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *_FILTERED)
-    return held.difference(await checkout.fields(*listing))
+    entries, filtered = await asyncio.gather(
+        checkout.raw("ls-tree", "-r", "-t", "-z", snapshot), checkout.fields(*listing)
+    )
+
+    def held() -> set[str]:
+        found = (entry.groups() for entry in _TREE_ENTRY.finditer(entries))
+        names = {
+            os.fsdecode(name) + "/" * (kind == b"tree") for kind, name in found if kind != b"commit"
+        }
+        names.difference_update(filtered)
+        return names
+
+    return await asyncio.to_thread(held)
 
 
 async def _differs(main: Checkout, commits: Commits) -> bool:

@@ -6,6 +6,7 @@ branch and stash, which all worktrees share, are never touched.
 
 import asyncio
 import os
+import re
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "Roost"), ("EMAIL", "roost@localhost"))
 }
+_MARKED = re.compile(rb"\0[hsS] ([^\0]+)")
 SUBMODULE_MODE = "160000"
 Kind = Literal["added", "changed", "deleted"]
 _KINDS: dict[str, Kind] = {"A": "added", "D": "deleted"}
@@ -153,10 +155,10 @@ async def forget(checkout: Checkout, ref: str) -> None:
 
 async def _reveal_hidden_edits(scratch: Checkout) -> None:
     """Git does not look at files marked assume-unchanged or skip-worktree."""
-    entries = await scratch.fields("ls-files", "-z", "-v")
+    entries = await scratch.raw("ls-files", "-z", "-v")
 
     def present_and_marked() -> list[str]:
-        marked = (entry[2:] for entry in entries if entry[0] in "hsS")
+        marked = map(os.fsdecode, _MARKED.findall(b"\0" + entries))
         return [name for name in marked if os.path.lexists(scratch.path / name)]
 
     names = await asyncio.to_thread(present_and_marked)

@@ -1,0 +1,89 @@
+"""The real worker, with a watch on its loop: `python watched_worker.py LOCK REPORT`.
+
+A timer beats on the loop, and each late beat is a line of JSON in REPORT. Of the time that it was
+`late`, the loop was `held` for as long as this process had a core and the loop was not merely
+waiting for one. That counts a thread with the GIL and the collector, and not the machine's load.
+"""
+
+import asyncio
+import gc
+import json
+import os
+import sys
+import threading
+import time
+import traceback
+
+_BEAT = 0.002
+_WORTH_A_LINE = 0.008
+
+
+class Watch:
+    def __init__(self, report):
+        self._report = report
+        self._schedule = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+        self._last, self._modules = self._clocks(), len(sys.modules)
+        self._collecting, self._places = 0, []
+        gc.callbacks.append(self._time_collection)
+        threading.Thread(target=self._look, daemon=True).start()
+
+    def _clocks(self):
+        waiting_for_a_core = int(os.pread(self._schedule, 100, 0).split()[1]) / 1e9
+        return time.monotonic() - waiting_for_a_core, time.process_time()
+
+    def _time_collection(self, phase, _):
+        if phase == "start":
+            self._collection_began = time.thread_time()
+        else:
+            self._collecting += time.thread_time() - self._collection_began
+
+    def beat(self):
+        now = self._clocks()
+        late, busy = now[0] - self._last[0] - _BEAT, now[1] - self._last[1]
+        if late > _WORTH_A_LINE:
+            is_import = len(sys.modules) > self._modules or "importlib" in str(self._places)
+            stall = {"held": min(late, busy), "late": late, "collecting": self._collecting}
+            stall |= {"is_import": is_import, "places": self._places}
+            print(json.dumps(stall), file=self._report, flush=True)
+        self._last, self._modules, self._collecting, self._places = now, len(sys.modules), 0, []
+        self._beaten = time.monotonic()
+        asyncio.get_running_loop().call_later(_BEAT, self.beat)
+
+    def _look(self):
+        """Note where each thread is while a beat is overdue."""
+        while True:
+            time.sleep(_WORTH_A_LINE)
+            if time.monotonic() - self._beaten > _WORTH_A_LINE and len(self._places) < 20:
+                frames = sys._current_frames()
+                del frames[threading.get_ident()]
+                self._places += filter(None, map(_place, frames.values()))
+
+
+def _place(frame):
+    """The innermost function, then the innermost of Roost's. Empty for a thread at rest."""
+    stack = [
+        f"{frame.f_globals.get('__name__')}:{line} {frame.f_code.co_name}"
+        for frame, line in traceback.walk_stack(frame)
+    ]
+    ours = [place for place in stack if place.startswith(("roost.", "importlib"))]
+    if not ours or ours[0].endswith(" main"):
+        return ""
+    return " < ".join(dict.fromkeys([stack[0], *ours[:3]])).replace("roost.app.", "")
+
+
+def main():
+    from roost.app.daemon import worker
+
+    serve = worker.Worker.run
+
+    async def serve_watched(self):
+        with open(sys.argv[2], "a") as report:
+            Watch(report).beat()
+            await serve(self)
+
+    worker.Worker.run = serve_watched
+    worker.main()
+
+
+if __name__ == "__main__":
+    main()
