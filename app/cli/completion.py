@@ -13,9 +13,11 @@ from roost.app.config.launch import MODEL_LINES
 
 _SCRIPTS = {
     "bash": r"""_roost() {
+  # Before IFS changes, or the bash 3.2 of macOS would join the words.
+  local -a typed=("${COMP_WORDS[@]:1:COMP_CWORD}")
   local IFS=$'\n' word
   COMPREPLY=()
-  for word in $(roost completion --next "${COMP_WORDS[@]:1:COMP_CWORD}"); do
+  for word in $(roost completion --next "${typed[@]}"); do
     COMPREPLY+=("$(printf %q "$word")")
   done
 }
