@@ -73,10 +73,10 @@ def parse_colour(text: str) -> str | None:
     """The colour as a palette spells it."""
     text = text.replace(" ", "").lower()
     if (named := re.fullmatch(r"ansi:([a-z]+?)(bright)?", text)) and named[1] in _ANSI:
-        return "bright_" * bool(named[2]) + named[1]
+        return ("bright_" if named[2] else "") + named[1]
     if numbered := re.fullmatch(r"ansi256\((\d{1,3})\)", text):
         if (number := int(numbered[1])) < 16:
-            return "bright_" * (number >= 8) + _ANSI[number % 8]
+            return ("bright_" if number >= 8 else "") + _ANSI[number % 8]
         text = f"color({number})"
     elif re.fullmatch(r"#[0-9a-f]{3}", text):
         text = "#" + "".join(digit * 2 for digit in text[1:])

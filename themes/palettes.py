@@ -120,7 +120,7 @@ _LIGHT = _palette(
 
 def _ansi(*, is_dark: bool) -> Palette:
     """The terminal's sixteen colours. None is soft enough to lie behind a line of a diff."""
-    bright = "bright_" * is_dark
+    bright = "bright_" if is_dark else ""
     hues = {hue: bright + hue for hue in ("red", "yellow", "green", "cyan", "blue")}
     plain = ("background", "surface", "text", "added", "added_word", "removed", "removed_word")
     return _palette(

@@ -26,7 +26,7 @@ class ChecklistView(LineWidget):
         steps = status.checklist if is_wanted else ()
         tally = ((f"{done}/{len(steps)} done · {key_for('app:toggleTodos')} hides", "muted"),)
         rows = tuple(
-            (_spans(*step), tally * (index == 0))
+            (_spans(*step), tally if index == 0 else ())
             for index, step in enumerate(checklist_rows(steps))
         )
         self.display = bool(rows)

@@ -44,7 +44,7 @@ class ComposerView(VerticalGroup, Unscrolled):
         if self.has_class("-shell") != composer.field.is_shell:
             self.toggle_class("-shell")
         hides_mode = status_line and status_line.hide_vim_mode_indicator
-        labels = ("stashed" * bool(composer.stashed), "" if hides_mode else composer.vim_mode)
+        labels = ("stashed" if composer.stashed else "", "" if hides_mode else composer.vim_mode)
         if (title := " · ".join(filter(None, labels))) != (self.border_title or ""):
             self.border_title = title
 
@@ -86,12 +86,12 @@ def _completions(menu: Menu) -> list[Line]:
         label = item.label
         if item.detail:
             is_cut = cell_len(label) > width
-            label = set_cell_size(label, width - is_cut) + "…" * is_cut
+            label = set_cell_size(label, width - is_cut) + ("…" if is_cut else "")
         lines.append(
             (
                 ("▌ " if is_selected else "  ", "accent"),
                 (label, "accent bold" if is_selected else "text"),
-                (f"  {item.detail}" * bool(item.detail), "text" if is_selected else "muted"),
+                (f"  {item.detail}" if item.detail else "", "text" if is_selected else "muted"),
             )
         )
     return lines

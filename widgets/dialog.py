@@ -89,7 +89,7 @@ class DialogView(Widget, can_focus=True):
         self._fields = [
             [
                 _FieldRow(field, choice.fields)
-                for field in choice.fields or (_COMMENT,) * choice.takes_comment
+                for field in choice.fields or ((_COMMENT,) if choice.takes_comment else ())
             ]
             for choice in dialog.choices
         ]
@@ -169,10 +169,10 @@ class DialogView(Widget, can_focus=True):
                 field.display = field in self._open_fields()
         hints = {
             "confirm:accept": "choose" if self._choice.ticked is None else "tick",
-            "confirm:nextField": "next field" * (len(self._choice.fields) > 1)
-            or "comment" * self._choice.takes_comment,
-            "confirm:toggleExplanation": "explain" * self.dialog.explainable,
-            "confirm:editFile": "edit" * bool(self.dialog.file),
+            "confirm:nextField": ("next field" if len(self._choice.fields) > 1 else "")
+            or ("comment" if self._choice.takes_comment else ""),
+            "confirm:toggleExplanation": "explain" if self.dialog.explainable else "",
+            "confirm:editFile": "edit" if self.dialog.file else "",
             "confirm:dismiss": "no" if self.dialog.dismissal == "no" else "cancel",
         }
         self._hint_text = Content("   ").join(

@@ -49,7 +49,7 @@ class PickerList(Widget, can_focus=True):
         picker = self._picker
         if index >= len(picker.items):
             empty = "Nothing matches." if picker.tab.items else picker.tab.empty
-            return ((f"  {empty}", "muted"),) * (index == 0), ()
+            return ((f"  {empty}", "muted"),) if index == 0 else (), ()
         item, is_selected = picker.items[index], index == picker.index
         look = "accent bold" if is_selected else "text"
         words = "|".join(map(re.escape, picker.query.split()))
@@ -57,11 +57,11 @@ class PickerList(Widget, can_focus=True):
         pieces = re.split(f"({words})", label, flags=re.IGNORECASE) if words else [label]
         left = (
             ("❯ " if is_selected else "  ", look),
-            (f"{item.term:<{_TERM_WIDTH - 1}} " * bool(item.term), "accent"),
-            (f"[{item.mark}] " * bool(item.mark), "warning"),
+            (f"{item.term:<{_TERM_WIDTH - 1}} " if item.term else "", "accent"),
+            (f"[{item.mark}] " if item.mark else "", "warning"),
             *((piece, look + " underline" * (n % 2)) for n, piece in enumerate(pieces)),
         )
-        return left, ((_one_line(item.detail), "muted"),) * bool(item.detail)
+        return left, ((_one_line(item.detail), "muted"),) if item.detail else ()
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         is_text = bool(character and character.isprintable()) or key in ("backspace", "ctrl+u")

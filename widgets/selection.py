@@ -47,7 +47,8 @@ class Selection:
         start, end = sorted((self.anchor, self.head))
         if (start == end and not self.is_deliberate) or not start.place <= place <= end.place:
             return None
-        return start.x * (place == start.place), end.x + 1 if place == end.place else _END_OF_ROW
+        first = start.x if place == start.place else 0
+        return first, end.x + 1 if place == end.place else _END_OF_ROW
 
     def paint(self, place: Place, strip: Strip, highlight: Style) -> Strip:
         if not (columns := self.columns(place)):

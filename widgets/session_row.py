@@ -37,7 +37,8 @@ class SessionRow(SessionPane, RowPane):
         if self.session.is_attached:
             self._seen_ending = row.ended
         place = row.branch if row.worktree else Path(row.directory).name
-        place += f" @{row.host}" * bool(row.host)
+        if row.host:
+            place += f" @{row.host}"
         self.set_title(f"{row.label} · {place}" if row.name or row.prompt else place)
 
     async def attach(self) -> None:

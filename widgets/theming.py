@@ -28,7 +28,7 @@ def palette_of(node: DOMNode) -> Palette:
 
 def textual_theme(name: str, palette: Palette) -> Theme:
     spelled = ((role, getattr(palette, role)) for role in COLOURS)
-    colours = {role: "ansi_" * (not value.startswith("#")) + value for role, value in spelled}
+    colours = {role: value if value.startswith("#") else f"ansi_{value}" for role, value in spelled}
     is_ansi = any(value.startswith("ansi_") for value in colours.values())
     # Textual's own widgets need these in ANSI mode, which NO_COLOR also turns on.
     stock = BUILTIN_THEMES["ansi-dark" if palette.is_dark else "ansi-light"].variables

@@ -81,7 +81,7 @@ class _Conversation:
             Line(
                 (
                     ("Roost", "accent bold"),
-                    (f" {roost.__version__}{' in ' * bool(place)}", "muted"),
+                    (f" {roost.__version__}{' in ' if place else ''}", "muted"),
                     (place, "text"),
                 )
             ),

@@ -59,7 +59,7 @@ class Viewer(LineWidget, can_focus=True):
         )
         right: tuple[Span, ...] = ()
         if self._is_typing or self._query:
-            cursor = (" " * self._is_typing, "text reverse")
+            cursor = (" " if self._is_typing else "", "text reverse")
             left = (("/", "accent bold"), (self._query, "text"), cursor)
         if total := sum(self._counts.values()):
             right = ((counted(total, "match", "matches"), "muted"),)

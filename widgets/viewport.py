@@ -104,7 +104,7 @@ class Viewport:
             max(start.section, self.document.sections.start), self.document.sections.stop
         ):
             parts = self.document.parts(section)
-            for part in range(start.part * (section == start.section), len(parts)):
+            for part in range(start.part if section == start.section else 0, len(parts)):
                 for row, drawn in enumerate(self._rows(parts[part])):
                     if (place := Place(section, part, row)) >= start:
                         yield place, drawn

@@ -25,7 +25,7 @@ def dispatch(launch: Launch, options: Namespace, prompt: str) -> int:
         if options.exec is None
         else Exec(launch, options.exec, options.name or "")
     )
-    print(printable(" · ".join(("backgrounded", row.id, *[row.name] * bool(options.name)))))
+    print(printable(" · ".join(("backgrounded", row.id, *([row.name] if options.name else [])))))
     for command, purpose in (
         ("agents", "list sessions"),
         (f"attach {row.id}", "open in this terminal"),

@@ -21,5 +21,6 @@ def main(arguments: list[str]) -> int:
             ]
         for level, text in findings:
             print(f"{level:<9}{name:<13}{printable(text)}", flush=True)
-            problems.update([text] * (level == "problem"))
+            if level == "problem":
+                problems.add(text)
     return int(bool(problems))

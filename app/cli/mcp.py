@@ -87,7 +87,7 @@ def _parse(arguments: list[str]) -> Namespace:
     if not options.verb:
         parser.error(f"choose from {', '.join(_ABOUT)}")
     if strange := [word for word in rest if word.startswith("-") or options.verb != "add"]:
-        advice = " Put -- before the server's command." * (options.verb == "add")
+        advice = " Put -- before the server's command." if options.verb == "add" else ""
         parser.error(f"unrecognized arguments: {' '.join(strange)}.{advice}")
     if options.verb == "add":
         options.target += (*rest, *arguments[end + 1 :])

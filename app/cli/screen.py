@@ -46,7 +46,7 @@ def show(launch: Launch, options: Namespace, opening: "Opening", prompt: str | N
     except TourWanted:
         from roost.app.cli import tour
 
-        return tour.main(["--ax-screen-reader"] * options.ax_screen_reader)
+        return tour.main(["--ax-screen-reader"] if options.ax_screen_reader else [])
 
 
 def _line_mode(launch: Launch, manner: Manner, opening: "Opening", prompt: str | None) -> int:

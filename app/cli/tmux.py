@@ -41,7 +41,7 @@ def run_in_tmux(launch: Launch, options: Namespace, arguments: list[str]) -> NoR
     if "TMUX" in launch.env:
         os.execv(tmux, [tmux, "switch-client", "-t", f"={name}"])
     is_native = options.tmux != "classic" and launch.env.get("TERM_PROGRAM") == "iTerm.app"
-    os.execv(tmux, [tmux, *["-CC"] * is_native, "attach-session", "-t", f"={name}"])
+    os.execv(tmux, [tmux, *(["-CC"] if is_native else []), "attach-session", "-t", f"={name}"])
 
 
 def _start(tmux: str, name: str, job: _Job) -> None:

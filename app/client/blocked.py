@@ -29,7 +29,7 @@ class BlockedTab:
             ),
             intro="Approving adds no rule and runs nothing: the agent may try the call again.",
             empty="Auto mode has blocked nothing.",
-            warning=_MIXED * (len(set(self._marks.values())) > 1),
+            warning=_MIXED if len(set(self._marks.values())) > 1 else "",
         )
 
     def approval(self, session: str) -> ApproveBlocked | None:

@@ -12,7 +12,7 @@ async def copy_locally(text: str, env: Mapping[str, str]) -> tuple[list[str], bo
     """Where the text went, and whether that includes the user's own clipboard."""
     is_remote = any(env.get(name) for name in ("SSH_CONNECTION", "SSH_TTY"))
     is_done = not is_remote and await asyncio.to_thread(_to_system, text)
-    routes = ["the clipboard"] * is_done
+    routes = ["the clipboard"] if is_done else []
     if "TMUX" in env and await asyncio.to_thread(_to_tmux, text, env):
         routes.append("tmux's buffer")
     return routes, is_done

@@ -78,7 +78,7 @@ class Service:
         self.rows: dict[str, Row] = {}
         """Of every machine, by id. The roster keeps them."""
         self._launch = launch
-        self._guards = [BrowserGuard()] * launch.in_browser
+        self._guards = [BrowserGuard()] if launch.in_browser else []
         self._here = ThisMachine(Runtime(launch.paths), on_wait, self._guards)
 
     @property

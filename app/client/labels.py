@@ -65,7 +65,7 @@ def sleep_label(sleep: Sleep) -> str:
     kind = "loop" if sleep.has_loop else "scheduled"
     if not sleep.due:
         return kind
-    day = "%b %d " * (sleep.due - time.time() > 86400)
+    day = "%b %d " if sleep.due - time.time() > 86400 else ""
     return f"{kind} at {time.strftime(f'{day}%H:%M', time.localtime(sleep.due))}"
 
 

@@ -11,6 +11,7 @@ from roost.app.config.settings import SettingsFiles
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field, Prose
 
 _SMALLEST_CONTEXT = 2048
+_TOUR = Choice("tour", "Take a two-minute tour first (no key needed)")
 
 
 async def log_in(
@@ -36,7 +37,7 @@ async def log_in(
                 "Local server",
                 fields=tuple(Field(n, label, typed.get(n, "")) for n, label in local),
             ),
-            *(Choice("tour", "Take a two-minute tour first (no key needed)"),) * offers_tour,
+            *([_TOUR] if offers_tour else []),
         )
         dialog = Dialog(
             title,
@@ -81,11 +82,8 @@ def _local(chosen: str, values: dict[str, str]) -> Login:
     if not values["model"]:
         raise RoostError("Give the model's name, as the server knows it.")
     size = values["context"].lower().replace(",", "")
-    tokens = (
-        int(size.removesuffix("k")) * 1024 ** size.endswith("k")
-        if size.removesuffix("k").isdecimal()
-        else 0
-    )
+    digits, unit = size.removesuffix("k"), 1024 if size.endswith("k") else 1
+    tokens = int(digits) * unit if digits.isdecimal() else 0
     if tokens < _SMALLEST_CONTEXT:
         raise RoostError(
             f"Give the context size that the server runs with, in tokens: "

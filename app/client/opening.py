@@ -37,10 +37,10 @@ async def open_target(
 def words_on_leaving(session: SessionClient | None, view: AgentView) -> str:
     """`session` is the one that had the keys, if any did."""
     if session and not session.is_background:
-        return f"Resume with: roost -r {session.id}" * session.transcript.has_prompt
+        return f"Resume with: roost -r {session.id}" if session.transcript.has_prompt else ""
     if session and (row := view.roster.row_of(session.id)):
         if row.state == "stopped":
             return f"{row.label} has exited. Open it again with: roost attach {row.id}"
         return f"backgrounded · {row.id} · {row.label}\nOpen it with: roost attach {row.id}"
     active = sum(row.is_active for row in view.roster.rows.values())
-    return f"{counted(active, 'session')} still going: roost agents" * bool(active)
+    return f"{counted(active, 'session')} still going: roost agents" if active else ""

@@ -136,8 +136,8 @@ async def _agrees(session: SessionClient, title: str, body: Body) -> bool:
 
 
 def _about(option: p.OptionEntry) -> str:
-    kept = " Leave it empty to keep it." * (option.is_secret and option.is_set)
-    return f"{'Required. ' * option.is_required}{option.description}{kept}"
+    kept = " Leave it empty to keep it." if option.is_secret and option.is_set else ""
+    return f"{'Required. ' if option.is_required else ''}{option.description}{kept}"
 
 
 def _details(plugin: p.PluginEntry) -> tuple[Body, ...]:
@@ -146,7 +146,7 @@ def _details(plugin: p.PluginEntry) -> tuple[Body, ...]:
 
 
 def _plugin(plugin: p.PluginEntry) -> Item:
-    notes = counted(len(plugin.notes), "note") * bool(plugin.notes)
+    notes = counted(len(plugin.notes), "note") if plugin.notes else ""
     detail = " · ".join(filter(None, [notes, plugin.version, plugin.state]))
     return Item(plugin.id, plugin.id, detail, "", _details(plugin), plugin.description, plugin)
 

@@ -56,14 +56,13 @@ def _has_credentials(launch: Launch, settings: Settings) -> bool:
 async def _ask_about_broken(
     launch: Launch, error: BrokenFile, front_end: FrontEnd, *, can_skip: bool
 ) -> Launch | None:
-    skip = (
-        Choice("skip", "Continue without this file, and without any deny rules in it"),
-    ) * can_skip
+    retry, leave = Choice("retry", "I have fixed it: read it again"), Choice("exit", "Exit")
+    skip = Choice("skip", "Continue without this file, and without any deny rules in it")
     answer = await front_end.ask(
         Dialog(
             "A settings file cannot be read",
             (Code(str(error)),),
-            (Choice("retry", "I have fixed it: read it again"), *skip, Choice("exit", "Exit")),
+            (retry, skip, leave) if can_skip else (retry, leave),
             "exit",
             reason="Roost has not changed the file.",
         )

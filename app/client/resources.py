@@ -21,7 +21,7 @@ def resource_lines(resources: Resources, most: int | None = _MOST_SHOWN) -> list
         facts += (counted(len(processes), "process", "processes"), *_load(*processes))
     if resources.own_ports:
         facts.append("ROOST_PORT {} to {}".format(*resources.own_ports))
-    lines = [" · ".join(facts)] * bool(facts)
+    lines = [" · ".join(facts)] if facts else []
     for use in processes[:most]:
         ports = (f"port {port}" for port in use.ports)
         lines.append(

@@ -72,7 +72,7 @@ class ResumeList:
             is_open = family in self._expanded
             items.append(self._item(newest, hidden=[] if is_open else others))
             items += (self._item(other, prefix="↳ ") for other in others if is_open)
-        on_branch = f", on branch {self._branch}" * bool(self._branch)
+        on_branch = f", on branch {self._branch}" if self._branch else ""
         intro = f"In {_REACHES[self._reach]}{on_branch}. Type to search."
         verbs = self._verbs(has_copies=len(families) < len(shown))
         return [Tab(items, verbs=verbs, intro=intro, empty="There are none here.")]
@@ -115,7 +115,7 @@ class ResumeList:
             stored.log,
             prefix + stored.title,
             " · ".join(filter(None, facts)),
-            "bg" * stored.is_background,
+            "bg" if stored.is_background else "",
             partial(self._preview, stored),
             " ".join(words),
             stored,

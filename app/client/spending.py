@@ -44,7 +44,7 @@ class Total:
     def dollars(self) -> str:
         if self.unpriced and self.unpriced == self.requests:
             return "unknown"
-        return dollars_label(self.cost) + "+" * bool(self.unpriced)
+        return dollars_label(self.cost) + ("+" if self.unpriced else "")
 
     @property
     def words(self) -> str:

@@ -43,7 +43,7 @@ class Terminal:
     def set_title(self, title: str) -> None:
         self._wanted_title = title = _one_line(title)
         if title != self._title and not switch(self._env, "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"):
-            self._write(_SAVE_TITLE * (not self._title) + f"\x1b]0;{title}\a")
+            self._write((_SAVE_TITLE if not self._title else "") + f"\x1b]0;{title}\a")
             self._title = title
 
     def set_busy(self, is_busy: bool) -> None:

@@ -37,7 +37,7 @@ class Cloud(NamedTuple):
             forms = {"bedrock": f"{dated[0]}-v1:0", "vertex": f"{dated[1]}@{dated[2]}"}
             name = forms.get(self.provider, name)
         is_versioned = (self.provider, name) == ("bedrock", "claude-opus-4-6")
-        return self.model_prefix + name + "-v1" * is_versioned
+        return self.model_prefix + name + ("-v1" if is_versioned else "")
 
 
 def cloud_of(env: Mapping[str, str], model_id: str = "") -> Cloud | None:

@@ -129,7 +129,7 @@ def _in_the_style_of(data: bytes, content: dict[str, Any]) -> bytes:
     old = data.decode(encoding := encoding_of(data), "replace")
     indent = found[1] if (found := re.search(r"\n([ \t]+)", old)) else 2
     new = well_formed(json.dumps(content, indent=indent, ensure_ascii=False)) + "\n"
-    return (BOM * old.startswith(BOM) + with_endings_of(old, new)).encode(encoding)
+    return ((BOM if old.startswith(BOM) else "") + with_endings_of(old, new)).encode(encoding)
 
 
 def replace_file(path: Path, data: bytes, new_mode: int = 0o600) -> None:

@@ -131,7 +131,7 @@ def _custom_command(launch: Launch, settings: Settings) -> str:
 
 def _visible_entries(folder: bytes) -> set[bytes]:
     entries = (entry for entry in os.scandir(folder) if not entry.name.startswith(b"."))
-    return {entry.name + b"/" * entry.is_dir() for entry in entries}
+    return {entry.name + (b"/" if entry.is_dir() else b"") for entry in entries}
 
 
 def _walk(root: bytes) -> Iterator[bytes]:

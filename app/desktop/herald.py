@@ -39,7 +39,7 @@ class Herald:
             others = [row for row in view.roster.rows.values() if row.session != current.session_id]
             fresh = [r for r in others if r.id in self._fresh and not values.prefers_reduced_motion]
             text, colour = agents_hint(waiting(others), sum(row.state == "done" for row in fresh))
-            self._footer.set_agents(f"{key} {text}", colour + " bold" * bool(fresh))
+            self._footer.set_agents(f"{key} {text}", colour + (" bold" if fresh else ""))
 
     def _announce(self, changes: list[Change]) -> None:
         current = self._deck.current

@@ -113,7 +113,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self._exit_press.seconds = _DETACH_SECONDS if detaches else FLASH_SECONDS
         if not self._exit_press.confirms(f"{action} {self.deck.slot}", time.monotonic()):
             effect = "detach" if detaches else "quit"
-            rest = " Sessions keep running." * (not pane)
+            rest = " Sessions keep running." if not pane else ""
             self.status_bar.flash(f"Press {key_for(action)} again to {effect}.{rest}")
             return
         self.status_bar.flash("")
@@ -136,7 +136,8 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.deck.is_zoomed ^= True
         self.deck.lay_out()
         self.switchboard.preview()
-        self.status_bar.flash(f"Zoomed. {key_for('pane:zoom')} undoes it." * self.deck.is_zoomed)
+        hint = f"Zoomed. {key_for('pane:zoom')} undoes it."
+        self.status_bar.flash(hint if self.deck.is_zoomed else "")
 
     def action_pane_wider(self) -> None:
         self.deck.widen(1)

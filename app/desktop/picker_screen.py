@@ -101,7 +101,7 @@ class PickerScreen(ModalScreen[Picked]):
         typed = Content.assemble(
             ("/ ", "$roost-accent"),
             printable(picker.query),
-            (" " * self._list.is_filtering, "reverse"),
+            (" " if self._list.is_filtering else "", "reverse"),
         )
         return {
             "tabs": Content(" ").join(tabs) if len(picker.tabs) > 1 else Content(),
@@ -113,14 +113,15 @@ class PickerScreen(ModalScreen[Picked]):
 
     def _hints(self) -> Content:
         picker = self._picker
+        can_filter = not self._list.is_filtering and len(picker.items) > 1
         hints = {
-            "select:accept": "choose" * bool(picker.item),
+            "select:accept": "choose" if picker.item else "",
             **{
-                v.action: v.label * (bool(picker.item) or not v.takes_item)
+                v.action: v.label if picker.item or not v.takes_item else ""
                 for v in picker.tab.verbs
             },
-            "tabs:next": "next tab" * (len(picker.tabs) > 1),
-            "select:filter": "filter" * (not self._list.is_filtering and len(picker.items) > 1),
+            "tabs:next": "next tab" if len(picker.tabs) > 1 else "",
+            "select:filter": "filter" if can_filter else "",
             "select:cancel": "close",
         }
         shown = [

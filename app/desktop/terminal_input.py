@@ -60,7 +60,7 @@ class InputParser(XTermParser):
             # Alt and its key arrive together. Apart, they are a quick typist's Esc and a key.
             is_apart = self._ends_in_escape and keys[0] not in "[O"
             self._ends_in_escape = keys.endswith(_ESC)
-            yield from super().feed("[27u" * is_apart + keys)
+            yield from super().feed(("[27u" if is_apart else "") + keys)
 
     def tick(self) -> Iterable[Message]:
         for message in super().tick():

@@ -29,7 +29,7 @@ class _Reach(Tool, frozen=True):
         return Connects(f"https://{self.host}")
 
     async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
-        body = (Code(self.command, "bash"),) * bool(self.command)
+        body = (Code(self.command, "bash"),) if self.command else ()
         return f"{NETWORK_REQUEST} {self.host}?", body
 
 

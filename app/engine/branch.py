@@ -78,7 +78,8 @@ def _read(branch: Branch) -> Iterator[Record | _Links]:
                 event = decode_event(data)
                 links = event if isinstance(event, Record) else _links.decode(data)
             except (ValueError, RecursionError):
-                branch.damaged_lines += [number] * bool(data.strip())
+                if data.strip():
+                    branch.damaged_lines.append(number)
             else:
                 if isinstance(links, SessionReopened):
                     branch.damaged_lines.clear()

@@ -38,7 +38,7 @@ def parse_call(session: Session, name: str, arguments: dict[str, Any]) -> Tool:
     try:
         return tool.parse(arguments)
     except msgspec.ValidationError as error:
-        help_text = f"\n{manual(tool)}" * tool.is_rare
+        help_text = f"\n{manual(tool)}" if tool.is_rare else ""
         raise ToolError(f"Invalid input for {name}: {error}{help_text}") from None
 
 

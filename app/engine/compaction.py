@@ -119,7 +119,7 @@ def _unkept_prompts(session: Session, first_kept: int) -> str:
 
 async def _summary(session: Session, messages: list[Message], focus: str) -> str:
     model, transcript = session.world.model, await asyncio.to_thread(as_plain_text, messages)
-    instructions = _INSTRUCTIONS + f"\n\nThe user says of these notes: {focus}" * bool(focus)
+    instructions = _INSTRUCTIONS + (f"\n\nThe user says of these notes: {focus}" if focus else "")
 
     async def summarise(characters: int) -> Reply:
         prompt = Prompt.aside(instructions, excerpt(transcript, characters))

@@ -72,7 +72,7 @@ class Context:
         """The messages before a prompt, and those from it on."""
         index, block, *_ = self.marks[prompt]
         content = self.messages[index].content
-        head = self.messages[:index] + [Message("user", content[:block])] * bool(block)
+        head = self.messages[:index] + ([Message("user", content[:block])] if block else [])
         return head, [Message("user", content[block:]), *self.messages[index + 1 :]]
 
     def apply(self, record: r.Record) -> None:

@@ -111,7 +111,7 @@ class Log:
     def _write(self, encoded: bytes) -> int:
         """Write a whole line or nothing, and give where it starts."""
         end = os.lseek(self._descriptor, 0, os.SEEK_END)
-        unwritten = memoryview(b"\n" * self._is_torn + encoded + b"\n")
+        unwritten = memoryview((b"\n" if self._is_torn else b"") + encoded + b"\n")
         start = end + self._is_torn
         try:
             while unwritten:

@@ -118,7 +118,8 @@ class Turn:
             why = ": ".join(filter(None, map(reply.stop_details.get, ("category", "explanation"))))
             advice = "Reword the request, or try another model with /model."
             return TurnEnded(
-                "failed", f"{reply.model.id} refused to answer{f' ({why})' * bool(why)}. {advice}"
+                "failed",
+                f"{reply.model.id} refused to answer{f' ({why})' if why else ''}. {advice}",
             )
         if reason == "schema_enforcement_failed":
             return (

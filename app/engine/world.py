@@ -72,8 +72,10 @@ class World:
 
     def add_feature(self, feature: Feature, tools: Iterable[type[Tool]]) -> None:
         self._features[kind := type(feature)] = feature
-        self._vetoes += [feature.offers] * (kind.offers is not Feature.offers)
-        self._shapers += [feature.shape_policy] * (kind.shape_policy is not Feature.shape_policy)
+        if kind.offers is not Feature.offers:
+            self._vetoes.append(feature.offers)
+        if kind.shape_policy is not Feature.shape_policy:
+            self._shapers.append(feature.shape_policy)
         self.tools |= {tool.__name__: tool for tool in tools}
 
     def feature(self, kind: type[T]) -> T:

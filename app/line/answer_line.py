@@ -84,5 +84,5 @@ class AnswerLine(Editor):
 
 
 def selection_label(count: int, *others: str, leaving: str = "cancel") -> str:
-    numbers = ["1" if count == 1 else f"1 to {count}"] * bool(count)
+    numbers = ["1" if count == 1 else f"1 to {count}"] if count else []
     return ", ".join(("Enter selection", *numbers, *others, f"or Escape to {leaving}"))

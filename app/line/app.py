@@ -97,7 +97,7 @@ class LineMode:
     def parting_words(self) -> str:
         session, view = self.places.session, self.places.view
         cost = cost_label(session.status) if session else total(view.listing.rows)
-        line = f"Cost: {cost.removeprefix('cost ')}\n" * bool(cost)
+        line = f"Cost: {cost.removeprefix('cost ')}\n" if cost else ""
         return line + words_on_leaving(session, view)
 
     def _end(self, ending: int | BaseException = 0) -> None:

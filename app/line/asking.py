@@ -31,7 +31,7 @@ class Asking:
 
     async def answer(self, label: str = "") -> Answer:
         dialog, (first, *others) = self._dialog, self._dialog.choices
-        title = f"{label}: " * bool(label) + exact(dialog.title)
+        title = (f"{label}: " if label else "") + exact(dialog.title)
         self._stage.console.say(title, *body_lines(dialog.body), *self._remarks())
         if not others and first.id == dialog.dismissal:
             return Answer(first.id)
@@ -39,7 +39,7 @@ class Asking:
             if not others and first.fields:
                 return await self._filled(first, "") or Answer(dialog.dismissal)
             # A body may hold a numbered list of its own, as a plan does.
-            self._stage.console.say(*["Choices:"] * bool(dialog.body), *self._choices())
+            self._stage.console.say(*(["Choices:"] if dialog.body else []), *self._choices())
             while not (answer := await self._try()):
                 pass
         return answer
@@ -55,16 +55,16 @@ class Asking:
             yield f"{number}. {label}{_BOXES[choice.ticked]}"
         commented = [n for n, choice in enumerate(dialog.choices, 1) if choice.takes_comment]
         hints = (
-            "Choose several with commas, as in 1,2." * bool(self._boxes),
+            "Choose several with commas, as in 1,2." if self._boxes else "",
             f"Add a comment as in {commented[-1]}: your words." if commented else "",
-            f"{key_for('confirm:toggleExplanation')} explains." * dialog.explainable,
-            f"{key_for('confirm:editFile')} edits." * bool(dialog.file),
+            f"{key_for('confirm:toggleExplanation')} explains." if dialog.explainable else "",
+            f"{key_for('confirm:editFile')} edits." if dialog.file else "",
         )
         yield from filter(None, [" ".join(filter(None, hints))])
 
     async def _try(self) -> Answer | None:
         dialog = self._dialog
-        words = ["y or n"] * all(action in self._by_action for action in _WORDS.values())
+        words = ["y or n"] if all(action in self._by_action for action in _WORDS.values()) else []
         typed = await self.line.read(selection_label(len(dialog.choices), *words))
         is_key = isinstance(typed, Pressed)
         if typed in _DISMISSALS if is_key else typed.strip().lower() == "cancel":

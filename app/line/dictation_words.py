@@ -14,7 +14,7 @@ class DictationWords:
         before, self._state = self._state, self._current()
         if before == self._state:
             return []
-        return ["stopped"] if before == "recording" else [self._state] * bool(self._state)
+        return ["stopped"] if before == "recording" else ([self._state] if self._state else [])
 
     def _current(self) -> str:
         if self._dictation.phase == "recording":

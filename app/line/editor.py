@@ -66,7 +66,7 @@ class Editor(Focus):
         """
         fits = cell_len(row := printable(row)) < self.console.size[0] - 1 and not self.has_text
         self._pointed_at = row if fits else printable(name)
-        self.console.say(*[row] * (not fits))
+        self.console.say(*([row] if not fits else []))
 
     def intercept(self, key: Key) -> bool:
         self._pointed_at = ""

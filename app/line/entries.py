@@ -46,7 +46,7 @@ def call_line(call: Call) -> str:
 def result_lines(call: Call, *, in_full: bool = False) -> list[str]:
     """Edits, failures and the user's own commands are read out. Other calls get a few words."""
     if not (ended := call.ended):
-        return output_lines(call.output) * in_full
+        return output_lines(call.output) if in_full else []
     if ended.diff:
         lines = labelled("tool", list(diff_lines(ended.diff)))
         hidden = 0 if in_full else max(len(lines) - _DIFF_LINES, 0)
@@ -74,4 +74,4 @@ def _name(call: Call) -> str:
 
 
 def _left_out(count: int, noun: str) -> list[str]:
-    return [f"{counted(count, noun)}: {key_for('app:toggleTranscript')} has them."] * bool(count)
+    return [f"{counted(count, noun)}: {key_for('app:toggleTranscript')} has them."] if count else []

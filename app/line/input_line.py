@@ -55,7 +55,7 @@ def small_change(old: Drawn, new: Drawn) -> str | None:
         added = now[: len(now) - len(was)]
         if was and "\n" in added:
             return None
-        change = f"\x1b[{cell_len(added)}@" * bool(was and cell_len(added)) + added
+        change = (f"\x1b[{cell_len(added)}@" if was and cell_len(added) else "") + added
     elif was.endswith(now):
         removed, added = was[: len(was) - len(now)], ""
         if not cell_len(removed) or (now and "\n" in removed):
@@ -81,9 +81,9 @@ def finished(drawn: Drawn) -> str:
 
 def move(start: tuple[int, int], end: tuple[int, int]) -> str:
     down, right = end[0] - start[0], end[1] - start[1]
-    vertical = f"\x1b[{abs(down)}{'B' if down > 0 else 'A'}" * bool(down)
+    vertical = f"\x1b[{abs(down)}{'B' if down > 0 else 'A'}" if down else ""
     sideways = "\b" if right == -1 else f"\x1b[{abs(right)}{'C' if right > 0 else 'D'}"
-    return vertical + sideways * bool(right)
+    return vertical + (sideways if right else "")
 
 
 def _erase(text: str) -> str:

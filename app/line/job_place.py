@@ -73,7 +73,7 @@ class JobPlace(Place):
         if lines:
             self._unfinished = ""
             self.console.say(
-                *output_lines("\n".join(lines)), *["The job has ended."] * job.has_ended
+                *output_lines("\n".join(lines)), *(["The job has ended."] if job.has_ended else [])
             )
         if self._timer:
             self._timer.cancel()

@@ -114,7 +114,7 @@ class ListPlace(Place):
         if isinstance(entry, Row) and entry.id not in self._numbered:
             self._numbered.append(entry.id)
         number = f"{self._numbered.index(entry.id) + 1}. " if isinstance(entry, Row) else ""
-        return number + entry_line(entry, "selected" * is_marked)
+        return number + entry_line(entry, "selected" if is_marked else "")
 
     def _read_selection(self) -> None:
         self.listing.refresh()

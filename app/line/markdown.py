@@ -34,8 +34,9 @@ class MarkdownReader:
     def read(self, text: str, *, is_whole: bool) -> list[str]:
         """The lines that are new. `text` must start with whatever was given last time."""
         *lines, partial = text[self._consumed :].split("\n")
-        self._consumed = len(text) - len(partial) * (not is_whole)
-        lines += [partial, ""] * is_whole
+        self._consumed = len(text) if is_whole else len(text) - len(partial)
+        if is_whole:
+            lines += [partial, ""]
         return [said for line in lines for said in self._read(line.rstrip())]
 
     def _read(self, line: str) -> Iterator[str]:
@@ -53,7 +54,8 @@ class MarkdownReader:
         if self._headers and "|" in bare:
             self._has_rows = True
             pairs = zip_longest(self._headers, _cells(bare), fillvalue="")
-            yield " ".join(f"{f'{head}: ' * bool(head)}{cell or 'blank'}." for head, cell in pairs)
+            cells = ((head and f"{head}: ", cell or "blank") for head, cell in pairs)
+            yield " ".join(f"{label}{cell}." for label, cell in cells)
             return
         if self._headers and not self._has_rows:
             yield ", ".join(self._headers)
@@ -76,7 +78,7 @@ def _prose(line: str) -> Iterator[str]:
     elif heading := _HEADING.match(bare):
         yield f"heading: {_inline(bare[heading.end() :])}"
     else:
-        yield "quote: " * (bare != line) + _inline(_BULLET.sub(r"\1- ", bare))
+        yield ("quote: " if bare != line else "") + _inline(_BULLET.sub(r"\1- ", bare))
 
 
 def _cells(row: str) -> list[str]:

@@ -48,8 +48,8 @@ class Narrator:
         skipped = new[: max(*prompts, len(new) - _MOST_CAUGHT_UP, 0)]
         self._met.update(skipped)
         count = counted(len(skipped), "earlier message")
-        more = f"{'Over ' * bool(transcript.older)}{count}: {key_for('app:toggleTranscript')}."
-        return [more] * bool(skipped) + self.read(transcript)
+        more = f"{'Over ' if transcript.older else ''}{count}: {key_for('app:toggleTranscript')}."
+        return ([more] if skipped else []) + self.read(transcript)
 
     def read(self, transcript: Transcript) -> list[str]:
         self._adopt(transcript)

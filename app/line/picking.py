@@ -116,7 +116,7 @@ class Picking:
         if verb.takes_item and not picker.item:
             raise RoostError("There is nothing to do that to.")
         try:
-            if inspect.isawaitable(work := verb.run(*[picker.item] * verb.takes_item)):
+            if inspect.isawaitable(work := verb.run(*([picker.item] if verb.takes_item else []))):
                 await work
         finally:
             picker.refresh()
@@ -152,20 +152,28 @@ class Picking:
     def _row(self, index: int, *, in_full: bool = True) -> str:
         item = self._listed[index]
         label = exact(" ".join(item.label.split())).replace(" (current)", ", selected")
-        return f"{index + 1}. {phrase(item.mark, item.term, label, item.detail * in_full)}"
+        return f"{index + 1}. {phrase(item.mark, item.term, label, item.detail if in_full else '')}"
 
     def _hints(self) -> Iterator[str]:
         picker = self._picker
         hints = [
-            f"{word_for(verb)}{' N' * verb.takes_item}: {ACTIONS[verb.action].description}."
-            if verb.action != _ACCEPT
-            else f"N: {verb.label}."
+            _hint_for(verb)
             for verb in picker.tab.verbs
             if verb.label and (picker.items or not verb.takes_item)
         ]
-        hints += ["show N: its details."] * any(item.preview for item in picker.items[1:])
-        hints += ["/words: search."] * (len(picker.tab.items) > _PAGE or bool(picker.query))
-        yield from ["You can type:"] * bool(hints) + hints
+        if any(item.preview for item in picker.items[1:]):
+            hints.append("show N: its details.")
+        if len(picker.tab.items) > _PAGE or picker.query:
+            hints.append("/words: search.")
+        if hints:
+            yield from ("You can type:", *hints)
+
+
+def _hint_for(verb: Verb) -> str:
+    if verb.action == _ACCEPT:
+        return f"N: {verb.label}."
+    typed = f"{word_for(verb)} N" if verb.takes_item else word_for(verb)
+    return f"{typed}: {ACTIONS[verb.action].description}."
 
 
 async def _preview(item: Item) -> list[str]:

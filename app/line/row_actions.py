@@ -37,7 +37,8 @@ class RowActions:
                 case "stop":
                     await deleter.stop(selected)
                     again = f"{key_for('agents:stop')} again deletes"
-                    self._stage.tell(f"{'Stopped. ' * selected.is_active}{again} {selected.label}.")
+                    stopped = "Stopped. " if selected.is_active else ""
+                    self._stage.tell(f"{stopped}{again} {selected.label}.")
                 case "delete":
                     self._stage.tell(await deleter.delete(selected))
 

@@ -14,7 +14,7 @@ from roost.app.protocol.topics.fleet import Row
 def entry_line(entry: Entry | None, mark: str) -> str:
     if isinstance(entry, Group):
         return phrase(
-            entry.title, counted(len(entry.rows), "session"), "folded" * entry.is_collapsed
+            entry.title, counted(len(entry.rows), "session"), "folded" if entry.is_collapsed else ""
         )
     if not isinstance(entry, Row):
         return "No session is listed."
@@ -22,7 +22,7 @@ def entry_line(entry: Entry | None, mark: str) -> str:
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
     facts = (
         entry.host and f"on {entry.host}",
-        "offline" * entry.is_offline,
+        "offline" if entry.is_offline else "",
         words.next_run(entry, time.time()),
         words.use(entry),
     )

@@ -107,7 +107,7 @@ class SessionPlace(Place):
         self._read_facts()
         status = self.session.status
         activity = (status.activity or "Working") if self.session.is_working else "Idle"
-        tasks = counted(status.tasks_running, "background task") * bool(status.tasks_running)
+        tasks = counted(status.tasks_running, "background task") if status.tasks_running else ""
         self.flash(phrase(activity, tasks, context_label(status), cost_label(status)))
         self.console.say(*(f"queued: {text}" for text in self.composer.queue))
         self._status_line.follow(self.session, self.console.size, {})

@@ -15,7 +15,7 @@ _SIGNS = re.compile("[\u25a0-\u25ff⏵⏸⚠↳✻]+ ?")
 
 
 def undrawn(text: str) -> str:
-    return _DRAWING.sub(lambda run: " " * bool(run.start()), text)
+    return _DRAWING.sub(lambda run: " " if run.start() else "", text)
 
 
 def worded(text: str) -> str:
@@ -74,6 +74,7 @@ def body_lines(body: Iterable[Body]) -> Iterator[str]:
             case Diff():
                 yield from diff_lines(section)
             case Table():
-                yield from [f"{worded(section.title)}:"] * bool(section.title)
+                if section.title:
+                    yield f"{worded(section.title)}:"
                 for term, meaning in section.rows:
                     yield ": ".join(filter(None, (phrase(term.lstrip("·")), phrase(meaning))))

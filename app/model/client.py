@@ -207,7 +207,8 @@ class ModelClient:
         env = self._settings().env
         headers = {"anthropic-version": _OLD_API_VERSION} if self._old_version else {}
         betas = [*env.get("ANTHROPIC_BETAS", "").split(","), *self._launch.flags.betas]
-        betas += [_TASK_BUDGET_BETA] * bool(self._launch.flags.task_budget)
+        if self._launch.flags.task_budget:
+            betas.append(_TASK_BUDGET_BETA)
         betas = [beta.strip() for beta in (*betas, _FAST_BETA if fast else "") if beta.strip()]
         if betas and not switch(env, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"):
             headers["anthropic-beta"] = ",".join(dict.fromkeys(betas))

@@ -131,5 +131,5 @@ def _restrictions(writes: bool) -> list[tuple[Behavior, str]]:
 
 
 def _names(effect: Touches) -> tuple[str, ...]:
-    ending = "/" * os.path.isdir(effect.target)
+    ending = "/" if os.path.isdir(effect.target) else ""
     return tuple({f"{path}{ending}": None for path in (effect.path, effect.target)})

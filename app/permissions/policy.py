@@ -83,7 +83,7 @@ class Policy:
     def _given_sandbox(self, tool: str, effect: e.Runs, findings: list[Finding]) -> list[Finding]:
         sandbox = self.sandbox
         if not confines(sandbox, effect):
-            note = " It would run outside the sandbox." * sandbox.enabled
+            note = " It would run outside the sandbox." if sandbox.enabled else ""
             return [f._replace(reason=f.reason + note) if _asks(f) else f for f in findings]
         if self.mode == "plan" or not sandbox.auto_allow_bash_if_sandboxed:
             return findings

@@ -60,6 +60,6 @@ class Dialer:
     def _failure(self) -> RoostError:
         from roost.app.config.memory import is_memory_low
 
-        cause = " (possibly low memory — free some up and retry)" * is_memory_low()
+        cause = " (possibly low memory — free some up and retry)" if is_memory_low() else ""
         log = self._runtime.paths.daemon_log
         return RoostError(f"The background service did not start{cause}. See {log}")

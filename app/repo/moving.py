@@ -49,7 +49,8 @@ async def partly_held(checkout: Checkout, commit: str, names: Collection[str]) -
         path = checkout.path / name
         if kind not in ("unspecified", "unset", "lfs") and path.is_file() and not path.is_symlink():
             content = await asyncio.to_thread(path.read_bytes)
-            found += [name] * (content != await snapshots.read(checkout, commit, name))
+            if content != await snapshots.read(checkout, commit, name):
+                found.append(name)
     return found
 
 

@@ -35,4 +35,5 @@ async def patch_of(checkout: Checkout, old: str, new: str, file: int, hunk: int)
 async def apply(checkout: Checkout, patch: bytes, *, reverse: bool) -> None:
     """All of it or none."""
     exact = checkout.with_config("apply.ignoreWhitespace=no")
-    await exact.git("apply", "--whitespace=nowarn", *["--reverse"] * reverse, stdin=patch)
+    direction = ["--reverse"] if reverse else []
+    await exact.git("apply", "--whitespace=nowarn", *direction, stdin=patch)

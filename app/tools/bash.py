@@ -131,7 +131,7 @@ class Bash(Tool, frozen=True):
             heading, summary = f"Exit code {status}", f"exit code {status}"
         directory, reset = _next_directory(job, workspace)
         seen = self._seen(workspace, is_whole) if status == 0 else None
-        loss = f"{OUTPUT_LOST}." * (status is not None and job.has_lost_output)
+        loss = f"{OUTPUT_LOST}." if status is not None and job.has_lost_output else ""
         workspace.jobs.finish(job, keep_output=not is_whole)
         text = "\n".join(filter(None, (heading, output, loss, reset))) or "(no output)"
         response = {"stdout": output, "stderr": reset, "interrupted": False, "isImage": False}

@@ -138,8 +138,8 @@ def _entries(output: str, mode: OutputMode, is_hidden: Callable[[str], bool]) ->
             continue
         path = line.partition("\0")[0]
         lines = by_file.setdefault(path, [])
-        lines += ["--"] * (has_gap and bool(lines)) + [line]
+        lines += (["--"] if has_gap and lines else []) + [line]
         has_gap = False
     paths = sorted(filterfalse(is_hidden, by_file))
-    entries = [line for path in paths for line in ["--"] * has_gaps + by_file[path]]
+    entries = [line for path in paths for line in (["--"] if has_gaps else []) + by_file[path]]
     return entries[has_gaps:]

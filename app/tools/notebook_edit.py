@@ -92,4 +92,4 @@ def _in_the_style_of(original: str, notebook: dict[str, Any]) -> str:
     indented = re.match(r"\s*\{\r?\n([ \t]*)", original)
     escapes = original.isascii() and bool(re.search(r"\\u(?!00[01])", original))
     text = json.dumps(notebook, indent=indented and indented[1], ensure_ascii=escapes)
-    return with_endings_of(original, text + "\n" * original.endswith("\n"))
+    return with_endings_of(original, text + ("\n" if original.endswith("\n") else ""))

@@ -68,7 +68,7 @@ def _walk(root: Path) -> Iterator[tuple[float, Path]]:
         with suppress(OSError), os.scandir(root / folder) as entries:
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                name = folder + entry.name + "/" * is_folder
+                name = folder + entry.name + ("/" if is_folder else "")
                 if entry.name[0] == "." or entry.name in _NOT_THE_USERS or ignored.match_file(name):
                     continue
                 if is_folder:

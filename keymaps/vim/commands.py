@@ -119,7 +119,7 @@ class Editor:
         buffer, key, since = self.buffer, command.key, self.buffer.steps
         if key in tuple("iaIAoO"):
             go_to_insert(buffer, key)
-            self.insertion = Insertion(buffer, since, command.times, "\n" * (key in "oO"))
+            self.insertion = Insertion(buffer, since, command.times, "\n" if key in "oO" else "")
         elif key in ("p", "P"):
             if clip := self._registers.read(command.register):
                 edits.put(buffer, clip, command.times, is_after=key == "p")

@@ -76,7 +76,7 @@ def join(buffer: Buffer, line_count: int) -> None:
         if end < len(text):
             line = text[skip_blanks(text, end + 1) : (end := line_end(text, end + 1))]
             needs_space = joined and line and line[0] != ")" and not last.endswith((" ", "\t"))
-            seam, joined, last = len(joined), joined + " " * bool(needs_space) + line, line
+            seam, joined, last = len(joined), joined + (" " if needs_space else "") + line, line
     if seam is not None:
         buffer.replace(start, end, joined)
         buffer.cursor = start + seam

@@ -21,6 +21,6 @@ class Registers:
             return
         if name.isupper() and (old := self.read(name)):
             is_lines = old.is_lines or clip.is_lines
-            clip = Clip(old.text + "\n" * is_lines + clip.text, is_lines)
-        name = name.lower().strip('"') or "0" * is_yank
+            clip = Clip(old.text + ("\n" if is_lines else "") + clip.text, is_lines)
+        name = name.lower().strip('"') or ("0" if is_yank else "")
         self._clips[""] = self._clips[name] = clip

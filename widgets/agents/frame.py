@@ -98,7 +98,7 @@ class AgentsFrame(Pane):
         if not self.display:
             return
         blocked = waiting(self.listing.rows)
-        self.set_title("Agents" + f" · {blocked} waiting" * bool(blocked))
+        self.set_title("Agents" + (f" · {blocked} waiting" if blocked else ""))
         self.follow_selection()
         self.announce()
 

@@ -44,7 +44,8 @@ class RowLook(NamedTuple):
 
 def group_lines(group: Group) -> list[ListLine]:
     colour = "warning" if group.title == "Needs input" and group.rows else "muted"
-    title: tuple[Span, ...] = (("▸ " * group.is_collapsed + group.title, f"{colour} bold"),)
+    name = f"▸ {group.title}" if group.is_collapsed else group.title
+    title: tuple[Span, ...] = ((name, f"{colour} bold"),)
     if group.description:
         return [ListLine(title), ListLine(((f"  {group.description}", "muted"),))]
     return [ListLine((*title, (f"  {len(group.rows)}", "muted")))]
@@ -59,7 +60,7 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
     name = " ".join(printable(row.label).split())
     if not look.has_two_lines:
         name = _fitted(name, look.name_width)
-    colour = ("muted" if row.is_offline else row.colour or "text") + " bold" * is_bold
+    colour = ("muted" if row.is_offline else row.colour or "text") + (" bold" if is_bold else "")
     lead = ((f"{sign} ", sign_colour), (name, colour))
     summary = ((warning, "error"),) if warning else words.summary(row, with_state=look.with_state)
     end: list[Span] = []

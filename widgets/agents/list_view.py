@@ -134,7 +134,7 @@ class AgentList(Canvas):
         title: tuple[Span, ...] = (("Roost", "accent bold"), (f" {roost.__version__}", "muted"))
         facts = (f" · {view.dispatcher.model_label} · {folder}".removesuffix(" · "), "muted")
         counts = [s for count in words.counts(view.listing.rows) for s in ((" · ", "muted"), count)]
-        notice = [ListLine(((view.notice, "accent"),))] * bool(view.notice)
+        notice = [ListLine(((view.notice, "accent"),))] if view.notice else []
         if not notice and (problems := view.roster.problems):
             counts[:0] = [
                 (" · ", "muted"),
@@ -207,7 +207,7 @@ class AgentList(Canvas):
             entry,
             look,
             is_bold=is_selected or entry.id == self.view.origin,
-            warning=f"{key_for('agents:stop')} again to delete" * is_doomed,
+            warning=f"{key_for('agents:stop')} again to delete" if is_doomed else "",
         )
 
     def render_line(self, y: int) -> Strip:

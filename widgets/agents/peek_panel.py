@@ -59,7 +59,7 @@ class PeekPanel(Scroller):
             room = max(self.parent.size.height * 3 // 5, 3)
             needed = sum(1 for _ in islice(viewport.forwards(viewport.start), room))
             self.styles.height = needed + self.styles.gutter.height
-            more = f"↓ more: {key_for('scroll:pageDown')}" * viewport.has_more(1)
+            more = f"↓ more: {key_for('scroll:pageDown')}" if viewport.has_more(1) else ""
             self.border_subtitle = Content(more)
 
 

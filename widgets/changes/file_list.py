@@ -42,11 +42,11 @@ class FileList(LineWidget):
     def render_line(self, y: int) -> Strip:
         window, count = self._window, len(self._files)
         if y >= len(window):
-            place = f"file {self._current + 1:,} of {count:,}" * (len(window) < count)
+            place = f"file {self._current + 1:,} of {count:,}" if len(window) < count else ""
             return self.strip_of((), ((place, "muted"),))
         file, is_current = self._files[window[y]], window[y] == self._current
         start, end = file_spans(file, "accent bold" if is_current else "text")
-        new = ((" • new", "accent"),) * (file.path in self._fresh)
+        new = ((" • new", "accent"),) if file.path in self._fresh else ()
         return self.strip_of((("❯ " if is_current else "  ", "accent"), *start, *new), end)
 
     def on_mouse_up(self, event: events.MouseUp) -> None:

@@ -144,7 +144,7 @@ class ChangesFrame(SidePane, can_focus=True):
         row, waiting = review.row, review.why_empty if sheet else "Reading…"
         self.diff.show(files, row.comments, if_empty=self._problem or waiting)
         # Without borders there is no title.
-        name = ((f"{row.label} · ", "accent bold"),) * self.screen.has_class("-narrow")
+        name = ((f"{row.label} · ", "accent bold"),) if self.screen.has_class("-narrow") else ()
         scope = (*name, (review.scope, "text bold"), ("  ", "text"))
         self._heading.show((*scope, *(review.totals if files else ())), self._state(row))
         notes = [*landing_notes(row), (words.left_out_words(sheet) if sheet else "", "muted")]

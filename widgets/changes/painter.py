@@ -22,7 +22,7 @@ _LONGEST_LINE = 1000
 def file_spans(file: FileDiff, look: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     letter, colour = KINDS[file.kind]
     name = name_of(file).replace("\n", "␊")
-    note = ((f" {file.note}", "muted"),) * bool(file.note)
+    note = ((f" {file.note}", "muted"),) if file.note else ()
     return ((f"{letter} ", colour), (name, look)), (*note, *tally([file]))
 
 
@@ -49,12 +49,12 @@ class Painter:
         if spot.hunk < 0:
             start, end = file_spans(file, "text bold")
             heading = Line(start, end).rows(self._width - 1, palette)
-            return [BLANK] * bool(place), tint(heading, palette.surface), comments
+            return [BLANK] if place else [], tint(heading, palette.surface), comments
         follows_gap = spot.hunk and outline.spots[place - 1].hunk != spot.hunk
         gap = Row([Segment("⋮".rjust(outline.digits + 1), style(palette.muted))])
         is_split = outline.is_split and file.kind not in ("added", "deleted")
         own = self._both_sides(spot) if is_split else self._side(spot, spot.line, self._width)
-        return [gap] * bool(follows_gap), own, comments
+        return [gap] if follows_gap else [], own, comments
 
     def _both_sides(self, spot: Spot) -> list[Row]:
         half, palette = (self._width - 1) // 2, self._palette

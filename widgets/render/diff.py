@@ -26,7 +26,8 @@ class DiffPart(NamedTuple):
         show = revealed if self.is_for_approval else clean
         signs = "".join(line[0] for line in self.hunk.lines)
         texts = [show(line[1:]) for line in self.hunk.lines]
-        rows = [Row([Segment("⋮".rjust(self.digits + 1), style(palette.muted))])] * self.follows_gap
+        gap = Segment("⋮".rjust(self.digits + 1), style(palette.muted))
+        rows = [Row([gap])] if self.follows_gap else []
         old, new = self.hunk.old_start, self.hunk.new_start
         for sign, line in zip(signs, marked_lines(self.path, signs, texts, palette), strict=True):
             number = f"{old if sign == '-' else new:>{self.digits}}"

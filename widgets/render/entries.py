@@ -116,7 +116,7 @@ def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
     title = (
         ("▾ " if shows_body else "▸ ", "muted"),
         (call.tool, "text bold"),
-        (f" {first_line[:500]}{' …' * bool(more)}", "text"),
+        (f" {first_line[:500]}{' …' if more else ''}", "text"),
     )
     yield Line(title, _verdict(call))
     if not shows_body:
@@ -163,7 +163,7 @@ def _verdict(call: Call) -> tuple[Span, ...]:
     if diff := ended.diff:
         return (f"  +{diff.count('+')}", "success"), (f" −{diff.count('-')}", "error")
     sign, colour = _OUTCOME_SIGNS[ended.outcome]
-    summary = " ".join(ended.summary.split()) or "failed" * (ended.outcome == "failed")
+    summary = " ".join(ended.summary.split()) or ("failed" if ended.outcome == "failed" else "")
     if call.tool == USERS_SHELL and ended.outcome == "done":
         summary = ""  # Its output is right below.
     return (f"  {sign} ", colour), (summary, "muted" if ended.outcome == "done" else colour)

@@ -75,7 +75,8 @@ class _Renderer:
         """`start` says what the first of them carries on from."""
         rows: list[Row] = []
         for node in nodes:
-            rows += [BLANK] * (bool(rows) and not is_tight)
+            if rows and not is_tight:
+                rows.append(BLANK)
             rows += self._block(node, max(width, 8), start)
             start = _AFRESH
         return rows
@@ -127,7 +128,8 @@ class _Renderer:
             if start.depth:
                 marker, start = " " * len(marker), start._replace(depth=start.depth - 1)
             body = self.blocks(item.children, width - len(marker), start, is_tight=is_tight)
-            rows += [BLANK] * (bool(rows) and not is_tight)
+            if rows and not is_tight:
+                rows.append(BLANK)
             sign = Segment(marker, style(self.palette.muted))
             rows += indent(body or [BLANK], sign, is_text=True)
             start = _AFRESH

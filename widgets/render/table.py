@@ -44,7 +44,8 @@ def _as_list(lines: list[list[Cell]], width: int) -> list[Row]:
     header, *body = lines
     rows: list[Row] = []
     for line in body or [[[] for _ in header]]:
-        rows += [BLANK] * bool(rows)
+        if rows:
+            rows.append(BLANK)
         for name, cell in zip(header, line, strict=True):
             rows += wrap([*name, Segment(": "), *cell], width)
     return rows

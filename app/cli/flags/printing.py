@@ -107,9 +107,10 @@ def _check(options: Namespace) -> None:
     asks_caller = options.permission_prompt_tool == "stdio"
     _require(options, _NEED_PRINT, "-p", options.print)
     _require(options, _NEED_A_STREAM, "-p and --output-format stream-json", writes)
-    _require(options, ["input_format"] * reads, "--output-format stream-json", writes)
+    _require(options, ["input_format"] if reads else [], "--output-format stream-json", writes)
     _require(options, ["replay_user_messages"], "--input-format stream-json", reads)
-    _require(options, ["permission_prompt_tool"] * asks_caller, "--input-format stream-json", reads)
+    if asks_caller:
+        _require(options, ["permission_prompt_tool"], "--input-format stream-json", reads)
     _require(options, ["resume_session_at"], "--resume", options.resume or options.latest)
     _require(options, ["resume_drops_turn"], "--resume-session-at", options.resume_session_at)
 

@@ -51,7 +51,7 @@ def _tag(shop: Shop, options: Namespace) -> None:
         shop.said.append(f"It would be tagged {tag}.")
         return
     message = options.message.replace("%s", tag.rpartition("--v")[2])
-    force = ["--force"] * options.force
+    force = ["--force"] if options.force else []
     git(root, env, "tag", *force, "--annotate", f"--message={message}", tag)
     shop.said.append(f"Tagged {tag}.")
     if options.push:

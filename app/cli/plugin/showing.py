@@ -35,7 +35,7 @@ def _list(shop: Shop, options: Namespace) -> None:
         _print_json(both if options.available else installed)
         return
     for plugin in found.plugins:
-        keeper = f", from {plugin.keeper}" * bool(plugin.keeper)
+        keeper = f", from {plugin.keeper}" if plugin.keeper else ""
         title = f"{plugin.id} {plugin.version}".strip()
         shop.said.append(f"{title}: {plugin.state} ({plugin.scope}{keeper})")
         shop.said += (f"  {note.removeprefix(f'{plugin.id}: ')}" for note in plugin.notes)
@@ -59,7 +59,7 @@ def _list_marketplaces(shop: Shop, options: Namespace) -> None:
         _print_json(markets)
         return
     for market in markets:
-        keeper = f", from {market.keeper}" * bool(market.keeper)
+        keeper = f", from {market.keeper}" if market.keeper else ""
         state = market.problem or counted(market.size, "plugin")
         shop.said.append(f"{market.name} ({market.address}{keeper}): {state}")
     if not markets:

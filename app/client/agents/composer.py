@@ -46,8 +46,9 @@ class ListComposer(Composer):
         """The list's keys come before the text's, but after an open menu's."""
         if self.search:
             return super().key_contexts
-        menu, peek = bool(self.menu.items), self.use.purpose == "reply"
-        return ("Autocomplete",) * menu + ("Peek",) * peek + ("Agents", "Chat", "Editing")
+        menu = ("Autocomplete",) if self.menu.items else ()
+        peek = ("Peek",) if self.use.purpose == "reply" else ()
+        return *menu, *peek, "Agents", "Chat", "Editing"
 
     @property
     def has_row(self) -> bool:
@@ -78,7 +79,8 @@ class ListComposer(Composer):
         self.settle()
 
     def unsent(self) -> list[str]:
-        return [*super().unsent() * (self.use.purpose != "rename"), *self._set_aside.values()]
+        current = [] if self.use.purpose == "rename" else super().unsent()
+        return [*current, *self._set_aside.values()]
 
     def offer_agents(self) -> None:
         async def agents(_: str) -> Offer:

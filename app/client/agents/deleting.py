@@ -54,18 +54,19 @@ class Deleter:
             results: list[Deletion] = []
             for row in rows:
                 results.append(await self._service.request(DeleteRow(row.id, self._launch)))
-                deleted += [row.id] * results[-1].is_deleted
+                if results[-1].is_deleted:
+                    deleted.append(row.id)
         kept = [result for result in results if not result.is_deleted]
         if not deleted:
             return f"Not deleted: {kept[0].message}"
         what = rows[0].label if len(rows) == 1 else counted(len(deleted), "session")
-        rest = f"{len(kept)} kept." if kept else results[0].message * (len(rows) == 1)
+        rest = f"{len(kept)} kept." if kept else (results[0].message if len(rows) == 1 else "")
         return f"Deleted {what}. {key_for('agents:restore')} undoes it. {rest}".strip()
 
     async def delete_group(self, group: Group) -> str:
         names = (
-            f"{row.label}{' (still working)' * (row.state == 'working')}"
-            f"{' (waiting for you)' * (row.state == 'blocked')}"
+            f"{row.label}{' (still working)' if row.state == 'working' else ''}"
+            f"{' (waiting for you)' if row.state == 'blocked' else ''}"
             for row in group.rows
         )
         advice = f"Uncommitted work is saved, and {key_for('agents:restore')} brings it all back."

@@ -20,7 +20,7 @@ async def land_or_undo(row: Row, launch: Launch, service: Service, front_end: Fr
         undo = Dialog(f"Undo the landing of {row.label}?", (), _YES_OR_NO, "no", selected=1)
         is_agreed = (await front_end.ask(undo)).choice == "yes"
         return await service.request(UndoLanding(launch, row.id)) if is_agreed else ""
-    when = " when its turn ends" * row.is_active
+    when = " when its turn ends" if row.is_active else ""
     body = (Prose(_STEPS), *(Prose(text) for text, _ in landing_notes(row)))
     if (
         await front_end.ask(Dialog(f"Land {row.label}{when}?", body, _YES_OR_NO, "no"))

@@ -9,7 +9,9 @@ from roost.app.protocol.text import counted
 async def end_foreground(session: SessionClient) -> None:
     """Quit from a session that would end with its terminal."""
     front_end, tasks = session.front_end, session.status.tasks_running
-    work = ["a turn"] * session.is_working + [counted(tasks, "background task")] * bool(tasks)
+    work = ["a turn"] if session.is_working else []
+    if tasks:
+        work.append(counted(tasks, "background task"))
     if not work or session.outage or not allows_background(front_end.preferences.settings):
         await front_end.quit()
         return

@@ -40,4 +40,4 @@ def agents_hint(blocked: int, just_done: int) -> Phrase:
 
 
 def window_title(blocked: int) -> str:
-    return f"{blocked} awaiting input · " * bool(blocked) + "roost agents"
+    return (f"{blocked} awaiting input · " if blocked else "") + "roost agents"

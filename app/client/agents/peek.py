@@ -64,7 +64,7 @@ def written_answer(dialog: Dialog, text: str) -> Answer | None:
 def suggestions(row: Row) -> list[str]:
     """Replies for Tab to fill in, one after another."""
     if not row.question:
-        return ["Continue where you left off."] * (row.state in ("failed", "stopped"))
+        return ["Continue where you left off."] if row.state in ("failed", "stopped") else []
     choices = row.question.dialog.choices
     if any(map(_is_refusal, choices)):
         return []

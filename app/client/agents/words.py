@@ -84,7 +84,7 @@ def summary(row: Row, *, with_state: bool) -> tuple[Phrase, ...]:
 
 def landing_notes(row: Row) -> list[Phrase]:
     """What stands between its work and the base branch."""
-    notes = [f"not landed: {row.not_landed}"] * (row.landing == "refused")
+    notes = [f"not landed: {row.not_landed}"] if row.landing == "refused" else []
     notes += (f"⚠ conflicts with {c.label} in {', '.join(c.files)}" for c in row.conflicts)
     return [(note, "warning") for note in notes]
 
@@ -136,7 +136,7 @@ def total(rows: Collection[Row]) -> str:
     """What the listed sessions have cost. A `+` stands for those with no known price."""
     if not (dollars := sum(row.cost or 0 for row in rows)):
         return ""
-    more = "+" * any(row.cost is None for row in rows)
+    more = "+" if any(row.cost is None for row in rows) else ""
     return f"{counted(len(rows), 'session')} {dollars_label(dollars)}{more}"
 
 

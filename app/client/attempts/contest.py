@@ -53,7 +53,8 @@ class Contest:
         self.reviews = [review for review in self.reviews if review.row.id in known]
         for review in self.reviews:
             before, review.row = review.row, known[review.row.id]
-            stale += [review] * (before.ended != review.row.ended or not review.sheet)
+            if before.ended != review.row.ended or not review.sheet:
+                stale.append(review)
         return stale
 
     async def check_all(self) -> str:
@@ -64,7 +65,8 @@ class Contest:
         await asyncio.gather(*(review.load() for review in finished))
         passed = sum(not (review.row.check and review.row.check.failure) for review in finished)
         skipped = len(self.reviews) - len(finished)
-        return f"{passed} of {len(finished)} passed." + f" {skipped} still working." * bool(skipped)
+        score = f"{passed} of {len(finished)} passed."
+        return f"{score} {skipped} still working." if skipped else score
 
     async def land(self, review: Review) -> str:
         outcome = await review.land()
@@ -80,5 +82,6 @@ class Contest:
         if (await self.front_end.ask(dialog)).choice == "yes":
             for row in others:
                 deletion = await self.service.request(DeleteRow(row.id, self._launch))
-                outcome += f" Kept {row.label}: {deletion.message}" * (not deletion.is_deleted)
+                if not deletion.is_deleted:
+                    outcome += f" Kept {row.label}: {deletion.message}"
         return outcome

@@ -42,7 +42,8 @@ class Outline:
         """Where each hunk's first changed line is, or the heading of a file without hunks."""
         for number, file in enumerate(files):
             self.headings.append(len(self.spots))
-            self.changes += [len(self.spots)] * (not file.hunks)
+            if not file.hunks:
+                self.changes.append(len(self.spots))
             self.spots.append(Spot(number))
             for place, hunk in enumerate(file.hunks):
                 signs = "".join(line[0] for line in hunk.lines)

@@ -50,19 +50,20 @@ class ReviewLists:
                 file.path,
                 words.name_of(file),
                 " ".join(filter(None, (file.kind, words.plain(words.tally([file])), file.note))),
-                "new" * (file.path in fresh),
+                "new" if file.path in fresh else "",
             )
             for file in sheet.files
         ]
         scope = "show all" if review.only_new else "show only what is new"
         send = f"send {counted(len(row.comments), 'comment')}"
+        output = self._verb("diff:checkOutput", "check output", review.show_check)
         verbs = [
             Verb("select:accept", "read", self._read),
             self._verb("diff:nextSource", scope, self._switch),
-            *[self._verb("diff:send", send, review.send_comments)] * bool(row.comments),
+            *([self._verb("diff:send", send, review.send_comments)] if row.comments else []),
             self._verb("diff:undoRevert", "undo a revert", review.undo_revert),
             self._verb("diff:check", "check", review.check),
-            *[self._verb("diff:checkOutput", "check output", review.show_check)] * bool(row.check),
+            *([output] if row.check else []),
             self._verb("diff:land", "unland" if row.landing == "landed" else "land", review.land),
         ]
         facts = (

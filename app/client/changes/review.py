@@ -65,15 +65,15 @@ class Review:
         answer = await self.front_end.ask(
             Dialog(
                 f"Comment on {place_of(q.Comment(path, number, line, ''))}",
-                (Code(line, "diff"),) * bool(line),
+                (Code(line, "diff"),) if line else (),
                 (Choice("keep", "Keep it until I send them all", fields=(field,)),),
                 "cancel",
-                "Clear it to remove it." * bool(old),
+                "Clear it to remove it." if old else "",
             )
         )
         if answer.choice == "keep":
             text = answer.values["text"].strip()
-            new = (q.Comment(path, number, line, text),) * bool(text)
+            new = (q.Comment(path, number, line, text),) if text else ()
             await self._keep(q.KeepComments(self.row.id, new, (old,) if old else ()))
         return ""
 

@@ -33,9 +33,8 @@ def name_of(file: FileDiff) -> str:
 
 def tally(files: Sequence[FileDiff]) -> tuple[Phrase, ...]:
     added, removed = (sum(file.count(sign) for file in files) for sign in "+-")
-    return ((f" +{added:,}", "success"),) * bool(added) + ((f" −{removed:,}", "error"),) * bool(
-        removed
-    )
+    sides = ((added, "+", "success"), (removed, "−", "error"))
+    return tuple((f" {sign}{count:,}", colour) for count, sign, colour in sides if count)
 
 
 def totals(files: Sequence[FileDiff]) -> tuple[Phrase, ...]:
@@ -69,7 +68,9 @@ def place_of(comment: Comment) -> str:
 def message_of(comments: Iterable[Comment]) -> str:
     parts = ["I have reviewed your changes. Address each of these comments."]
     for comment in sorted(comments, key=lambda comment: (comment.path, comment.number)):
-        place = f"`{place_of(comment)}`" + " (a removed line)" * comment.line.startswith("-")
+        place = f"`{place_of(comment)}`"
+        if comment.line.startswith("-"):
+            place += " (a removed line)"
         quote = _ATTACHING.sub("…", comment.line[1:].strip()[:_LONGEST_QUOTE])
         parts.append("\n".join(filter(None, (place, quote and f"> {quote}", comment.text))))
     return "\n\n".join(parts)

@@ -82,7 +82,7 @@ def _items(preferences: Preferences, current: str) -> list[Item]:
     notes |= {name: theme_label(path) for name, path in preferences.custom_themes().items()}
     return [
         *(
-            Item(name, name + " (current)" * (name == current), note, preview=(_SAMPLE,))
+            Item(name, name + (" (current)" if name == current else ""), note, preview=(_SAMPLE,))
             for name, note in notes.items()
         ),
         Item(_NEW, "New custom theme…", "opens a file in your editor", preview=(_SAMPLE,)),

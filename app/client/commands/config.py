@@ -64,7 +64,8 @@ def _settings(struct: Any, keys: str = "", names: tuple[str, ...] = ()) -> Itera
                 yield from _settings(kind, f"{key}.", attributes)
         if any(isinstance(kind, _SCALARS) for kind in kinds):
             words = tuple(word for kind in kinds for word in getattr(kind, "values", ()))
-            flags = (False, True) * any(isinstance(kind, inspect.BoolType) for kind in kinds)
+            is_switch = any(isinstance(kind, inspect.BoolType) for kind in kinds)
+            flags = (False, True) if is_switch else ()
             is_text = bool(words) or any(isinstance(kind, inspect.StrType) for kind in kinds)
             yield Setting(key, attributes, words + flags, is_text and not flags)
 

@@ -57,7 +57,8 @@ async def context(session: SessionClient, all: str = "") -> None:
     ]
     limit = usage.compacts_at or usage.window
     rows.append((f"{_FREE} Free", amount(max(limit - used, 0))))
-    rows += [(f"{_RESERVED} Held back", amount(usage.window - limit))] * (limit < usage.window)
+    if limit < usage.window:
+        rows.append((f"{_RESERVED} Held back", amount(usage.window - limit)))
     heading = f"{tokens_label(used)} of {tokens_label(usage.window)} tokens; parts are estimates"
     body: list[Body] = [Prose(_grid(usage), is_picture=True), Table(heading, tuple(rows))]
     body += (

@@ -26,7 +26,7 @@ def help_picker(contexts: Sequence[str], *, has_commands: bool) -> Picker:
     """Each item's id is an action."""
     tabs = [
         Tab(_key_items(_keymaps_in(contexts)), "Keys here"),
-        *[Tab([*_command_items()], "Commands")] * has_commands,
+        *([Tab([*_command_items()], "Commands")] if has_commands else []),
         Tab(_key_items(KEYMAPS, says_where=True), "All keys", intro="/keybindings changes them."),
     ]
     return Picker("Help", lambda: tabs, query="")
@@ -59,7 +59,11 @@ def _key_items(keymaps: Iterable[Keymap], *, says_where: bool = False) -> list[I
         term = term if len(term) < _TERM_WIDTH else keys[0]
         keywords = " ".join((action.name, keymap.title, *keys))
         return Item(
-            action.name, action.description, keymap.title * says_where, keywords=keywords, term=term
+            action.name,
+            action.description,
+            keymap.title if says_where else "",
+            keywords=keywords,
+            term=term,
         )
 
     return [

@@ -63,11 +63,13 @@ async def _browse(session: SessionClient) -> tuple[m.ServerAction, str] | None:
 
 def _item(server: m.ServerEntry) -> Item:
     facts = [(server.transport, server.target), ("from", f"{server.origin} ({server.scope})")]
-    facts += [("offers", server.counts)] * (server.status == "connected")
+    if server.status == "connected":
+        facts.append(("offers", server.counts))
     preview: list[Body] = [Prose(server.error)] if server.error else []
     preview.append(Table("", tuple(facts)))
-    preview += [Table("Tools", tuple(server.tools.items()))] * bool(server.tools)
-    tools = f" · {counted(len(server.tools), 'tool')}" * bool(server.tools)
+    if server.tools:
+        preview.append(Table("Tools", tuple(server.tools.items())))
+    tools = f" · {counted(len(server.tools), 'tool')}" if server.tools else ""
     detail = m.STATUS_WORDS[server.status] + tools
     return Item(server.name, server.name, detail, preview=tuple(preview), value=server)
 

@@ -21,7 +21,7 @@ _INTERVIEW = (
 @command("/init", waits=True)
 async def init(session: SessionClient, guidance: str = "") -> None:
     """Have the agent write this project's CLAUDE.md"""
-    interview = _INTERVIEW * switch(session.launch.env, "CLAUDE_CODE_NEW_INIT")
+    interview = _INTERVIEW if switch(session.launch.env, "CLAUDE_CODE_NEW_INIT") else ""
     await session.request(Submit(session.id, f"{INIT}{interview}\n\n{guidance}".strip()))
 
 
@@ -38,7 +38,12 @@ async def memory(session: SessionClient) -> None:
     }
     loaded = map(Path, await session.request(ListMemoryFiles(session.id)))
     items = [
-        Item(str(path), paths.shorten(path, root), usual.get(path, ""), "new" * (not path.exists()))
+        Item(
+            str(path),
+            paths.shorten(path, root),
+            usual.get(path, ""),
+            "new" if not path.exists() else "",
+        )
         for path in dict.fromkeys((*loaded, *usual))
     ]
     picker = Picker("Edit which instructions?", lambda: [Tab(items)])

@@ -56,7 +56,7 @@ class _ModelPicker:
 
     def _tabs(self) -> list[Tab]:
         items = [
-            Item(c.id, c.id + " (current)" * c.is_current, _facts(c), value=c)
+            Item(c.id, c.id + (" (current)" if c.is_current else ""), _facts(c), value=c)
             for c in self._choices
         ]
         verbs = [
@@ -108,7 +108,7 @@ async def _set_effort(session: SessionClient, level: Effort | None, *, is_defaul
     else:
         said += " in this session."
     overridden = f" But CLAUDE_CODE_EFFORT_LEVEL keeps it at {tuning.effort}."
-    session.note("info", said + overridden * (tuning.effort != level))
+    session.note("info", said + (overridden if tuning.effort != level else ""))
 
 
 @command("/fast")

@@ -73,7 +73,7 @@ class _Permissions:
             "Permissions",
             lambda: [*map(self._tab, _TABS), self._blocked.tab()],
             context="Permissions",
-            tab=len(_TABS) * has_blocks,
+            tab=len(_TABS) if has_blocks else 0,
             holds_changes=True,
             previews_are_evidence=True,
         )

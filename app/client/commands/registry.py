@@ -97,7 +97,7 @@ async def choose(
     if given:
         return given
     choices = tuple(
-        Choice(option, option + " (current)" * (option == current)) for option in options
+        Choice(option, option + (" (current)" if option == current else "")) for option in options
     )
     selected = options.index(current) if current in options else 0
     answer = await session.front_end.ask(Dialog(title, (), choices, "", selected=selected))

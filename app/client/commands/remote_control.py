@@ -41,7 +41,7 @@ async def show_remote_control(session: SessionClient, name: str = "") -> None:
     picture = Code(qr_code(server.link, is_on_dark=preferences.palette.is_dark))
     dialog = Dialog(
         "Remote Control is on",
-        (Prose(server.link), *[picture] * (not preferences.has_screen_reader)),
+        (Prose(server.link), *([picture] if not preferences.has_screen_reader else [])),
         (Choice("", "Go on"), Choice("copy", "Copy the link"), Choice("off", "Turn it off")),
         "",
         reason=WARNING,

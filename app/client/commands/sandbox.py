@@ -30,7 +30,7 @@ async def sandbox(session: SessionClient) -> None:
 
     def options(title: str, switches: dict[str, dict[str, bool]]) -> Tab:
         items = [
-            Item(label, label, "current" * _holds(value, report), value=value)
+            Item(label, label, "current" if _holds(value, report) else "", value=value)
             for label, value in switches.items()
         ]
         verbs = [Verb("select:accept", "save for this project", save)]

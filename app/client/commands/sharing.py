@@ -57,7 +57,7 @@ async def _pick_part(session: SessionClient, parts: list[Code]) -> str | None:
         Item(
             str(index),
             part.text.strip().partition("\n")[0] if index else "The whole reply",
-            f"{part.language * bool(index)} {counted(len(part.text.splitlines()), 'line')}",
+            f"{part.language if index else ''} {counted(len(part.text.splitlines()), 'line')}",
             preview=(part,),
             value=part.text,
         )

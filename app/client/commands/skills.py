@@ -58,7 +58,7 @@ async def skills(session: SessionClient) -> None:
 
 
 def _item(session: SessionClient, skill: SkillEntry) -> Item:
-    users = ["you"] * skill.is_for_user + ["the model"] * skill.is_for_model
+    users = (["you"] if skill.is_for_user else []) + (["the model"] if skill.is_for_model else [])
     facts = {
         "Started by": " or ".join(users) or "nobody",
         "Visibility": _MEANINGS[skill.visibility],
@@ -79,7 +79,7 @@ async def reload_skills(session: SessionClient) -> None:
     """Look for changed skills, agents and output styles now"""
     found = await inventory_of(session)
     counts = f"{counted(len(found.skills), 'skill')} and {counted(len(found.agents), 'agent')}"
-    trouble = f" /skills lists {counted(len(found.problems), 'problem')}." * bool(found.problems)
+    trouble = f" /skills lists {counted(len(found.problems), 'problem')}." if found.problems else ""
     session.note("info", f"Found {counts}.{trouble}")
 
 
@@ -94,7 +94,7 @@ async def output_style(session: SessionClient, name: str = "") -> None:
     if not name:
         current = spellings.get((files.current().values.output_style or "default").lower(), "")
         items = [
-            Item(style, style + " (current)" * (style == current), description)
+            Item(style, style + (" (current)" if style == current else ""), description)
             for style, description in styles.items()
         ]
         picker = Picker("Output style", lambda: [Tab(items)], selected=current)

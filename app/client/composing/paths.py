@@ -54,7 +54,7 @@ def _listed(launch: Launch, typed: str) -> list[str]:
         for entry in os.scandir(launch.paths.expand(f"{folder}/", Path(launch.directory))):
             is_hidden = entry.name.startswith(".") and not start
             if entry.name.startswith(start) and entry.name.isprintable() and not is_hidden:
-                found.append(f"{folder}/{entry.name}{'/' * entry.is_dir()}")
+                found.append(f"{folder}/{entry.name}{'/' if entry.is_dir() else ''}")
     return sorted(found)[:_MOST_ITEMS]
 
 
@@ -62,9 +62,9 @@ def _as_mention(path: str) -> str:
     is_folder = path.endswith("/")
     if re.search(r"[\s#]", path):
         return f'@"{path}' if is_folder else f'@"{path}" '
-    return f"@{path}" + " " * (not is_folder)
+    return f"@{path}" + (" " if not is_folder else "")
 
 
 def _as_argument(path: str) -> str:
     home = "~/" if path.startswith("~/") else ""
-    return home + shlex.quote(path.removeprefix(home)) + " " * (not path.endswith("/"))
+    return home + shlex.quote(path.removeprefix(home)) + (" " if not path.endswith("/") else "")

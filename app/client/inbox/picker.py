@@ -53,7 +53,7 @@ class Inbox:
             waiting.ticket.partition("+")[0],
             waiting.headline,
             f"{waiting.names} · since {clock_label(waiting.first.blocked_since)}",
-            f"×{len(waiting.askers)}" * (len(waiting.askers) > 1),
+            f"×{len(waiting.askers)}" if len(waiting.askers) > 1 else "",
             partial(self._preview, waiting),
             value=waiting,
         )
@@ -69,7 +69,7 @@ class Inbox:
             *(Verb(f"inbox:choice{n}", "", partial(self._choose, n)) for n in range(1, 5)),
         ]
         sessions = sum(len(waiting.askers) for waiting in self._waiting)
-        intro = f"{counted(sessions, 'session')} waiting, oldest first" * bool(sessions)
+        intro = f"{counted(sessions, 'session')} waiting, oldest first" if sessions else ""
         return [Tab(self._items, verbs=verbs, intro=intro, empty="Nothing is waiting for you.")]
 
     async def _preview(self, waiting: Waiting) -> Preview:
@@ -117,7 +117,7 @@ class Inbox:
     async def _answer_in_full(self, item: Item, selected: int = 0) -> None:
         waiting: Waiting = item.value
         also = await self._also_cleared(waiting)
-        body: tuple[Body, ...] = (*waiting.dialog.body, *[Prose(also)] * bool(also))
+        body: tuple[Body, ...] = (*waiting.dialog.body, *([Prose(also)] if also else []))
         # Here Esc puts a question off. Explaining and editing belong to the session's own screen.
         dialog = replace(
             waiting.dialog,

@@ -99,7 +99,7 @@ async def tune(peer: Peer, request: q.Tune) -> q.Tuning:
     if request.default_effort:
         session.record(msgspec.structs.replace(session.configured, effort=None))
     if request.thinking is False and not model.can_skip_thinking(session.effort):
-        at_effort = f" at {session.effort} effort" * (model.thinking_off != "never")
+        at_effort = f" at {session.effort} effort" if model.thinking_off != "never" else ""
         raise RoostError(f"{model.id} always thinks{at_effort}. A lower /effort makes it brief.")
     if (request.fast, request.thinking) != (None, None):
         session.record(q.Tuned(request.fast, request.thinking))

@@ -128,14 +128,15 @@ def _dialog(question: Question, number: int, count: int) -> Dialog:
     choices = [
         Choice(
             str(index),
-            option.label + f" — {option.description}" * bool(option.description),
+            option.label + (f" — {option.description}" if option.description else ""),
             ticked=False if question.multi_select else None,
         )
         for index, option in enumerate(question.options)
     ]
     choices.append(Choice("other", "Other", fields=(Field("text", "Your answer"),)))
-    choices += [Choice("done", "Done")] * question.multi_select
-    place = f"question {number} of {count}" * (count > 1)
+    if question.multi_select:
+        choices.append(Choice("done", "Done"))
+    place = f"question {number} of {count}" if count > 1 else ""
     note = " · ".join(filter(None, (question.header, place)))
     return Dialog(question.question, tuple(body), tuple(choices), "cancel", note)
 

@@ -112,8 +112,8 @@ class Mentions(Feature):
 
 
 def _listing(subject: str, folder: Path) -> Mention:
-    names = sorted(entry.name + "/" * entry.is_dir() for entry in os.scandir(folder))
-    more = [f"… and {len(names) - _MOST_ENTRIES:,} more"] * (len(names) > _MOST_ENTRIES)
+    names = sorted(entry.name + ("/" if entry.is_dir() else "") for entry in os.scandir(folder))
+    more = [f"… and {len(names) - _MOST_ENTRIES:,} more"] if len(names) > _MOST_ENTRIES else []
     text = "\n".join([f"The user attached the folder {subject}:", *names[:_MOST_ENTRIES], *more])
     return Mention(
         subject, os.fsencode(text).decode(errors="replace"), counted(len(names), "entry", "entries")

@@ -26,7 +26,7 @@ class OutputStyle(Feature):
     def system_prompt(self) -> list[str]:
         style, language = self._style(), self.session.world.settings.values.language
         sections = [f"# Output style: {style.name}\n{style.body}"] if style and style.body else []
-        return sections + [f"Write to the user in this language: {language}"] * bool(language)
+        return sections + ([f"Write to the user in this language: {language}"] if language else [])
 
     def _style(self) -> Style | None:
         styles = self.session.world.feature(Catalogue).shelves.styles

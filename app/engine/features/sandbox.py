@@ -68,7 +68,7 @@ class Sandboxing(Feature):
 
     @property
     def _advice(self) -> str:
-        return _LIMITS + _WAY_OUT * self._settings.allow_unsandboxed_commands
+        return _LIMITS + (_WAY_OUT if self._settings.allow_unsandboxed_commands else "")
 
     @property
     def _outage(self) -> str:
@@ -92,7 +92,7 @@ class Sandboxing(Feature):
         return msgspec.structs.replace(status, caution=f"{self._outage} Commands run unconfined.")
 
     async def briefing(self) -> Iterable[str]:
-        return [self._advice] * (self._settings.enabled and not self._outage)
+        return [self._advice] if self._settings.enabled and not self._outage else []
 
     async def before_call(self, call: PendingCall, tool: Tool) -> None:
         world = self.session.world
@@ -139,7 +139,8 @@ class Sandboxing(Feature):
         notes = self._disarm()
         if proxy := self._proxies.pop(call.id, None):
             notes += (f"The sandbox blocked {host}. {why}" for host, why in proxy.refused.items())
-            notes += [self._advice] * bool(_REFUSED.search(result.text))
+            if _REFUSED.search(result.text):
+                notes.append(self._advice)
         return replace(result, text="\n\n".join([result.text, *notes])) if notes else result
 
     def _disarm(self) -> list[str]:

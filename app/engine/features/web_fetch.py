@@ -112,7 +112,7 @@ class WebPages(Feature):
         reply = await ask_aside(self.session, Prompt.aside(INSTRUCTIONS, request), model)
         if not reply.text.strip():
             raise ToolError("The page was fetched, but the model that reads it gave no answer.")
-        cut = f"\n\n(Only the first {room:,} characters were read.)" * (len(page) > room)
+        cut = f"\n\n(Only the first {room:,} characters were read.)" if len(page) > room else ""
         summary = counted(min(len(page), room), "character")
         return Result(reply.text + cut, summary, response={"url": url, "result": reply.text})
 

@@ -47,7 +47,8 @@ class Hook:
 
     def __str__(self) -> str:
         label = " ".join(self.handler.label.split())
-        return f"{self.event} hook `{label[:77]}{'…' * (len(label) > 77)}` from {self.origin}"
+        shown = label if len(label) <= 77 else f"{label[:77]}…"
+        return f"{self.event} hook `{shown}` from {self.origin}"
 
 
 @dataclass

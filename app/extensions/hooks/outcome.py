@@ -105,8 +105,10 @@ class Outcome:
             self._take(hook, output)
         elif ended.code == 0 and (text := plain_output(ended.stdout).strip()):
             self.plain.append(text)
-            self.context += [text] * (event.takes_plain_text and not text.startswith("{"))
-        self.succeeded += [hook] * (ended.code == 0)
+            if event.takes_plain_text and not text.startswith("{"):
+                self.context.append(text)
+        if ended.code == 0:
+            self.succeeded.append(hook)
         if hook.handler.wakes and ended.code == 2:
             self.alarms.append(complaint or ended.stdout)
         elif event.can_block and (ended.code == 2 or (output and output.decision == "block")):

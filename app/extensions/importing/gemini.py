@@ -96,7 +96,7 @@ def _command(path: Path) -> Text:
     )
     body, shells = _SHELL.subn(_shell, re.sub(r"@\{([^{}]+)\}", r"@\1", body))
     fields = {"description": command.description, "disable-model-invocation": True}
-    return Text(body, fields, "its shell commands run only if a rule allows them" * bool(shells))
+    return Text(body, fields, "its shell commands run only if a rule allows them" if shells else "")
 
 
 def _shell(match: re.Match[str]) -> str:

@@ -40,7 +40,7 @@ class Offer:
 
     @property
     def label(self) -> str:
-        return f"{self.what} from {self.origin}" + f" ({self.caveat})" * bool(self.caveat)
+        return f"{self.what} from {self.origin}" + (f" ({self.caveat})" if self.caveat else "")
 
 
 class Text(NamedTuple):
@@ -153,7 +153,7 @@ class Site:
         )
         self._make_folder_of(target)
         with target.open("x", encoding="utf-8") as file:
-            file.write(f"---\n{fields}---\n" * bool(fields) + f"{text.body.strip()}\n")
+            file.write((f"---\n{fields}---\n" if fields else "") + f"{text.body.strip()}\n")
 
     def _copy(self, folder: Path, target: Path) -> None:
         self._make_folder_of(target)

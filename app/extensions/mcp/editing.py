@@ -49,7 +49,7 @@ def remove_server(launch: Launch, name: str, scope: files.OwnScope | None) -> fi
                 f"server off with `/mcp disable {name}`."
             )
         raise RoostError(
-            f"There is no MCP server {name!r}{f' in the {scope} scope' * bool(scope)}."
+            f"There is no MCP server {name!r}{f' in the {scope} scope' if scope else ''}."
         )
     with files.editing_entries(launch, holders[0]) as entries:
         entries.pop(name, None)

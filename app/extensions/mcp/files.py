@@ -129,5 +129,5 @@ def _editing_project(launch: Launch) -> Iterator[dict[str, Any]]:
 def _move(content: dict[str, Any], name: str, first: str, second: str, *, to_first: bool) -> None:
     for key, belongs in ((first, to_first), (second, not to_first)):
         others = [other for other in content.pop(key, None) or () if other != name]
-        if names := others + [name] * belongs:
+        if names := others + ([name] if belongs else []):
             content[key] = names

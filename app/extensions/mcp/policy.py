@@ -47,11 +47,12 @@ def url_matches(pattern: str, url: str) -> bool:
     assert match
     scheme, host, port, path = match.groups()
     usual_port = "*" if host == "*" else str(_PORTS[parts.scheme])
+    query = f"?{parts.query}" if "?" in pattern else ""
     return (
         _fits((scheme or "*").lower(), parts.scheme)
         and _fits(host.lower().strip("[]").rstrip("."), (parts.hostname or "").rstrip("."))
         and _fits(port or usual_port, str(parts.port or _PORTS[parts.scheme]))
-        and _fits(path or "*", _resolved(parts.path) + f"?{parts.query}" * ("?" in pattern))
+        and _fits(path or "*", _resolved(parts.path) + query)
     )
 
 

@@ -74,7 +74,7 @@ class _Child(SubprocessStreamProtocol):
                     if not line.lstrip().startswith(b"{"):
                         self._note(line + b"\n")
                     yield line
-            await asyncio.sleep(_PAUSE_SECONDS * (len(chunk) == _CHUNK))
+            await asyncio.sleep(_PAUSE_SECONDS if len(chunk) == _CHUNK else 0)
         with suppress(TimeoutError):
             async with asyncio.timeout(2 * _GRACE_SECONDS):
                 await self.has_exited.wait()

@@ -40,7 +40,8 @@ def source_named(text: str, launch: Launch) -> Json:
 def address_of(source: Json) -> str:
     """Without any password."""
     address = str(source.get("repo") or source.get("url") or source.get("path") or "settings")
-    return re.sub(r"(?<=://)[^/]*@", "", address) + f"#{source.get('ref')}" * ("ref" in source)
+    address = re.sub(r"(?<=://)[^/]*@", "", address)
+    return f"{address}#{source['ref']}" if "ref" in source else address
 
 
 def add(shop: Shop, text: str, scope: Scope = "user") -> None:

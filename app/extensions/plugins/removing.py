@@ -91,4 +91,5 @@ def _silence(shop: Shop, key: str, *, was_own: bool) -> None:
             shop.said.append(f"Disabled {key}. Its files stay: they come from {plugin.keeper}.")
     elif key in survey.broken:
         shop.switch(key, "user", False)
-        shop.said += [f"Disabled {key}."] * (not was_own)
+        if not was_own:
+            shop.said.append(f"Disabled {key}.")

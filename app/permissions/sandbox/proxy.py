@@ -74,7 +74,9 @@ class Proxy:
             return
         # One request to a connection, so that each destination is checked.
         headers = [header for header in headers if not header.lower().startswith(_HOP_HEADERS)]
-        headers += (f"Host: {url.netloc}".encode(), *[b"Connection: close"] * (not is_tunnel))
+        headers.append(f"Host: {url.netloc}".encode())
+        if not is_tunnel:
+            headers.append(b"Connection: close")
         if upstream := proxy_for(url.geturl(), self._env):
             host, credentials = _upstream(upstream)
             headers += credentials
@@ -101,7 +103,7 @@ def _upstream(url: str) -> tuple[Host, list[bytes]]:
     """The user's own proxy, and the header that it needs."""
     parts = urlsplit(url)
     secret = b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode())
-    header = [b"Proxy-Authorization: Basic " + secret] * bool(parts.username)
+    header = [b"Proxy-Authorization: Basic " + secret] if parts.username else []
     return Host(parts.hostname or "", parts.port or 80), header
 
 

@@ -80,7 +80,7 @@ def _misreads_heredoc(children: list[Node], source: bytes) -> bool:
     if not (start and body and end and (match := _DELIMITER.fullmatch(text_of(start)))):
         return True
     delimiter = re.escape(match[match.lastindex or 0].encode())
-    indent = rb"\t*" * ("<<-" in parts)
+    indent = rb"\t*" if "<<-" in parts else b""
     real_end = re.compile(rb"\n%s%s$" % (indent, delimiter), re.M).search(source, start.end_byte)
     if not real_end or real_end.end() != end.end_byte:
         return True

@@ -59,7 +59,7 @@ def _join_lines(source: bytes, root: Node) -> bytes:
             node.type == "heredoc_body" and node.parent and is_quoted_heredoc(node.parent)
         ):
             kept[node.start_byte : node.end_byte] = b"\1" * (node.end_byte - node.start_byte)
-    return _BACKSLASH.sub(lambda m: m[0] * bool(m[0] != b"\\\n" or kept[m.start()]), source)
+    return _BACKSLASH.sub(lambda m: m[0] if m[0] != b"\\\n" or kept[m.start()] else b"", source)
 
 
 class _Reader:

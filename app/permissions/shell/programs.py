@@ -85,7 +85,7 @@ READERS = {
     "man": _program(None, unsafe="-P -H -C -M -l -X --pager --html --config-file --local-file"),
     "help": _program(None, unsafe="-P -H"),
     "sed": _program(
-        texts="-e --expression" + " -i -I" * (sys.platform == "darwin"),
+        texts="-e --expression" + (" -i -I" if sys.platform == "darwin" else ""),
         files="-f --file",
         unsafe="-f --file",
         script_flags="-e -f --expression --file",

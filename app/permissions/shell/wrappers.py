@@ -74,7 +74,7 @@ def _run_by(command: Command) -> Iterator[Command]:
         return
     if program in _WRAPPERS:
         # These add to their command, or with -I replace any part of it.
-        added = (UNKNOWN,) * (program in ("xargs", "parallel"))
+        added = (UNKNOWN,) if program in ("xargs", "parallel") else ()
         for start in _starts(arguments, _WRAPPERS[program]):
             yield Command(_with_blanks(arguments[start:]) + added if added else arguments[start:])
     if program in _TAKE_SCRIPTS:

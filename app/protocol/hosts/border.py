@@ -44,7 +44,8 @@ class Border:
     def incoming(self, message: T) -> T:
         if isinstance(message, SequenceSent):
             # Some terminals have sequences that write files or start programs.
-            return replace(message, sequence="\a" * (not message.sequence.startswith("\x1b]0;")))
+            is_title = message.sequence.startswith("\x1b]0;")
+            return replace(message, sequence="" if is_title else "\a")
         # The file that a question offers for editing would be opened on this machine.
         message = with_each(Dialog, lambda dialog: replace(dialog, file=""), message)
         return with_each(Row, self._marked, message)

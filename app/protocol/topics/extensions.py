@@ -94,7 +94,7 @@ class AgentEnded(Record, tag="agent.ended"):
     @property
     def verb(self) -> str:
         verbs = {"done": "finished", "failed": "failed", "stopped": "was stopped"}
-        return verbs[self.outcome] + " by the user" * self.by_user
+        return verbs[self.outcome] + (" by the user" if self.by_user else "")
 
 
 class CallRewritten(Exchange, tag="hook.call_rewritten"):

@@ -57,7 +57,7 @@ class PluginEntry(Struct):
             "Read from": self.keeper,
             "Folder": self.folder,
             **{part: ", ".join(names) for part, names in self.parts.items()},
-            "Options": ", ".join(o.key + " (not set)" * (not o.is_set) for o in self.options),
+            "Options": ", ".join(o.key if o.is_set else f"{o.key} (not set)" for o in self.options),
         }
         return tuple(row for row in rows.items() if row[1])
 

@@ -73,7 +73,8 @@ def _files(root: Path) -> Iterator[str]:
         with suppress(OSError):
             for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if entry.name == ".git" or _is_ignored(entry.path + "/" * is_folder, ignores):
+                name = f"{entry.path}/" if is_folder else entry.path
+                if entry.name == ".git" or _is_ignored(name, ignores):
                     continue
                 if is_folder:
                     yield from walk(Path(entry.path), ignores)

@@ -116,7 +116,7 @@ class Jobs:
                     await capture.kill()
                 self.finish(capture, keep_output=False)
             self._has_profile = True
-        script = 'exec 2>|"$1/errors"\n' * stdout_only + run_script(self._profile)
+        script = ('exec 2>|"$1/errors"\n' if stdout_only else "") + run_script(self._profile)
         return await self._start(call, command, shell, script, directory, env)
 
     async def _start(
@@ -194,7 +194,7 @@ class Jobs:
         self.finish(job, keep_output=True)
         self._tasks.end(task, outcome)
         if not task.is_stopped:
-            errors = f" and its stderr in {job.folder / 'errors'}" * watch.is_monitor
+            errors = f" and its stderr in {job.folder / 'errors'}" if watch.is_monitor else ""
             self.wake(f"{name} {outcome}. Its output is in {job.output}{errors}")
 
     def stop_watching(self) -> None:

@@ -23,7 +23,7 @@ async def _edit(composer: Composer) -> None:
     launch, text = composer.launch, composer.attachments.expanded(composer.draft.text)
     reply = composer.last_reply() if composer.settings.external_editor_context else ""
     quoted = "".join(f"# {line}\n" for line in reply.splitlines()[-_MOST_REPLY_LINES:])
-    given = (quoted + _RULE * bool(quoted) + text).encode()
+    given = (quoted + (_RULE if quoted else "") + text).encode()
     path = make_private_folder(launch.paths.roost / "drafts") / f"prompt-{os.urandom(4).hex()}.md"
     replace_file(path, given)
     try:

@@ -41,7 +41,7 @@ def _text_to_send(composer: Composer) -> str:
         composer.warn(f"Sent without {expired}, which is no longer stored.")
     # Only what the user can see may start a command.
     is_hidden_command = text.startswith(("!", "/")) and text[0] != draft.text[0]
-    return " " * is_hidden_command + text
+    return (" " if is_hidden_command else "") + text
 
 
 def _retire_draft(composer: Composer) -> None:

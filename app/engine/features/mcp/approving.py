@@ -32,5 +32,6 @@ def _shown(server: Definition) -> tuple[Body, ...]:
     """Everything that it would run or send."""
     written = server.written
     rows = [(name, str(value)) for name, value in (*written.env.items(), *written.headers.items())]
-    rows += [("headersHelper", written.headers_helper)] * bool(written.headers_helper)
-    return Code(server.target), *[Table("", tuple(rows))] * bool(rows)
+    if written.headers_helper:
+        rows.append(("headersHelper", written.headers_helper))
+    return Code(server.target), *([Table("", tuple(rows))] if rows else [])

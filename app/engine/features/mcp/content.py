@@ -43,7 +43,8 @@ async def from_blocks(
             texts.append(block["text"] if "text" in block else _link(block))
         elif (files := files + 1) <= _MOST_FILES:
             texts.append(await _binary(session, data, block.get("mimeType", ""), images))
-    texts += [f"[{files - _MOST_FILES} more files were left out.]"] * (files > _MOST_FILES)
+    if files > _MOST_FILES:
+        texts.append(f"[{files - _MOST_FILES} more files were left out.]")
     text = "\n".join(texts).strip() or "(no content)"
     summary = "" if failed else counted(text.count("\n") + 1, "line")
     return Result(await _fitted(session, name, text, room), summary, failed, images)

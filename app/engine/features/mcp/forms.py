@@ -64,7 +64,7 @@ class _Property(Struct, frozen=True, rename="camel"):
         try:
             value = msgspec.json.decode(text, type=kind)
         except msgspec.DecodeError:
-            raise ValueError(f"needs a {'whole ' * (kind is int)}number") from None
+            raise ValueError(f"needs a {'whole ' if kind is int else ''}number") from None
         _insist(value, self.minimum, self.maximum)
         return value
 
@@ -106,13 +106,16 @@ class Form:
     async def _type(self, parts: dict[str, _Property], verb: str) -> Json:
         labels = {name: _one_line(part.title or name) for name, part in parts.items()}
         notes = [f"{labels[name]}: {p.description}" for name, p in parts.items() if p.description]
-        page = replace(self._page, body=self._page.body + (Prose("\n".join(notes)),) * bool(notes))
+        page = self._page
+        if notes:
+            page = replace(page, body=(*page.body, Prose("\n".join(notes))))
+        marks = dict.fromkeys(self._schema.required, " *")
         texts = {
             name: "" if p.default is None else _one_line(p.default) for name, p in parts.items()
         }
         while True:
             fields = tuple(
-                Field(f"form.{name}", labels[name] + " *" * (name in self._schema.required), text)
+                Field(f"form.{name}", labels[name] + marks.get(name, ""), text)
                 for name, text in texts.items()
             )
             answer = await self._ask(replace(page, choices=(Choice("send", verb, fields=fields),)))
@@ -135,7 +138,9 @@ class Form:
         return replace(self._page, body=(*self._page.body, Prose(question)))
 
     async def _choose(self, name: str, part: _Property) -> Any:
-        options = part.options + [("Leave it out", None)] * (name not in self._schema.required)
+        options = part.options
+        if name not in self._schema.required:
+            options = [*options, ("Leave it out", None)]
         choices = tuple(Choice(str(index), label) for index, (label, _) in enumerate(options))
         usual = next((i for i, (_, value) in enumerate(options) if value == part.default), 0)
         answer = await self._ask(

@@ -130,7 +130,8 @@ class McpTools(Feature):
                 digests[name] = told[name]
             elif text := self._about(server, [t for t in tools.values() if t.server == name]):
                 digests[name] = short_hash(text)
-                news += [text] * (digests[name] != told.get(name))
+                if digests[name] != told.get(name):
+                    news.append(text)
         news += (f"{name} is gone, and its tools with it." for name in told if name not in digests)
         if digests != self.session.history.fold(Told).digests:
             self.session.record(ServersDescribed(digests))
@@ -147,7 +148,10 @@ class McpTools(Feature):
         if not (tools or (offers.has_resources and not offers.tools)):
             return ""
         deferred = excerpt(", ".join(t.__name__ for t in tools if t.is_rare), _LONGEST_LIST)
-        lines = [f"{server.name} is connected." + " It has resources." * offers.has_resources]
-        lines += [f"Tools: {deferred}"] * bool(deferred)
-        lines += [f"Its instructions: {offers.instructions}"] * bool(offers.instructions)
+        resources = " It has resources." if offers.has_resources else ""
+        lines = [f"{server.name} is connected.{resources}"]
+        if deferred:
+            lines.append(f"Tools: {deferred}")
+        if offers.instructions:
+            lines.append(f"Its instructions: {offers.instructions}")
         return "\n".join(lines)

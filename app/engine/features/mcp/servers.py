@@ -149,7 +149,7 @@ class McpServers(Feature):
         self.session.note(ServerChanged(server))
         if server.status in _WORTH_A_WARNING:
             how = "/mcp" if self.session.launch.interactive else f"`roost mcp login {server.name}`"
-            advice = f" Use {how}." * (server.status == "needs-auth")
+            advice = f" Use {how}." if server.status == "needs-auth" else ""
             self._warn(f"{server.definition.origin}: {server.trouble}{advice}")
 
     def _warn(self, text: str) -> None:

@@ -93,7 +93,7 @@ def _under_policy(settings: Settings) -> dict[str, str]:
 def _stream(env: Mapping[str, str], signal: Signal, directory: Path) -> Stream | None:
     variable = f"OTEL_{signal.upper()}_EXPORTER"
     chosen = {word.strip().lower() for word in env.get(variable, "").split(",")} - {"", "none"}
-    known = ["otlp", "console", *["prometheus"] * (signal == "metrics")]
+    known = ["otlp", "console", *(["prometheus"] if signal == "metrics" else [])]
     if unknown := chosen - set(known):
         raise RoostError(f"{variable} takes {', '.join(known)} or none, not {unknown.pop()!r}.")
     if not chosen:

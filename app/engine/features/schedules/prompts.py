@@ -30,8 +30,10 @@ _PACING = (
 async def instructions(session: Session, schedule: Schedule) -> str:
     prompt = schedule.prompt or await _default_prompt(session)
     parts = [f"Scheduled task {schedule.id} is due. A timer sends this, not the user.", prompt]
-    parts += [_SKILL] * bool(COMMAND.match(prompt))
-    parts += [_PACING] * (schedule.is_recurring and not schedule.cron)
+    if COMMAND.match(prompt):
+        parts.append(_SKILL)
+    if schedule.is_recurring and not schedule.cron:
+        parts.append(_PACING)
     return "\n\n".join(parts)
 
 

@@ -58,4 +58,4 @@ def next_due(cron: str, id: str, now: datetime, *, is_recurring: bool) -> float:
     share, due = int(id, 16) / (1 << 4 * len(id)), first.timestamp()
     if is_recurring:
         return due + share * min((second.timestamp() - due) / 2, _MOST_LATE)
-    return due - share * _MOST_EARLY * (first.minute % 30 == 0)
+    return due - share * _MOST_EARLY if first.minute % 30 == 0 else due

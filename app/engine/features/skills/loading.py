@@ -75,7 +75,7 @@ async def _through_bash(session: Session, command: str, lent: list[Rule]) -> str
     policy = with_rules(world.policy, lent, world.settings.values)
     verdict = policy.decide(call.tool, tool.effect(world), call.input, call.ruling)
     if verdict.behavior != "allow":
-        advice = " List it in the skill's allowed-tools." * (verdict.behavior != "deny")
+        advice = " List it in the skill's allowed-tools." if verdict.behavior != "deny" else ""
         raise ToolError(f"{verdict.reason}{advice}")
     for feature in session.features:
         await feature.before_call(call, tool)

@@ -37,4 +37,5 @@ def _twins_at(origin: Path, rule: Rule) -> Iterator[Rule]:
     if rule.behavior != "allow" and rule.governs("Read") and pattern and not is_fixed:
         name = pattern.removeprefix("./")
         is_anywhere = "/" not in name.removesuffix("/**").removesuffix("/")
-        yield rule._replace(specifier=f"/{'**/' * is_anywhere}{name.lstrip('/')}", anchor=origin)
+        start = "/**/" if is_anywhere else "/"
+        yield rule._replace(specifier=start + name.lstrip("/"), anchor=origin)

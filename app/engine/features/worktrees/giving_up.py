@@ -70,4 +70,4 @@ async def parting_from(session: Session) -> Parting | None:
         return Parting(worktree, "Its commits have been pushed or merged.")
     if session.state.turn_began:
         return Parting(worktree, "Nothing in it has changed yet.")
-    return Parting(worktree, "Nothing in it has changed." * keepsake.is_named)
+    return Parting(worktree, "Nothing in it has changed." if keepsake.is_named else "")

@@ -56,8 +56,8 @@ class Isolation(Feature):
         if self.session.parent or not self._placement.binding.is_lazy:
             return []
         if must_isolate(self.session):
-            return [instructions.ISOLATE_FIRST] * self._can_ask_for_worktree
-        return [instructions.ASK_BEFORE_COMMITTING] * bool(checkout_of(self.session.world.root))
+            return [instructions.ISOLATE_FIRST] if self._can_ask_for_worktree else []
+        return [instructions.ASK_BEFORE_COMMITTING] if checkout_of(self.session.world.root) else []
 
     async def before_approval(self, call: PendingCall, tool: Tool) -> Tool:
         await self._check(tool)

@@ -180,7 +180,7 @@ class Placement(Feature):
     async def _report_gone(self, worktree: Worktree) -> None:
         session = self.session
         saved = await asyncio.to_thread(trash.saved_worktrees, session.launch)
-        undo = f" `roost restore {session.id[:8]}` brings it back." * (session.id in saved)
+        undo = f" `roost restore {session.id[:8]}` brings it back." if session.id in saved else ""
         self._go_on_without(f"The worktree {worktree.path} no longer exists.", undo)
 
     async def _ask_to_go_on(self, worktree: Worktree) -> None:

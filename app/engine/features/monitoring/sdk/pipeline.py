@@ -100,7 +100,7 @@ class Pipeline:
         # Prometheus would append the units to the names that dashboards know.
         has_units = bool(metrics and not metrics.scraped_at)
         self._counters = {
-            name: meter.create_counter(_PREFIX + name, unit * has_units)
+            name: meter.create_counter(_PREFIX + name, unit if has_units else "")
             for name, unit in _UNITS.items()
         }
         self._logger = self._loggers.get_logger("roost")
