@@ -23,7 +23,7 @@ class Watch:
         self._report = report
         self._schedule = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
         self._last, self._modules = self._clocks(), len(sys.modules)
-        self._collecting, self._places = 0, []
+        self._collecting, self._places, self._beaten = 0, [], time.monotonic()
         gc.callbacks.append(self._time_collection)
         threading.Thread(target=self._look, daemon=True).start()
 

@@ -101,7 +101,7 @@ class FileJudge:
 
     def _protection(self, effect: Touches) -> Finding | None:
         places = self.places
-        for path in (effect.path, effect.target):
+        for path in dict.fromkeys((effect.path, effect.target)):
             if is_protected(path, places.paths):
                 config = [folder / name for folder in places.working for name in CONFIG_FOLDERS]
                 grants = (Grant(edit_in=str(f)) for f in config if is_inside(effect, [f]))

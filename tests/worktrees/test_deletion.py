@@ -90,7 +90,9 @@ async def test_uncommitted_files_stop_rm_but_not_the_keys(make, delete):
     tree.write("draft.txt", "")
     refused = await delete(worktree, from_shell=True)
     assert (refused.outcome, refused.override) == ("kept", f"--force-remove-worktree {worktree.id}")
+    (remains := tree.path.with_name(".removed-0123456789ab")).mkdir()
     assert (await delete(worktree)).outcome == "removed"
+    assert not remains.exists()
 
 
 async def test_unpushed_commits_keep_it_until_that_very_tip_is_named(repo, launch, make, delete):

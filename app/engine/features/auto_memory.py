@@ -12,6 +12,8 @@ from roost.app.permissions.policy import Policy
 
 
 class AutoMemory(Feature):
+    _shaped: tuple[Policy, Policy] | None = None
+
     @cached_property
     def notes(self) -> Notes | None:
         session, settings = self.session, self.session.world.settings
@@ -31,9 +33,15 @@ class AutoMemory(Feature):
     def shape_policy(self, policy: Policy) -> Policy:
         if not (notes := self.notes):
             return policy
-        # autoMemoryDirectory must not open the whole project or home folder to unasked writes.
-        places = policy.places
-        is_too_wide = any(is_within(p, notes.folder) for p in (places.root, places.paths.home))
-        own = [] if is_too_wide else [notes.folder]
-        older = [notes.inherited.parent.resolve() / notes.inherited.name] if notes.inherited else []
-        return with_places(policy, readable=older, own=own)
+        if not self._shaped or self._shaped[0] is not policy:
+            self._shaped = policy, _opened_to(notes, policy)
+        return self._shaped[1]
+
+
+def _opened_to(notes: Notes, policy: Policy) -> Policy:
+    # autoMemoryDirectory must not open the whole project or home folder to unasked writes.
+    places = policy.places
+    is_too_wide = any(is_within(p, notes.folder) for p in (places.root, places.paths.home))
+    own = [] if is_too_wide else [notes.folder]
+    older = [notes.inherited.parent.resolve() / notes.inherited.name] if notes.inherited else []
+    return with_places(policy, readable=older, own=own)
