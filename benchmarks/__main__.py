@@ -11,7 +11,7 @@ import roost
 from benchmarks.harness import report
 from benchmarks.harness.contenders import CLAUDE_CODE, ROOST
 from benchmarks.harness.isolation import obstacle
-from benchmarks.harness.trial import run_trial, version
+from benchmarks.harness.trial import run_trial, unwind_when_ended, version
 from benchmarks.scenarios import SCENARIOS
 from roost.app.config.imports import import_all
 
@@ -78,6 +78,7 @@ def main():
     if why_not and peer:
         sys.exit(f"Claude Code runs only in isolation, but {why_not}. Use --alone to leave it out.")
     compile_roost()
+    unwind_when_ended()
     ours = {ROOST.name: None}
     both = ours | ({CLAUDE_CODE.name: peer} if peer else {})
     versions = [run_trial(version, False, program) for program in both.values()]

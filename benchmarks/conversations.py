@@ -1,6 +1,7 @@
 """Finding one conversation among thousands, and going back in a long one."""
 
 import time
+import uuid
 from contextlib import closing
 
 from benchmarks.harness.rig import Rig
@@ -15,11 +16,18 @@ from tests.kit import say
 from tests.kit.history import store_conversation
 
 
+def _store_5000(machine):
+    first = store_conversation(machine, messages=20)
+    folder = machine.paths.sessions_of(machine.directory)
+    log = (folder / f"{first}.jsonl").read_text()
+    for session in (str(uuid.uuid4()) for _ in range(4999)):
+        (folder / f"{session}.jsonl").write_text(log.replace(first, session))
+
+
 @scenario
 def conversations(machine):
     warm_up(machine)
-    for _ in range(5000):
-        store_conversation(machine, messages=20)
+    _store_5000(machine)
     store_conversation(machine, messages=2000)
     launch, figures = Launch.of(machine.directory, machine.env, Flags(), interactive=True), {}
     with closing(Link.dial(machine.runtime)) as link:
@@ -65,8 +73,7 @@ _EVERYDAY = {
 def stored_5000(machine):
     """Everyday commands, in turn on this machine and on one with no past."""
     new = Rig(machine.home.path.parent / "new", machine.model)
-    for _ in range(5000):
-        store_conversation(machine, messages=20)
+    _store_5000(machine)
     try:
         warm_up(machine)
         warm_up(new)

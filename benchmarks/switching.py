@@ -26,7 +26,7 @@ def timed(terminal, key, text):
 
 def figures(name, timings):
     took, spent = zip(*timings, strict=True)
-    return {f"{name} (ms)": took, f"{name}, CPU (ms)": statistics.mean(spent)}
+    return {f"{name} (ms)": took, f"{name}, the screen's CPU (ms)": statistics.mean(spent)}
 
 
 @scenario
@@ -52,8 +52,8 @@ def switching(machine):
         time.sleep(_IDLE_SECONDS)
         idle = (cpu_seconds(client) - before) * 100 / _IDLE_SECONDS
     return {
-        **figures("Down, to a session not seen before", previews),
-        **figures("From the list into a session", [into for into, _ in entries]),
-        **figures("From a session to the list", [back for _, back in entries]),
-        f"Screen at rest, listing {_SESSIONS + 1} sessions (% of a core)": idle,
+        **figures("Switch: `↓` to a session not seen before", previews),
+        **figures("Switch: `→` into a session", [into for into, _ in entries]),
+        **figures("Switch: `←` to the list", [back for _, back in entries]),
+        f"The screen's CPU at rest, listing {_SESSIONS + 1} sessions (%)": idle,
     }

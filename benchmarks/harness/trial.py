@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -28,10 +29,32 @@ def run_trial(function, is_isolated, peer=None):
             needed = [CHECKOUT, Path(sys.prefix), Path(sys.base_prefix)]
             needed += [peer.parent] if peer else []
             command += ["/tmp", *filter(None, [peer])]
-            done = run_isolated(command, scratch, needed, cwd=CHECKOUT, stdin=subprocess.DEVNULL)
+            options = {"cwd": CHECKOUT, "stdin": subprocess.DEVNULL}
+            status = run_isolated(command, scratch, needed, **options).returncode
         else:
-            done = subprocess.run([*command, scratch], cwd=CHECKOUT)
-        return None if done.returncode else json.loads((scratch / _FIGURES).read_text())
+            status = _run_letting_it_clean_up([*command, scratch])
+        return None if status else json.loads((scratch / _FIGURES).read_text())
+
+
+def _run_letting_it_clean_up(command):
+    # In a session of its own, so that it is interrupted once: by this process.
+    process = subprocess.Popen(command, cwd=CHECKOUT, start_new_session=True)
+    try:
+        return process.wait()
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def unwind_when_ended():
+    """Or the contender's daemons would be left running."""
+
+    def unwind(*_):
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        sys.exit("Interrupted.")
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, unwind)
 
 
 def version(machine):
@@ -43,6 +66,7 @@ def _perform(module, name, scratch, peer=None):
         sys.exit("The peer runs only in isolation.")
     function = getattr(import_module(module), name)
     adopt_orphans()
+    unwind_when_ended()
     # A collection here, or a thread's wait for its turn, would count as the contender's delay.
     gc.freeze()
     sys.setswitchinterval(0.0005)
