@@ -76,7 +76,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         why_not = obstacle(Path(scratch))
     if why_not and peer:
-        sys.exit(f"Claude Code runs only in isolation, but {why_not}. Use --alone to leave it out.")
+        sys.exit(f"Claude Code runs only in isolation; --alone leaves it out.\n{why_not}")
     compile_roost()
     unwind_when_ended()
     ours = {ROOST.name: None}
