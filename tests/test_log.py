@@ -9,7 +9,7 @@ from roost.app.engine.history import History
 from roost.app.model.request import encode_request
 from roost.app.model.table import Model
 from roost.app.protocol.records import Prompted, ThinkingDropped
-from roost.widgets.render import parts
+from roost.widgets.render import markdown
 from tests.kit import call, reply, say, use
 from tests.kit.history import store_conversation
 from tests.kit.strictness import check
@@ -135,8 +135,8 @@ def test_whatever_lines_are_lost_the_history_is_one_that_the_api_accepts(roost, 
 async def test_a_long_conversation_costs_only_what_is_on_screen(roost, model, monkeypatch):
     session = store_conversation(roost, messages=2000)
     rendered = []
-    original = parts.markdown_rows
-    monkeypatch.setattr(parts, "markdown_rows", lambda *a: rendered.append(a) or original(*a))
+    original = markdown.markdown_rows
+    monkeypatch.setattr(markdown, "markdown_rows", lambda *a: rendered.append(a) or original(*a))
     model.will(say("Still here."))
     async with roost.open("-r", session) as me:
         await me.see("Answer 499")

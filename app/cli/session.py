@@ -106,7 +106,8 @@ def _engine(launch: Launch) -> Iterator[Link]:
             if link := Link.dial(Runtime(launch.paths)):
                 stack.enter_context(closing(link))
         if not (link and link.is_usable):
-            from roost.app.daemon.embedded import embedded_engine
+            with long_lived_objects():
+                from roost.app.daemon.embedded import embedded_engine
 
             link = stack.enter_context(embedded_engine())
         yield link

@@ -3,7 +3,6 @@
 import json
 import shlex
 import sys
-from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,11 +11,15 @@ from roost.app.config.errors import RoostError
 
 def extra_command(extra: str) -> str:
     """It names the extra's own packages, which works wherever Roost came from."""
+    from importlib.metadata import distribution
+
     needed = (line.partition(";") for line in distribution("roost").requires or ())
     return _install(*(name.strip() for name, _, marker in needed if extra in marker))
 
 
 def update_command(version: str | None = None) -> str:
+    from importlib.metadata import distribution
+
     origin = json.loads(distribution("roost").read_text("direct_url.json") or "{}")
     url, is_git = origin.get("url", ""), "vcs_info" in origin
     if origin.get("dir_info", {}).get("editable"):

@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-_POSTPONED = {
+_POSTPONED: dict[str, tuple[str, ...]] = {
     "pathlib": ("urllib.parse",),
     "msgspec.json": ("_json_schema",),
     "textual.app": ("textual.command", "platformdirs", "mimetypes"),
@@ -23,17 +23,27 @@ _POSTPONED = {
     "textual.css.parse": ("textual.suggestions",),
 }
 # Imports that the library itself treats as optional.
-_DONE_WITHOUT = {"msgspec._utils": ("typing_extensions",)}
+_DONE_WITHOUT: dict[str, tuple[str, ...]] = {"msgspec._utils": ("typing_extensions",)}
 
 
 def postpone_imports() -> None:
-    sys.meta_path.insert(0, _Finder)
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+
+
+def postpone(importer: str, *modules: str) -> None:
+    """`modules` are spelled as the importer spells them, without leading dots."""
+    _POSTPONED[importer] = modules
+
+
+def do_without(importer: str, *modules: str) -> None:
+    _DONE_WITHOUT[importer] = modules
 
 
 def do_without_tls() -> None:
     """For a process whose asyncio speaks only to the worker and to its own children."""
     for module in ("base_events", "selector_events", "sslproto"):
-        _DONE_WITHOUT[f"asyncio.{module}"] = ("ssl",)
+        do_without(f"asyncio.{module}", "ssl")
 
 
 class _StandIn:
@@ -60,18 +70,18 @@ class _Loader(SourceFileLoader):
             own["__import__"] = builtins.__import__
 
     def _import(self, name: str, scope: Any, _: Any, names: Any = (), level: int = 0) -> object:
-        def load() -> ModuleType:
-            return __import__(name, scope, None, names, level)
+        def load(*members: str) -> ModuleType:
+            return __import__(name, scope, None, members, level)
 
         if name in _DONE_WITHOUT.get(self.name, ()):
             raise ModuleNotFoundError(name)
         if name not in _POSTPONED.get(self.name, ()):
-            return load()
+            return load(*names or ())
         if not names:
             return _StandIn(load)
 
         def stand_in(member: str) -> _StandIn:
-            return _StandIn(lambda: getattr(load(), member))
+            return _StandIn(lambda: getattr(load(member), member))
 
         return SimpleNamespace(**{member: stand_in(member) for member in names})
 

@@ -135,7 +135,3 @@ def main() -> None:
         logging.warning("Cannot resume the sessions of the last build: %s", error)
         sessions = {}
     Supervisor(Runtime(Paths(os.environ)), lock, sessions).run()
-
-
-if __name__ == "__main__":
-    main()

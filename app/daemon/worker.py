@@ -161,7 +161,3 @@ def main() -> None:
             resource.RLIMIT_NOFILE, (_OPEN_FILES if most < 0 else min(most, _OPEN_FILES), most)
         )
     asyncio.run(Worker(Runtime(Paths(os.environ))).run())
-
-
-if __name__ == "__main__":
-    main()

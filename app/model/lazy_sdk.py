@@ -9,13 +9,14 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
+from roost.app.config.postponing import do_without, postpone, postpone_imports
+
 _TESTED_VERSION = re.compile(r'__version__ = "2\.25\.')
-_GATHERING = re.compile(r"anthropic(\.(types|resources)(\.\w+)*)?")
+_GATHERING = re.compile(r"anthropic(\.(types|resources)(\.\w+)*|\.lib\._tracing)?")
 _IMPORT = re.compile(r"^from (\.[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -34,7 +35,7 @@ class _OnDemand(SourceFileLoader):
         module.__dict__["__getattr__"] = fetch
 
 
-class _Finder(MetaPathFinder):
+class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -50,3 +51,7 @@ def import_lazily() -> None:
         version = Path(spec.origin).with_name("_version.py")
         if version.exists() and _TESTED_VERSION.search(version.read_text("utf-8")):
             sys.meta_path.insert(0, _Finder())
+            # Its tracing and its table of errors load most of the types. `_vendor` loads aiohttp.
+            postpone("anthropic._base_client", "lib._tracing", "_error_classes")
+            do_without("anthropic._base_client", "_vendor")
+            postpone_imports()

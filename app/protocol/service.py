@@ -57,7 +57,7 @@ def spawn(runtime: Runtime, python: str, program: str, lock: int) -> "subprocess
     with open(os.open(paths.daemon_log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)) as log:
         sign_lock(lock, 0)
         process = subprocess.Popen(
-            [python, "-P", "-m", f"roost.app.daemon.{program}", str(lock)],
+            [python, "-P", "-m", "roost.app.daemon", f"roost.app.daemon.{program}", str(lock)],
             cwd="/",
             env=env,
             stdin=subprocess.PIPE if program == "supervisor" else subprocess.DEVNULL,

@@ -196,6 +196,7 @@ def test_the_sdk_is_not_imported_without_a_server(machine, model):
     imported = re.findall(r"\| +([\w.]+)$", machine.run("-p", "go").stderr, re.MULTILINE)
     assert "roost.app.engine.features.mcp.servers" in imported
     assert not {"mcp", "mcp_types"} & set(imported)
+    assert not {"aiohttp", "anthropic.types.beta"} & set(imported)
     assert "MCP" not in model.last.data.decode()
 
 
