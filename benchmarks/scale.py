@@ -1,10 +1,14 @@
 """The worker at ten times the usual size, with a watch on its loop."""
 
+from pathlib import Path
+
+import msgspec
+
 from benchmarks.scenarios import SIZE, scenario
 from benchmarks.stages import Stages
 from roost.app.protocol import requests as q
 from roost.app.protocol.topics import checkpoints, conversation, stored
-from roost.app.protocol.topics.fleet import Fork, Revive
+from roost.app.protocol.topics.fleet import Fork, Revive, Row
 from tests.kit import call, reply, say, use
 from tests.kit.history import store_conversation
 from tests.kit.service import watching
@@ -93,6 +97,29 @@ def many_stored(machine):
     machine.model.will(say("Found."))
     stage.command("resume by name, -p", "-p", "hi", "-r", "warm", "--fork-session")
     stage.command("roost usage", "usage")
+    return stage.figures()
+
+
+@scenario
+def many_rows(machine):
+    """Background sessions that were never deleted."""
+    directory = str(machine.directory)
+    for number in range(5000):
+        session = store_conversation(machine, messages=4)
+        log = str(machine.paths.sessions_of(Path(directory)) / f"{session}.jsonl")
+        row = Row(session[:8], session, directory, number, log=log, state="done", ended=number)
+        facts = {"prompt": f"task {number}", "summary": "Done.", "is_background": True}
+        state = msgspec.to_builtins(row) | facts
+        machine.home.write(machine.paths.jobs / row.id / "state.json", state)
+    stage = Stages(machine, "5,000 rows")
+    assert stage.command("agents --json", "agents", "--json", "--all").count("sessionId") > 5000
+    with machine.terminal("agents", size=SIZE) as terminal, stage("open the list"):
+        terminal.see("warm")
+    machine.model.will(say("Done."), say("Hello."))
+    stage.command("--bg", "--bg", "task")
+    stage.until(lambda: machine.model.requests)
+    stage.command("-p", "-p", "hi")
+    stage.command("rm", "rm", "warm")
     return stage.figures()
 
 
