@@ -23,6 +23,7 @@ class Office:
         self.witness.write_text("")
         self.model = Agent(seed, self.witness, pace)
         self.machine = machine = Machine(DISK, self.model)
+        machine.env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = "4000"
         # Every conversation is compacted at 15,000 tokens.
         machine.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "100000"
         machine.env["CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"] = "15"

@@ -12,13 +12,11 @@ from tests.faults.screens import Screens
 from tests.kit import eventually
 
 _DELTAS_A_SECOND = 30
-_STALL_MILLISECONDS = 4000
 
 
 def run(folder, seed, sessions, count, *, is_quick):
     """What is wrong, in words."""
     office = Office(folder, seed, sessions, _DELTAS_A_SECOND * (5 if is_quick else 1))
-    office.machine.env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = str(_STALL_MILLISECONDS)
     screens, findings = Screens(office, 1 if is_quick else 3), []
     latecomers = office.users[sessions * 3 // 4 :]
     for user in latecomers:
