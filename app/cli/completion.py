@@ -98,6 +98,6 @@ def _sessions() -> Iterator[str]:
     from roost.app.config.files import read_object
     from roost.app.config.paths import Paths
 
-    for file in sorted(Paths(os.environ).roost.glob("jobs/*/state.json")):
+    for file in sorted(Paths(os.environ).jobs.glob("*/state.json")):
         with suppress(RoostError, OSError):
             yield from filter(None, (read_object(file).get("name"), file.parent.name))

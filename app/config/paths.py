@@ -36,6 +36,16 @@ class Paths:
         self.roster = self.roost / "daemon" / "roster.json"
         self.paste_cache = self.roost / "paste-cache"
         self.daemon_log = self.roost / "daemon.log"
+        self.run = self.roost / "run"
+        self.trash = self.roost / "trash"
+        self.last_expiry = self.roost / "last-expiry"
+        self.plugins = self.roost / "plugins"
+        self.models = self.roost / "models"
+        self.checklists = self.roost / "tasks"
+        self.drafts = self.roost / "drafts"
+        self.prompt_history = self.roost / "history.jsonl"
+        self.layout = self.roost / "layout.json"
+        self.telemetry = self.roost / "telemetry.json"
 
     def sessions_of(self, directory: Path) -> Path:
         name = re.sub(r"[^A-Za-z0-9]", "-", str(directory))

@@ -18,7 +18,7 @@ _BOOT_ID = "/proc/sys/kernel/random/boot_id"
 class Runtime:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
-        self.folder = paths.roost / "run" / machine_key()
+        self.folder = paths.run / machine_key()
         if len(bytes(self.folder / "socket")) > _LONGEST_SOCKET_PATH:
             name = short_hash(str(self.folder))
             self.folder = Path(f"/tmp/roost-{os.getuid()}-{name}")

@@ -32,7 +32,7 @@ async def erase_session(host: Host, paths: Paths, log: Path) -> None:
         if is_locked(log):
             raise RoostError(f"Session {log.stem} is in use.")
         log.unlink(missing_ok=True)
-        for folder in (log.with_suffix(""), paths.roost / "trash" / log.stem / "job"):
+        for folder in (log.with_suffix(""), paths.trash / log.stem / "job"):
             shutil.rmtree(folder, ignore_errors=True)
         index_of(paths, log.parent).unlink(missing_ok=True)
         with suppress(OSError):
@@ -54,7 +54,7 @@ async def expire(host: Host, launch: Launch) -> None:
         if _age(log) > 60 and log.stem not in host.drivers and not is_locked(log):
             await erase_session(host, paths, log)
     own = SettingsFiles(replace(launch, flags=Flags(setting_sources=("user",)))).current()
-    mark = paths.roost / "last-expiry"
+    mark = paths.last_expiry
     if not (days := own.values.cleanup_period_days) or _age(mark) < _DAY_SECONDS:
         return
     mark.touch(0o600)

@@ -38,7 +38,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self._compositor = Compositor()
         self.view = view
-        self.deck = Deck(view.launch.paths.roost / "layout.json")
+        self.deck = Deck(view.launch.paths.layout)
         self.status_bar = StatusBar()
         self.switchboard = Switchboard(self.deck, view)
         self._herald = Herald(self.switchboard, self.status_bar)

@@ -25,7 +25,7 @@ class _Extras(msgspec.Struct):
 class RowStore:
     def __init__(self, paths: Paths) -> None:
         self._jobs = paths.jobs
-        self._trash = paths.roost / "trash"
+        self._trash = paths.trash
 
     def folder(self, row: Row) -> Path:
         return self._jobs / row.id

@@ -46,7 +46,7 @@ class Saved(Struct, frozen=True, tag="worktree.saved.1"):
 
 
 def folder_of(session: str, launch: Launch) -> Path:
-    return launch.paths.roost / "trash" / session / "worktrees"
+    return launch.paths.trash / session / "worktrees"
 
 
 def write(folder: Path, saved: Saved) -> None:
@@ -68,7 +68,7 @@ def _read(manifest: Path) -> Saved:
 def saved_worktrees(launch: Launch) -> dict[str, str]:
     """For each session, the path of the one that was removed last. Blocks."""
     paths = {}
-    for manifest in sorted((launch.paths.roost / "trash").glob(f"*/worktrees/*/{_MANIFEST}")):
+    for manifest in sorted(launch.paths.trash.glob(f"*/worktrees/*/{_MANIFEST}")):
         with suppress(BrokenFile):
             paths[manifest.parents[2].name] = _read(manifest).worktree.path
     return paths

@@ -29,7 +29,7 @@ class Model:
         self.name, self._env = name, launch.env
         self.folder = launch.paths.expand(name, Path(launch.directory))
         if _REPOSITORY.fullmatch(name):
-            self.folder = launch.paths.roost / "models" / name.replace("/", "--")
+            self.folder = launch.paths.models / name.replace("/", "--")
         elif not self.is_here:
             raise RoostError(
                 f"voice.model is {name}, which is neither an owner/name on Hugging Face nor a "

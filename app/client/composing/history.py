@@ -56,7 +56,7 @@ class History:
         self._mask = mask
         self.project = launch.directory
         self.session = session
-        self._path = launch.paths.roost / "history.jsonl"
+        self._path = launch.paths.prompt_history
         self.is_private = switch(launch.env, "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
         self._unsaved: list[bytes] = []
 

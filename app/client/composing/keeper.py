@@ -21,7 +21,7 @@ class Keeper:
     """One composer's file. It is locked while in use, so an unlocked one has been left behind."""
 
     def __init__(self, launch: Launch, name: str) -> None:
-        self._folder = launch.paths.roost / "drafts" / short_hash(launch.directory)
+        self._folder = launch.paths.drafts / short_hash(launch.directory)
         self._path = self._folder / f"{name}.{os.urandom(4).hex()}.json"
         self._file: int | None = None
         self._texts: list[Written] = []

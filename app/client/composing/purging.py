@@ -26,14 +26,14 @@ def typed_remnants(paths: Paths, project: str | None) -> dict[str, Callable[[], 
         remnants[what] = partial(_forget_prompts, paths, is_meant)
     directories = {project, *(entry.project for entry in entries)} if project else None
     names = map(short_hash, directories) if directories else ["*"]
-    drafts = [file for name in names for file in paths.roost.glob(f"drafts/{name}/*.json")]
+    drafts = [file for name in names for file in paths.drafts.glob(f"{name}/*.json")]
     if drafts:
         remnants[counted(len(drafts), "unsent draft")] = partial(_erase_drafts, drafts)
     return remnants
 
 
 def _history(paths: Paths) -> bytes:
-    file = paths.roost / "history.jsonl"
+    file = paths.prompt_history
     return file.read_bytes() if file.exists() else b""
 
 
@@ -45,7 +45,7 @@ def _forget_prompts(paths: Paths, is_meant: Callable[[str], bool]) -> None:
             erased += entries
         else:
             kept.append(line)
-    replace_file(paths.roost / "history.jsonl", rest := b"".join(kept))
+    replace_file(paths.prompt_history, rest := b"".join(kept))
     for name in {each.file for entry in erased for each in entry.attachments}:
         if name.encode() not in rest:
             (paths.paste_cache / Path(name).name).unlink(missing_ok=True)

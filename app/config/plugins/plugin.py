@@ -118,4 +118,4 @@ def inside(root: Path, name: str) -> Path:
 
 def data_folder(paths: Paths, plugin: str) -> Path:
     """Roost's own even for a plugin of Claude Code's, whose folders are never written."""
-    return paths.roost / "plugins" / "data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin)
+    return paths.plugins / "data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin)

@@ -135,7 +135,7 @@ class Store:
 
 
 def own_store(launch: Launch) -> Store:
-    return Store(launch.paths.roost / "plugins")
+    return Store(launch.paths.plugins)
 
 
 def stores_of(launch: Launch, settings: Settings) -> list[Store]:

@@ -24,7 +24,7 @@ async def _edit(composer: Composer) -> None:
     reply = composer.last_reply() if composer.settings.external_editor_context else ""
     quoted = "".join(f"# {line}\n" for line in reply.splitlines()[-_MOST_REPLY_LINES:])
     given = (quoted + (_RULE if quoted else "") + text).encode()
-    path = make_private_folder(launch.paths.roost / "drafts") / f"prompt-{os.urandom(4).hex()}.md"
+    path = make_private_folder(launch.paths.drafts) / f"prompt-{os.urandom(4).hex()}.md"
     replace_file(path, given)
     try:
         await composer.front_end.edit_file(path)

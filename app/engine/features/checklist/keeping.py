@@ -83,7 +83,7 @@ class Checklist(Feature):
     def _shared(self) -> Path | None:
         world = self.session.world
         name = re.sub(r"[^\w-]", "-", world.settings.env.get("CLAUDE_CODE_TASK_LIST_ID", ""))
-        return world.paths.roost / "tasks" / name / "tasks.json" if name else None
+        return world.paths.checklists / name / "tasks.json" if name else None
 
     def _show(self, steps: tuple[Step, ...]) -> None:
         if steps != self._steps:

@@ -101,7 +101,7 @@ def _identity_of(session: Session) -> dict[str, str]:
     env, launch = session.world.settings.env, session.launch
     identity = {
         "session.id": session.id,
-        "user.id": _anonymous_id(launch.paths.roost / "telemetry.json"),
+        "user.id": _anonymous_id(launch.paths.telemetry),
         "terminal.type": env.get("TERM_PROGRAM") or env.get("TERM") or "non-interactive",
     }
     if switch(env, "OTEL_METRICS_INCLUDE_VERSION"):
