@@ -193,7 +193,7 @@ class Context:
         if self.messages[-1].role != "assistant":
             self.messages.append(Message("assistant", []))
         self.messages[-1].content += map(raw, reply.content)
-        self._unanswered = [block["id"] for block in reply.content if block["type"] == "tool_use"]
+        self._unanswered = [block["id"] for block in reply.tool_uses]
         self.is_paused = reply.stop_reason == "pause_turn"
         self.has_past = True
         self.tokens = (reply.spend.usage.sent or self.tokens) + reply.spend.usage.output

@@ -136,8 +136,9 @@ class State:
                 self._charge(record.model, record.spend)
                 self.replies_in_turn += 1
                 self.last_request = record.time
-                uses = (block for block in record.content if block["type"] == "tool_use")
-                self.calls = {use["id"]: PendingCall(use["id"], *r.call_in(use)) for use in uses}
+                self.calls = {
+                    use["id"]: PendingCall(use["id"], *r.call_in(use)) for use in record.tool_uses
+                }
             case r.Spent():
                 self._charge(record.model, record.spend)
             case r.CallStarted() if record.call in self.calls:

@@ -29,8 +29,7 @@ class Digest(Fold):
                 self.last_prompt, self.last_words = record.text[:_LONGEST_PROMPT], ""
                 self.first_prompt = self.first_prompt or self.last_prompt
             case r.Replied():
-                texts = (block["text"] for block in record.content if block["type"] == "text")
-                self.last_words = "\n\n".join(texts).strip() or self.last_words
+                self.last_words = "\n\n".join(record.texts).strip() or self.last_words
             case r.TurnEnded():
                 self.ending = record
             case Copied():

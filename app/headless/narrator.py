@@ -60,7 +60,7 @@ class Narrator:
             case r.Prompted():
                 frame = messages.user_frame([{"type": "text", "text": record.text}], None)
             case r.Replied():
-                shown = [b for b in record.content if shows_text or b["type"] == "tool_use"]
+                shown = record.content if shows_text else record.tool_uses
                 frame = messages.assistant_frame(record, shown) if shown else None
             case r.CallEnded():
                 frame = messages.result_frame(record, self._answered.pop(record.call, None))

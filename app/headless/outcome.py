@@ -76,7 +76,7 @@ class Outcome:
         # A reply that was cut off and continued is one answer.
         if not self._last or self._last.stop_reason == "end_turn" or self._last.subjects:
             self.answer = ""
-        self.answer += "".join(block["text"] for block in reply.content if block["type"] == "text")
+        self.answer += "".join(reply.texts)
         self._last = reply
         self._replies += 1
         self._api_seconds += reply.seconds

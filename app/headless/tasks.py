@@ -59,7 +59,7 @@ class AgentTasks:
                 )
 
     def _progress(self, run: _Run, reply: r.Replied) -> None:
-        tools = [r.call_in(block)[0] for block in reply.content if block["type"] == "tool_use"]
+        tools = [r.call_in(block)[0] for block in reply.tool_uses]
         run.tokens = reply.spend.usage.sent + reply.spend.usage.output
         run.calls += len(tools)
         if tools:

@@ -155,6 +155,14 @@ class Replied(Exchange, tag="model.replied"):
     subjects: dict[str, str] = {}
     """For each tool call, the file or command that it is about."""
 
+    @property
+    def texts(self) -> list[str]:
+        return [block["text"] for block in self.content if block["type"] == "text"]
+
+    @property
+    def tool_uses(self) -> list[Block]:
+        return [block for block in self.content if block["type"] == "tool_use"]
+
 
 class Spent(Record, tag="model.spent"):
     """Tokens that bought no part of the conversation: a side request or a discarded reply."""

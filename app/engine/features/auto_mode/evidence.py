@@ -46,9 +46,8 @@ class Evidence(Fold):
                 for blocked in filter(None, map(self._blocked.get, record.calls)):
                     self._add("user_approved", {"tool": blocked.tool, "input": blocked.input})
             case r.Replied():
-                for block in record.content:
-                    if block["type"] == "tool_use":
-                        self._add_call(block["id"], *r.call_in(block))
+                for block in record.tool_uses:
+                    self._add_call(block["id"], *r.call_in(block))
             case r.Compacted():
                 # A limit that the user has stated must outlast the summary.
                 said = (line for _, line in self._lines if line[0].startswith("user"))

@@ -66,7 +66,7 @@ class AttentionHooks(Feature):
         self._hooks.notify("Notification", notification_type=kind, message=message, title="Roost")
 
     async def _restyle(self, reply: r.Replied) -> None:
-        texts = [block["text"] for block in reply.content if block["type"] == "text"]
+        texts = reply.texts
         for index, text in enumerate(texts):
             outcome = await self._hooks.fire(
                 "MessageDisplay",

@@ -111,8 +111,7 @@ class Subordinate(Feature):
     def _hear(self, reply: r.Replied) -> None:
         self._subjects = {
             block["id"]: f"{r.call_in(block)[0]} {reply.subjects.get(block['id'], '')}"
-            for block in reply.content
-            if block["type"] == "tool_use"
+            for block in reply.tool_uses
         }
 
     def _step(self, text: str) -> None:

@@ -32,8 +32,8 @@ class LastTurn(Fold):
             case Prompted():
                 self.answer, self.ending, self._is_cut_off = "", None, False
             case Replied():
-                text = "".join(b["text"] for b in record.content if b["type"] == "text")
-                self.answer = (self.answer * self._is_cut_off + text) or self.answer
+                if text := "".join(record.texts):
+                    self.answer = self.answer + text if self._is_cut_off else text
                 self._is_cut_off = record.stop_reason not in ("end_turn", "tool_use")
             case TurnEnded():
                 self.ending = record
