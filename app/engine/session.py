@@ -48,6 +48,8 @@ class Session:
         self.agent: AgentType | None = None
         """The definition that it runs as, if any."""
         self.id = history.log.path.stem
+        self.agent_id = self.id.removeprefix("agent-") if parent else ""
+        """What its parent, hooks and SDKs call a subagent."""
         self.log_path = str(history.log.path)
         self.history = history
         self.state, self.context = history.state, history.context

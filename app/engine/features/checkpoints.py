@@ -11,7 +11,7 @@ from roost.app.config.env import switch
 from roost.app.config.files import stamp
 from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
-from roost.app.engine.features.worktrees.placement import Bound
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.happenings import Happening, RequestSent
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
 from roost.app.engine.rewind.trail import MOST_CHECKPOINTS, Trail
@@ -135,7 +135,7 @@ class Checkpoints(Feature):
         is_wanted = self._is_on and launch.interactive and not self.session.parent
         if not is_wanted or world.settings.trust is Trust.NONE:
             return None
-        worktree = self.session.history.fold(Bound).binding.current
+        worktree = self.session.history.fold(Tally).binding.current
         if worktree and worktree.maker != "user":
             return Place(Checkout.of(worktree, launch), worktree)
         checkout = Checkout.around(world.root, launch)

@@ -14,7 +14,7 @@ from roost.app.protocol.records import Queued, Record
 from roost.app.protocol.topics.extensions import AgentChosen
 
 
-class Choice(Fold):
+class _ChosenAgent(Fold):
     name: str | None = None
 
     def apply(self, record: Record) -> None:
@@ -31,7 +31,7 @@ class Persona(Feature):
 
     def _choose(self) -> AgentType | None:
         session, launch = self.session, self.session.launch
-        earlier = session.history.fold(Choice).name
+        earlier = session.history.fold(_ChosenAgent).name
         by_setting = not (session.state.has_prompt or launch.is_safe_mode)
         name = launch.flags.agent or earlier or (by_setting and self._configured())
         if not name:

@@ -8,7 +8,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
 from roost.app.protocol.events import Status
-from roost.app.protocol.topics.session_facts import Named
+from roost.app.protocol.topics.session_facts import Backgrounded, Named
 from roost.app.protocol.topics.worktrees import Binding
 from roost.app.protocol.usage import Usage
 
@@ -20,6 +20,7 @@ class Tally(Fold):
         self.name = self.generated_name = ""
         self.opened = self.api_seconds = self.last_reply = 0.0
         self.binding = Binding()
+        self.is_background = False
         self.lines_added = self.lines_removed = self.pushes = self.prompt = self.prompts = 0
         self.latest: Usage | None = None
         """Of the last reply, unless the conversation has been compacted since."""
@@ -34,6 +35,8 @@ class Tally(Fold):
                 self.generated_name = record.name
             case Named():
                 self.name = record.name
+            case Backgrounded():
+                self.is_background = True
             case r.Prompted():
                 self.prompt, self.prompts = record.id, self.prompts + 1
             case r.Replied():

@@ -5,20 +5,12 @@ import asyncio
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.schedules.timetable import Timetable
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.session import Session
-from roost.app.engine.state import Fold
 from roost.app.protocol import records as r
 from roost.app.protocol.topics.extensions import ReplyRestyled
-from roost.app.protocol.topics.session_facts import Backgrounded
 
 PATIENCE_SECONDS = {"permission_prompt": 6.0, "idle_prompt": 60.0}
-
-
-class Placement(Fold):
-    is_in_background = False
-
-    def apply(self, record: r.Record) -> None:
-        self.is_in_background |= isinstance(record, Backgrounded)
 
 
 class AttentionHooks(Feature):
@@ -45,7 +37,7 @@ class AttentionHooks(Feature):
                 self._hooks.unawaited(self._restyle(record))
 
     def _if_in_background(self, kind: str, message: str) -> None:
-        if self.session.history.fold(Placement).is_in_background:
+        if self.session.history.fold(Tally).is_background:
             self._notify(kind, message)
 
     def _if_it_lasts(self, kind: str, message: str, cause: r.Record) -> None:

@@ -188,7 +188,7 @@ class Hooks(Feature):
             "permission_mode": configured.mode,
             "prompt_id": self.prompt_id,
             "effort": configured.effort and {"level": configured.effort},
-            "agent_id": session.parent and session.id.removeprefix("agent-"),
+            "agent_id": session.agent_id,
             "agent_type": session.agent and session.agent.name,
         }
         return {name: value for name, value in known.items() if value}

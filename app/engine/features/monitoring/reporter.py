@@ -36,8 +36,8 @@ class Reporter:
         self.turn: Span | None = None
         """What spans belong under: the interaction, or the call that started this subagent."""
         self.calls: dict[str, Span] = {}
-        parent = session.parent
-        self._agents = {"agent_id": _agent_id(session), "parent_agent_id": _agent_id(parent)}
+        parents = session.parent.agent_id if session.parent else ""
+        self._agents = {"agent_id": session.agent_id or None, "parent_agent_id": parents or None}
 
     @property
     def agent_name(self) -> str | Private | None:
@@ -90,7 +90,3 @@ class Watch:
 
     def see(self, news: Record | Happening) -> None:
         raise NotImplementedError
-
-
-def _agent_id(session: Session | None) -> str | None:
-    return session.id.removeprefix("agent-") if session and session.parent else None

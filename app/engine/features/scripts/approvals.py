@@ -87,6 +87,6 @@ class ProgramApprovals(Feature):
                 "permission_suggestions": shapes.suggestions(verdict.offer),
                 "blocked_path": str(effect.target) if isinstance(effect, Touches) else None,
                 "decision_reason": verdict.reason,
-                **({"agent_id": session.id.removeprefix("agent-")} if session.parent else {}),
+                **({"agent_id": session.agent_id} if session.parent else {}),
             }
         )

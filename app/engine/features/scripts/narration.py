@@ -22,4 +22,4 @@ class Narration(Feature):
     def recorded(self, record: r.Record) -> None:
         session = self.session
         if session.parent and session.launch.flags.narrates and isinstance(record, _SHOWN):
-            session.caller.tell(SubagentLogged(session.id.removeprefix("agent-"), raw(record)))
+            session.caller.tell(SubagentLogged(session.agent_id, raw(record)))

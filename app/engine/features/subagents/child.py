@@ -60,7 +60,6 @@ class Subordinate(Feature):
         super().__init__(session)
         assert session.parent
         self.parent = session.parent
-        self.id = session.id.removeprefix("agent-")
         self.last = session.history.fold(LastTurn)
         self.calls = 0
         self._subjects: dict[str, str] = {}
@@ -116,4 +115,4 @@ class Subordinate(Feature):
 
     def _step(self, text: str) -> None:
         line = " ".join(text[: _LONGEST_STEP * 2].split())[:_LONGEST_STEP]
-        self.parent.record(AgentStepped(self.id, line), even_if_unsaved=True)
+        self.parent.record(AgentStepped(self.session.agent_id, line), even_if_unsaved=True)

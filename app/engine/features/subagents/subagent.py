@@ -54,7 +54,7 @@ class Subagent:
         self.session.agent = self.kind = kind
         self.session.questions = PassedUp(parent.main, f"the {kind.name} agent ({about})")
         self.link = self.session.world.feature(Subordinate)
-        self.id = self.link.id
+        self.id = self.session.agent_id
         self.in_background = False
         self.stopped_by: Stopper | None = None
         self._began = time.monotonic()

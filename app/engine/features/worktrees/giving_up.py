@@ -1,12 +1,10 @@
 """Worktrees that end with their use: a subagent's, and one that its session is done with."""
 
 from roost.app.config.errors import RoostError
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.features.worktrees.hooked import removal_hook
 from roost.app.engine.features.worktrees.placement import Placement
 from roost.app.engine.session import Session
-from roost.app.engine.state import Fold
-from roost.app.protocol.records import Record
-from roost.app.protocol.topics.session_facts import Backgrounded, Named
 from roost.app.protocol.topics.worktrees import Parting
 from roost.app.repo.deletion import remove_unused
 from roost.app.repo.work import work_in
@@ -44,22 +42,11 @@ async def take_back_worktree(subagent: Session) -> str:
     return f"Its work is in the worktree {worktree.path}{branch}."
 
 
-class Keepsake(Fold):
-    """Whether the user has shown that they mean to come back to a session."""
-
-    is_named = False
-    is_background = False
-
-    def apply(self, record: Record) -> None:
-        self.is_named |= isinstance(record, Named) and not record.is_generated
-        self.is_background |= isinstance(record, Backgrounded)
-
-
 async def parting_from(session: Session) -> Parting | None:
     """None unless quitting ends the session and leaves a worktree of Roost's behind."""
     worktree = session.world.feature(Placement).binding.current
-    keepsake = session.history.fold(Keepsake)
-    if not worktree or worktree.maker == "user" or keepsake.is_background:
+    tally = session.history.fold(Tally)
+    if not worktree or worktree.maker == "user" or tally.is_background:
         return None
     if not worktree.git_folder:
         return Parting(worktree, "Git cannot say what it holds.")
@@ -70,4 +57,5 @@ async def parting_from(session: Session) -> Parting | None:
         return Parting(worktree, "Its commits have been pushed or merged.")
     if session.state.turn_began:
         return Parting(worktree, "Nothing in it has changed yet.")
-    return Parting(worktree, "Nothing in it has changed." if keepsake.is_named else "")
+    # A name shows that the user means to come back.
+    return Parting(worktree, "Nothing in it has changed." if tally.name else "")

@@ -12,13 +12,13 @@ from roost.app.config.errors import RoostError
 from roost.app.config.project import checkout_of
 from roost.app.config.trust import Trust, trust_root
 from roost.app.engine.feature import Feature, StopTurn
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.features.worktrees.hooked import made_by_hook
-from roost.app.engine.state import Fold, PendingCall
+from roost.app.engine.state import PendingCall
 from roost.app.protocol.dialogs import Choice, Dialog, Prose
 from roost.app.protocol.events import Status
-from roost.app.protocol.records import Queued, Record, TurnEnded
+from roost.app.protocol.records import Queued, TurnEnded
 from roost.app.protocol.topics.worktrees import (
-    Binding,
     Purpose,
     Worktree,
     WorktreeEntered,
@@ -34,18 +34,10 @@ if TYPE_CHECKING:
     from roost.app.engine.session import Session
 
 
-class Bound(Fold):
-    def __init__(self) -> None:
-        self.binding = Binding()
-
-    def apply(self, record: Record) -> None:
-        self.binding.apply(record)
-
-
 class Placement(Feature):
     def __init__(self, session: "Session") -> None:
         super().__init__(session)
-        self.binding = session.history.fold(Bound).binding
+        self.binding = session.history.fold(Tally).binding
         self.moving = asyncio.Lock()
         self.has_hook_failed = False
         """Outside git, where there is then no other way to get a worktree."""
