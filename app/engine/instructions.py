@@ -9,7 +9,7 @@ from roost.app.config.trust import OUTSIDE_IMPORTS, decision, record_decision, t
 from roost.app.engine.session import Session
 from roost.app.extensions.documents import read_text
 from roost.app.extensions.memory import Memory, MemoryFile
-from roost.app.protocol.dialogs import Choice, Code, Dialog
+from roost.app.protocol.dialogs import NO, Choice, Code, Dialog
 from roost.app.protocol.records import Queued, Reminded
 
 INSTRUCTIONS_LEAD = (
@@ -91,7 +91,7 @@ async def _start_up_memory(session: Session) -> Memory:
                 (Code("\n".join(map(str, memory.held_back))),),
                 (
                     Choice("yes", "Yes, always for this project", "confirm:yes"),
-                    Choice("no", "No", "confirm:no"),
+                    NO,
                 ),
                 dismissal="no",
                 reason="The project's instructions name these files. The model would see them.",

@@ -63,6 +63,9 @@ class Choice(Struct, frozen=True, omit_defaults=True):
     """Unless None, this is a box to tick, and some other choice gives the answer."""
 
 
+YES, NO = Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no")
+
+
 class Dialog(Struct, frozen=True, omit_defaults=True):
     title: str
     body: tuple[Body, ...]

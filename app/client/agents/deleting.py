@@ -9,7 +9,7 @@ from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import NO, Choice, Dialog, Prose
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import DeleteRow, Deletion, RestoreRow, Row, StopRow
 from roost.keymaps.actions import key_for
@@ -73,7 +73,7 @@ class Deleter:
         dialog = Dialog(
             f"Delete {counted(len(group.rows), 'session')} under {group.title}?",
             (Prose("\n".join(names)), Prose(advice)),
-            (Choice("no", "No", "confirm:no"), Choice("yes", "Yes, delete", "confirm:yes")),
+            (NO, Choice("yes", "Yes, delete", "confirm:yes")),
             "no",
         )
         is_agreed = (await self._front_end.ask(dialog)).choice == "yes"

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection
 
 from roost.app.client.agents.words import STATES, Phrase, age, landing_notes
+from roost.app.client.asking import agrees
 from roost.app.client.changes.review import Review
 from roost.app.client.changes.words import check_words, totals
 from roost.app.client.connection import Service
@@ -11,7 +12,7 @@ from roost.app.client.front_end import FrontEnd
 from roost.app.client.labels import dollars_label
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import Prose
 from roost.app.protocol.topics.fleet import DeleteRow, Row
 from roost.app.protocol.topics.review import Sheet
 
@@ -73,13 +74,9 @@ class Contest:
         others = [each.row for each in self.reviews if each is not review]
         if not (outcome and others and review.row.landing == "landed"):
             return outcome
-        dialog = Dialog(
-            f"Delete the other {'attempt' if len(others) == 1 else 'attempts'}?",
-            (Prose(outcome), Prose("`roost restore` brings one back, with its files.")),
-            (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no")),
-            "no",
-        )
-        if (await self.front_end.ask(dialog)).choice == "yes":
+        title = f"Delete the other {'attempt' if len(others) == 1 else 'attempts'}?"
+        advice = Prose("`roost restore` brings one back, with its files.")
+        if await agrees(self.front_end, title, Prose(outcome), advice):
             for row in others:
                 deletion = await self.service.request(DeleteRow(row.id, self._launch))
                 if not deletion.is_deleted:

@@ -2,11 +2,12 @@
 
 import json
 
+from roost.app.client.asking import agrees
 from roost.app.client.commands.registry import command
 from roost.app.client.session import SessionClient
 from roost.app.client.terminal_setup import Patch, advice_for, patch_for
 from roost.app.config.files import make_folders, make_private_folder, replace_file
-from roost.app.protocol.dialogs import Choice, Code, Dialog
+from roost.app.protocol.dialogs import Code
 
 _STARTER = {
     "$docs": "Map a key to an action, or to null to unbind it. `?` lists the actions.",
@@ -30,18 +31,12 @@ async def keybindings(session: SessionClient) -> None:
 async def terminal_setup(session: SessionClient) -> None:
     """Make shift+enter start a new line in this terminal"""
     launch = session.launch
-    if (patch := patch_for(launch.env, launch.paths)) and await _agrees(session, patch):
-        kept = _apply(patch, launch.umask)
-        session.note("info", f"Changed {launch.paths.shorten(patch.path)}.{kept} {patch.then}")
-    elif not patch:
+    if not (patch := patch_for(launch.env, launch.paths)):
         session.note("info", advice_for(launch.env, launch.paths))
-
-
-async def _agrees(session: SessionClient, patch: Patch) -> bool:
-    choices = (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no"))
-    title = f"Add this to {session.launch.paths.shorten(patch.path)}?"
-    answer = await session.front_end.ask(Dialog(title, (Code(patch.addition),), choices, "no"))
-    return answer.choice == "yes"
+        return
+    file = launch.paths.shorten(patch.path)
+    if await agrees(session.front_end, f"Add this to {file}?", Code(patch.addition)):
+        session.note("info", f"Changed {file}.{_apply(patch, launch.umask)} {patch.then}")
 
 
 def _apply(patch: Patch, umask: int) -> str:

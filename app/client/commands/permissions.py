@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from roost.app.client.asking import ask_for_text, tell
+from roost.app.client.asking import agrees, ask_for_text, tell
 from roost.app.client.blocked import BlockedTab
 from roost.app.client.commands.registry import command
 from roost.app.client.picker import Item, Picker, Tab, Verb
@@ -109,9 +109,8 @@ class _Permissions:
         listed: p.Listed = item.value
         if not listed.destination:
             raise RoostError(f"This comes from {listed.source}, which Roost does not change.")
-        choices = (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no"))
-        dialog = Dialog(f"Remove this from {listed.source}?", (Code(listed.text),), choices, "no")
-        if (await self._session.front_end.ask(dialog)).choice == "yes":
+        title = f"Remove this from {listed.source}?"
+        if await agrees(self._session.front_end, title, Code(listed.text)):
             adding = _adding(behavior, listed.text, listed.destination)
             await self._update(replace(adding, type=adding.type.replace("add", "remove")))
 

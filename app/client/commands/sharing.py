@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from itertools import groupby
 
-from roost.app.client.asking import ask_for_text
+from roost.app.client.asking import agrees, ask_for_text
 from roost.app.client.commands.registry import command
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
@@ -94,9 +94,7 @@ async def _write(session: SessionClient, name: str, text: str) -> bool:
     shown = launch.paths.shorten(path, here)
     if path.exists() and not path.is_file():
         raise RoostError(f"{shown} is not a file. Give a file's name.")
-    choices = (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no"))
-    replacing = Dialog(f"Replace {shown}?", (), choices, "no", selected=1)
-    if path.exists() and (await session.front_end.ask(replacing)).choice != "yes":
+    if path.exists() and not await agrees(session.front_end, f"Replace {shown}?", usually=False):
         return False
     make_folders(path.parent, 0o777 & ~launch.umask)
     replace_file(path, text.encode(errors="replace"), 0o666 & ~launch.umask)

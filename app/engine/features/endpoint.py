@@ -6,7 +6,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.paths import short_hash
 from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import NO, YES, Dialog, Prose
 from roost.app.protocol.records import Record
 from roost.app.protocol.topics.session_facts import EndpointUsed
 
@@ -56,7 +56,7 @@ class EndpointGuard(Feature):
             Dialog(
                 f"Send this conversation to {host}?",
                 (Prose(explanation),),
-                (Choice("no", "No", "confirm:no"), Choice("yes", "Yes", "confirm:yes")),
+                (NO, YES),
                 "no",
             )
         )

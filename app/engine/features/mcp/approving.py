@@ -5,13 +5,9 @@ import asyncio
 from roost.app.engine.session import Session
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.files import save_approval
-from roost.app.protocol.dialogs import Body, Choice, Code, Dialog, Table
+from roost.app.protocol.dialogs import NO, YES, Body, Choice, Code, Dialog, Table
 
-_CHOICES = (
-    Choice("yes", "Yes", "confirm:yes"),
-    Choice("all", "Yes, and any other server of this project"),
-    Choice("no", "No", "confirm:no"),
-)
+_CHOICES = (YES, Choice("all", "Yes, and any other server of this project"), NO)
 
 
 async def ask_for_approval(session: Session, server: Definition) -> None:

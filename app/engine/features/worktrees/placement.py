@@ -15,7 +15,7 @@ from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features.tally import Tally
 from roost.app.engine.features.worktrees.hooked import made_by_hook
 from roost.app.engine.state import PendingCall
-from roost.app.protocol.dialogs import Choice, Dialog, Prose
+from roost.app.protocol.dialogs import NO, YES, Dialog, Prose
 from roost.app.protocol.events import Status
 from roost.app.protocol.records import Queued, TurnEnded
 from roost.app.protocol.topics.worktrees import (
@@ -180,7 +180,7 @@ class Placement(Feature):
             Dialog(
                 "Go on without the worktree?",
                 (Prose(str(self._doubt)), Prose(f"The session would work in {self.origin}.")),
-                (Choice("yes", "Yes", "confirm:yes"), Choice("no", "No", "confirm:no")),
+                (YES, NO),
                 dismissal="no",
                 selected=1,
             )
