@@ -51,9 +51,12 @@ def size_label(size: int) -> str:
 
 def checklist_rows(steps: Sequence[tuple[StepStatus, str]]) -> list[tuple[StepStatus, str]]:
     """At most five, in their order: what is under way, then what is next, then what was last."""
-    urgency = {"in_progress": (0, 1), "pending": (1, 1), "completed": (2, -1)}
-    keys = [(urgency[state][0], urgency[state][1] * n) for n, (state, _) in enumerate(steps)]
-    return [steps[n] for n in sorted(abs(n) for _, n in sorted(keys)[:5])]
+
+    def places(wanted: StepStatus) -> list[int]:
+        return [place for place, (status, _) in enumerate(steps) if status == wanted]
+
+    by_urgency = [*places("in_progress"), *places("pending"), *reversed(places("completed"))]
+    return [steps[place] for place in sorted(by_urgency[:5])]
 
 
 def countdown_label(due: float | None, now: float) -> str:
@@ -75,6 +78,10 @@ def duration_label(seconds: float) -> str:
         if whole >= size * 2:
             return f"{whole // size}{unit}"
     return f"{whole}s"
+
+
+def ago_label(moment: float) -> str:
+    return f"{duration_label(time.time() - moment)} ago"
 
 
 def banner_folder(launch: Launch, directory: str) -> str:

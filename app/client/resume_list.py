@@ -1,13 +1,12 @@
 """The list of stored conversations that `-r` and `/resume` pick from."""
 
-import time
 from functools import partial
 from pathlib import Path
 
 from roost.app.client.asking import ask_for_text
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.labels import duration_label, size_label
+from roost.app.client.labels import ago_label, size_label
 from roost.app.client.picker import Item, Picker, Preview, Tab, Verb
 from roost.app.config.launch import Launch
 from roost.app.config.project import branch_of, checkouts_of
@@ -108,7 +107,7 @@ class ResumeList:
             Path(stored.directory).name if is_elsewhere else "",
             stored.branch,
             size_label(stored.size),
-            f"{duration_label(time.time() - stored.updated)} ago",
+            ago_label(stored.updated),
         )
         words = (stored.id, stored.first_prompt, *stored.pulls, *(s.name for s in hidden or ()))
         return Item(

@@ -67,10 +67,10 @@ class Memory:
 
     def load_at_start(self, directory: Path) -> None:
         self._load(MANAGED / "CLAUDE.md", "Managed", "session_start")
-        for entry in [entry for entry in self.settings.entries if entry.key == "claudeMd"][-1:]:
-            if entry.is_managed or not self.launch.is_safe_mode:
-                name = Path("the claudeMd setting")
-                self.files.append(MemoryFile(name, entry.value, "Managed", "session_start"))
+        given = [entry for entry in self.settings.entries if entry.key == "claudeMd"]
+        if given and (given[-1].is_managed or not self.launch.is_safe_mode):
+            name = Path("the claudeMd setting")
+            self.files.append(MemoryFile(name, given[-1].value, "Managed", "session_start"))
         for folder in self._user_folders():
             for path in _candidates(folder):
                 self._load(path, "User", "session_start")

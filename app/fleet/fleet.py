@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from roost.app.config.files import is_locked
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
+from roost.app.config.project import main_checkout_of
 from roost.app.engine.session import Session
 from roost.app.engine.state import State
 from roost.app.fleet.archive import append_record
@@ -28,7 +29,7 @@ from roost.app.fleet.reporter import Reporter
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.shell_jobs import ShellJobs
 from roost.app.fleet.stored_flags import losses_of
-from roost.app.fleet.wording import one_line, repository_of
+from roost.app.fleet.wording import one_line
 from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.topics.session_facts import Backgrounded, Named
 
@@ -114,7 +115,7 @@ class Fleet:
         row = replace(
             row,
             directory=launch.directory,
-            repository=repository_of(launch.directory),
+            repository=str(main_checkout_of(Path(launch.directory)) or ""),
             log=session.log_path,
             is_loaded=True,
         )

@@ -96,15 +96,10 @@ class Radar:
         for one, other in combinations(echoes, 2):
             # Of several attempts at one task, only one will land.
             are_rivals = one.row.contest and one.row.contest == other.row.contest
-            if (
-                not are_rivals
-                and one.branch == other.branch
-                and (
-                    files := (await comparer.between(one.projection, other.projection))[
-                        :_MOST_FILES
-                    ]
-                )
-            ):
+            if are_rivals or one.branch != other.branch:
+                continue
+            clashing = await comparer.between(one.projection, other.projection)
+            if files := clashing[:_MOST_FILES]:
                 found[one.row.id].append(Conflict(other.row.id, other.row.label, files))
                 found[other.row.id].append(Conflict(one.row.id, one.row.label, files))
         self._comparers[repository.git_folder] = comparer

@@ -4,16 +4,18 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from uuid import uuid4
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
+from roost.app.config.project import main_checkout_of
 from roost.app.config.secrets import Secrets
 from roost.app.config.settings import SettingsFiles
 from roost.app.fleet.pty_job import PtyJob
 from roost.app.fleet.roster import Roster
-from roost.app.fleet.wording import one_line, repository_of
+from roost.app.fleet.wording import one_line
 from roost.app.protocol.text import plain_output, printable
 from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.topics.shell_jobs import JobOutput
@@ -41,7 +43,7 @@ class ShellJobs:
         row = self._roster.new_row(
             str(uuid4()),
             launch.directory,
-            repository=repository_of(launch.directory),
+            repository=str(main_checkout_of(Path(launch.directory)) or ""),
             command=command,
             name=name,
             is_background=True,

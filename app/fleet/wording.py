@@ -1,9 +1,7 @@
 """Turning what a session said into the few words that a row has room for."""
 
 import re
-from pathlib import Path
 
-from roost.app.config.project import main_checkout_of
 from roost.app.protocol.text import plain_output, printable
 
 _LONGEST_LINE = 300
@@ -27,7 +25,3 @@ def sentences(markdown: str, *, is_whole: bool = True) -> list[str]:
     """Without code or markup. Unless `is_whole`, the last one is unfinished and left out."""
     pieces = _BOUNDARY.split(_MARKUP.sub("", _WRAP.sub(" ", _CODE.sub("\n", markdown))))
     return [piece for piece in pieces[: None if is_whole else -1] if re.search(r"\w", piece)]
-
-
-def repository_of(directory: str) -> str:
-    return str(main_checkout_of(Path(directory)) or "")

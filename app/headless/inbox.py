@@ -133,7 +133,9 @@ class Inbox:
     def _take(self, line: bytearray) -> None:
         self._count += 1
         if len(line) > _LONGEST_LINE:
-            self._end(f"Line {self._count} of stdin is over the limit of 32 MiB.")
+            self._end(
+                f"Line {self._count} of stdin is over the limit of {_LONGEST_LINE // MIB} MiB."
+            )
         elif self.is_open and (line := line.removeprefix(BOM_UTF8).strip()):
             try:
                 self.lines.append(self._decoder.decode(line))

@@ -123,22 +123,24 @@ class LineMode:
     async def open_first(self, opening: Opening) -> bool:
         """False if the user would rather not."""
         if isinstance(opening, TheList):
-            await (await self._watch(self.launch, opening.under)).open_list()
+            await self._watch(self.launch, opening.under)
+            await self.places.open_list()
         elif not isinstance(opening, Target):
-            await (await self._watch(self.launch)).attach(opening)
+            await self._watch(self.launch)
+            await self.places.attach(opening)
         elif session := await open_target(self.launch, self, self.service, opening):
-            await (await self._watch(passed_on(self.launch))).show(session)
+            await self._watch(passed_on(self.launch))
+            await self.places.show(session)
             with suppress(RoostError):
                 await offer_summary(session)
             if self._first_prompt:
                 session.composer.send_as_typed(self._first_prompt)
         return hasattr(self, "places")
 
-    async def _watch(self, launch: Launch, under: Path | None = None) -> Places:
+    async def _watch(self, launch: Launch, under: Path | None = None) -> None:
         view = AgentView(launch, self, self.service, under)
         await view.roster.watch()
         self.places = Places(self.stage, view)
-        return self.places
 
     def _key_arrived(self, key: Key | Pasted) -> None:
         self.console.last_key = time.monotonic()

@@ -57,7 +57,8 @@ def _sequence(parameters: str, final: str) -> str:
         base = _name_of(chr(min(code if final == "u" else modified, sys.maxunicode)))
     else:
         base = _NUMBERS[code] if final == "~" else _LETTERS[final]
-    return "+".join([*(name for bit, name in enumerate(_MODIFIERS) if held - 1 >> bit & 1), base])
+    bits = held - 1
+    return "+".join([*(name for n, name in enumerate(_MODIFIERS) if bits & (1 << n)), base])
 
 
 class Keyboard:

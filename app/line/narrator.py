@@ -98,11 +98,10 @@ class Narrator:
                 return []
             case Reply():
                 lines = prose_lines(progress.reader.read(entry.text, is_whole=_is_finished(entry)))
-                is_first, progress.has_begun = (
-                    not progress.has_begun,
-                    progress.has_begun or bool(lines),
-                )
-                return labelled(REPLY_LABELS[entry.kind], lines) if is_first else lines
+                if progress.has_begun or not lines:
+                    return lines
+                progress.has_begun = True
+                return labelled(REPLY_LABELS[entry.kind], lines)
             case Call():
                 return self._advance_call(entry, progress)
         return entry_lines(entry)

@@ -1,7 +1,6 @@
 """Starting sessions from the input under the list, and the few commands that run there."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from roost.app.client.agents.roster import Roster
 from roost.app.client.commands import all_commands
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.labels import duration_label
+from roost.app.client.labels import ago_label
 from roost.app.client.login import log_in
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.preflight import prepare
@@ -158,7 +157,7 @@ class Dispatcher:
             return await _needs_session(argument)
         listed = {row.session for row in self._roster.rows.values()}
         items = [
-            Item(stored.log, stored.title, f"{duration_label(time.time() - stored.updated)} ago")
+            Item(stored.log, stored.title, ago_label(stored.updated))
             for stored in await self._service.request(ListStored(self.launch, "repository"))
             if stored.id not in listed
         ]

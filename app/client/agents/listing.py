@@ -1,6 +1,6 @@
 """What the list shows, and which line of it is selected."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -98,8 +98,9 @@ class Listing:
 
     def rows_around(self) -> list[Row]:
         """The nearest row below the selection, and the nearest above, in any group."""
-        sides = (self.entries[self.place + 1 :][:2], self.entries[: self.place][:-3:-1])
-        return [row for side in sides for row in [e for e in side if isinstance(e, Row)][:1]]
+        # A group's title may stand between.
+        below, above = self.entries[self.place + 1 :][:2], self.entries[: self.place][-2:]
+        return [*_first_row(below), *_first_row(reversed(above))]
 
     @property
     def directory(self) -> tuple[str, str] | None:
@@ -126,3 +127,7 @@ class Listing:
     def _go_to(self, place: int) -> None:
         self.place = place
         self._key = key_of(self.entries[place]) if self.entries else ""
+
+
+def _first_row(entries: Iterable[Entry]) -> list[Row]:
+    return [entry for entry in entries if isinstance(entry, Row)][:1]

@@ -87,7 +87,8 @@ def _is_personal(setting: Setting) -> bool:
 
 
 def _prominence(setting: Setting) -> tuple[int, str]:
-    return (*_MOST_USED, setting.key).index(setting.key), setting.key
+    key = setting.key
+    return _MOST_USED.index(key) if key in _MOST_USED else len(_MOST_USED), key
 
 
 def _words(text: str) -> list[str]:

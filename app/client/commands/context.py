@@ -1,5 +1,6 @@
 """Commands about how full the model's context is."""
 
+import math
 from itertools import accumulate
 
 from roost.app.client.asking import tell
@@ -82,7 +83,7 @@ def _grid(usage: ContextUsage) -> str:
     ends = accumulate(share.tokens for share in usage.shares)
     grid = ""
     for sign, end in zip(_SIGNS, ends, strict=False):
-        grid = grid.ljust(-(-end * cells // usage.window), sign)
+        grid = grid.ljust(math.ceil(end * cells / usage.window), sign)
     grid = grid.ljust(round((usage.compacts_at or usage.window) * cells / usage.window), _FREE)
     grid = grid.ljust(cells, _RESERVED)
     return "\n".join(" ".join(grid[row : row + _COLUMNS]) for row in range(0, cells, _COLUMNS))

@@ -102,7 +102,7 @@ class _Permissions:
             return
         choices = tuple(Choice(name, label) for name, label in _DESTINATIONS.items())
         answer = await session.front_end.ask(Dialog("Keep it where?", (Code(text),), choices, ""))
-        for destination in _DESTINATIONS.keys() & {answer.choice}:
+        if destination := next((name for name in _DESTINATIONS if name == answer.choice), None):
             await self._update(_adding(behavior, text, destination))
 
     async def _remove(self, behavior: Behavior | None, item: Item) -> None:

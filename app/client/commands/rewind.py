@@ -1,12 +1,11 @@
 """`/rewind`: going back to before a prompt."""
 
-import time
 from pathlib import Path
 from typing import Literal
 
 from roost.app.client.commands.conversations import switch_to, switch_to_copy
 from roost.app.client.commands.registry import command
-from roost.app.client.labels import duration_label
+from roost.app.client.labels import ago_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
@@ -25,7 +24,8 @@ async def rewind(session: SessionClient) -> None:
     """Go back to before a prompt: the code, the conversation or both"""
     trail = await session.request(q.ListCheckpoints(session.id))
     items = [
-        Item(str(point.prompt), point.excerpt, _age(point), value=point) for point in trail.prompts
+        Item(str(point.prompt), point.excerpt, ago_label(point.time), value=point)
+        for point in trail.prompts
     ]
     if trail.was_rewound:
         items.insert(0, Item("rewound", "Go back to the conversation from before the last rewind"))
@@ -41,10 +41,6 @@ async def rewind(session: SessionClient) -> None:
             await switch_to(session, Target(resume=trail.cleared))
         if not item.value or await _act_on(session, item.value):
             return
-
-
-def _age(point: q.Checkpoint) -> str:
-    return f"{duration_label(time.time() - point.time)} ago"
 
 
 async def _pick(session: SessionClient, items: list[Item], selected: Item) -> Item | None:
@@ -105,7 +101,7 @@ def _menu(session: SessionClient, point: q.Checkpoint, plan: q.UndoPlan) -> Dial
         (True, Choice("back", "Never mind")),
     )
     return Dialog(
-        f"Go back to before this prompt, sent {_age(point)}?",
+        f"Go back to before this prompt, sent {ago_label(point.time)}?",
         (
             Prose(f"> {' '.join(point.excerpt[:200].split())}"),
             *(body or [Prose("This session has changed no file since.")]),

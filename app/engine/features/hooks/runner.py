@@ -198,10 +198,18 @@ class Hooks(Feature):
         env = {name: value for name, value in world.env.items() if name != "CLAUDE_ENV_FILE"}
         if EVENTS[event].exports:
             env["CLAUDE_ENV_FILE"] = self._env_file()
-        project = {"CLAUDE_PROJECT_DIR": session.main.launch.directory}
-        judge, values = SessionJudge(session), world.settings.values
-        facts = event, input, world.directory, env, world.umask, values, project
-        return Occasion(*facts, judge, session.caller, world.feature(McpServers).call_tool)
+        return Occasion(
+            event,
+            input,
+            world.directory,
+            env,
+            world.umask,
+            world.settings.values,
+            placeholders={"CLAUDE_PROJECT_DIR": session.main.launch.directory},
+            judge=SessionJudge(session),
+            caller=session.caller,
+            call_tool=world.feature(McpServers).call_tool,
+        )
 
     def _env_file(self) -> str:
         """The shell reads one such file, so this one starts by reading the user's own."""

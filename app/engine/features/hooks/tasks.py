@@ -19,7 +19,7 @@ class TaskHooks(Feature):
         tool.edit(after := dict(before))
         for step in after.values():
             old = before.get(step.id)
-            if old and not (step.status == "completed" != old.status):
+            if old and (old.status == "completed" or step.status != "completed"):
                 continue
             outcome = await session.hooks.fire(
                 event, task_id=step.id, task_subject=step.subject, task_description=step.description

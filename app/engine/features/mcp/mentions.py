@@ -22,11 +22,8 @@ async def resources_in(session: Session, text: str) -> list[Mention]:
 
 
 async def _attach(session: Session, server: Server, uri: str) -> Mention:
-    subject, read, world = (
-        f"{server.name}:{uri}",
-        ReadMcpResourceTool(server.name, uri),
-        session.world,
-    )
+    subject, world = f"{server.name}:{uri}", session.world
+    read = ReadMcpResourceTool(server.name, uri)
     try:
         # The text may have been pasted from anywhere, so it reaches no further than the model.
         verdict = world.policy.decide(type(read).__name__, read.effect(world))

@@ -21,13 +21,10 @@ from roost.app.tools.base import Tool
 def _locate(session: Session, name: str) -> tuple[str, str]:
     """The server, and its own name for the tool."""
     server = session.world.feature(McpServers).behind(name)
-    if (
-        not server
-        or (tool := name.removeprefix(server.definition.prefix)) not in server.entry().tools
-    ):
-        state = f" {server}" if server else ""
-        raise RoostError(f"--permission-prompt-tool: there is no MCP tool {name}.{state}")
-    return server.name, tool
+    if server and (tool := name.removeprefix(server.definition.prefix)) in server.entry().tools:
+        return server.name, tool
+    state = f" {server}" if server else ""
+    raise RoostError(f"--permission-prompt-tool: there is no MCP tool {name}.{state}")
 
 
 async def _consult(session: Session, name: str, about: dict[str, Any]) -> object:
