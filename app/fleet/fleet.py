@@ -18,16 +18,16 @@ from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.job_folder import JobFolder
-from roost.app.fleet.landing import Lander
+from roost.app.fleet.jobs.shell_jobs import ShellJobs
+from roost.app.fleet.merging.landing import Lander
+from roost.app.fleet.merging.radar import Radar
+from roost.app.fleet.merging.radar_feed import RadarFeed
 from roost.app.fleet.names import checked_name, free_name
-from roost.app.fleet.pull_links import PullLinks
-from roost.app.fleet.pull_states import PullStates
-from roost.app.fleet.radar import Radar
-from roost.app.fleet.radar_feed import RadarFeed
+from roost.app.fleet.pulls.links import PullLinks
+from roost.app.fleet.pulls.states import PullStates
 from roost.app.fleet.remains import free_worktrees, state_since_saved
 from roost.app.fleet.reporter import Reporter
 from roost.app.fleet.roster import Roster
-from roost.app.fleet.shell_jobs import ShellJobs
 from roost.app.fleet.stored_flags import losses_of
 from roost.app.fleet.wording import one_line
 from roost.app.protocol.topics.fleet import Row

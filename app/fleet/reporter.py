@@ -6,7 +6,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.features.schedules.keeping import Schedules
 from roost.app.engine.session import Session
 from roost.app.fleet.digest import Digest
-from roost.app.fleet.forges import pull_at
+from roost.app.fleet.pulls.forges import pull_at
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.summary import Summary
 from roost.app.protocol.records import Record, TurnOutcome

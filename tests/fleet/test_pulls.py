@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from roost.app.fleet.forges import look_up
+from roost.app.fleet.pulls.forges import look_up
 from roost.app.protocol.topics.fleet import PullRequest, Reply
 from tests.kit import call, eventually, say
 

@@ -10,7 +10,7 @@ import roost
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.tally import Tally
 from roost.app.engine.session import Session
-from roost.app.fleet.forges import pull_of_branch
+from roost.app.fleet.pulls.forges import pull_of_branch
 from roost.app.model.request import Prompt
 from roost.app.protocol.topics.fleet import PullRequest
 from roost.app.protocol.topics.footer import PullOfBranch, StatusFacts

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.daemon.peer import Peer, handles
-from roost.app.fleet.changes import Span, span_of
-from roost.app.fleet.landing import Lander
+from roost.app.fleet.merging.changes import Span, span_of
+from roost.app.fleet.merging.landing import Lander
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics import landing as q
 from roost.app.repo import diffs, landing

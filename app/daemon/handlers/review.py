@@ -7,10 +7,10 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
-from roost.app.fleet import reviewing
 from roost.app.fleet.archive import append_record
-from roost.app.fleet.changes import Span, span_of
-from roost.app.fleet.checking import check_in_place
+from roost.app.fleet.merging import reviewing
+from roost.app.fleet.merging.changes import Span, span_of
+from roost.app.fleet.merging.checking import check_in_place
 from roost.app.protocol.records import Queued
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics import review as q

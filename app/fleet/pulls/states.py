@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from roost.app.config.launch import Launch
-from roost.app.fleet.forges import look_up
+from roost.app.fleet.pulls.forges import look_up
 from roost.app.fleet.roster import Roster
 from roost.app.protocol.topics.fleet import PullState, Row
 

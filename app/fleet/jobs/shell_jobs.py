@@ -13,7 +13,7 @@ from roost.app.config.launch import Launch
 from roost.app.config.project import main_checkout_of
 from roost.app.config.secrets import Secrets
 from roost.app.config.settings import SettingsFiles
-from roost.app.fleet.pty_job import PtyJob
+from roost.app.fleet.jobs.pty_job import PtyJob
 from roost.app.fleet.roster import Roster
 from roost.app.fleet.wording import one_line
 from roost.app.protocol.text import plain_output, printable

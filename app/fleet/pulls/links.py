@@ -10,8 +10,8 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.fleet.digest import Digest
-from roost.app.fleet.forges import PULL_URL, look_up, pull_of_branch
-from roost.app.fleet.pull_states import PullStates
+from roost.app.fleet.pulls.forges import PULL_URL, look_up, pull_of_branch
+from roost.app.fleet.pulls.states import PullStates
 from roost.app.protocol.topics.fleet import PullRequest
 from roost.app.protocol.topics.session_facts import PullLinked
 from roost.app.tools.base import Tool

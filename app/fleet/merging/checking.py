@@ -6,7 +6,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.trust import Trust
 from roost.app.engine.commands import run_to_end
 from roost.app.engine.session import Session
-from roost.app.fleet.changes import span_of
+from roost.app.fleet.merging.changes import span_of
 from roost.app.fleet.roster import Roster
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.review import Check

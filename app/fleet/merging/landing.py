@@ -7,11 +7,11 @@ from roost.app.config.errors import RoostError
 from roost.app.engine.commands import run_to_end
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
-from roost.app.fleet.checking import keep_result, require_trusted_check
 from roost.app.fleet.digest import Digest
-from roost.app.fleet.radar import Radar
+from roost.app.fleet.merging.checking import keep_result, require_trusted_check
+from roost.app.fleet.merging.radar import Radar
+from roost.app.fleet.merging.workplaces import worktree_of
 from roost.app.fleet.roster import Roster
-from roost.app.fleet.workplaces import worktree_of
 from roost.app.protocol.records import Prompted, Record, TurnEnded
 from roost.app.protocol.text import counted, excerpt
 from roost.app.protocol.topics.landing import Landed

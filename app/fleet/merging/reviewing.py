@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder, replace_file
-from roost.app.fleet.changes import Span
+from roost.app.fleet.merging.changes import Span
 from roost.app.protocol.text import readable_name
 from roost.app.protocol.topics.review import Look, RevertHunk, Sheet
 from roost.app.repo import diffs, moving, reverting, snapshots

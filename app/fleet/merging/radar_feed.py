@@ -6,9 +6,9 @@ from roost.app.config.trust import Trust
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
-from roost.app.fleet.radar import Radar
+from roost.app.fleet.merging.radar import Radar
+from roost.app.fleet.merging.workplaces import worktree_of
 from roost.app.fleet.roster import Roster
-from roost.app.fleet.workplaces import worktree_of
 from roost.app.protocol.records import Record, Reminded, TurnEnded
 from roost.app.protocol.topics.fleet import Conflict
 from roost.app.protocol.topics.landing import ConflictsTold

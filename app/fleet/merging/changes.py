@@ -8,7 +8,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.trust import Trust, trust_of
 from roost.app.fleet.archive import read_binding
-from roost.app.fleet.workplaces import worktree_in
+from roost.app.fleet.merging.workplaces import worktree_in
 from roost.app.protocol.text import readable_name
 from roost.app.protocol.topics.fleet import Row
 from roost.app.repo import bases, ownership, snapshots

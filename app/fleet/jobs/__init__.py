@@ -1,0 +1,1 @@
+"""Rows that run a command on a pty."""

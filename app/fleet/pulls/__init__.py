@@ -1,0 +1,1 @@
+"""The pull requests that rows work on."""
