@@ -13,8 +13,8 @@ import msgspec
 
 from roost.app.config.env import number
 from roost.app.config.errors import RoostError, in_words
-from roost.app.engine.approval import approve
-from roost.app.engine.consent import Approval
+from roost.app.engine.approving.approval import approve
+from roost.app.engine.approving.consent import Approval
 from roost.app.engine.happenings import BugCaught, CallDecided
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.log import LogError

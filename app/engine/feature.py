@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
-from roost.app.engine.consent import Approval
+from roost.app.engine.approving.consent import Approval
 from roost.app.engine.happenings import Happening
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.policy import Policy, Verdict

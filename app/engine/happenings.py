@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from roost.app.engine.consent import Approval
+from roost.app.engine.approving.consent import Approval
 from roost.app.engine.state import PendingCall
 from roost.app.extensions.hooks.outcome import Outcome
 from roost.app.extensions.mcp.server import Server

@@ -12,7 +12,7 @@ from roost.app.client.resume_list import has_pull
 from roost.app.config.errors import RoostError
 from roost.app.daemon.erasing import expire
 from roost.app.engine import listing
-from roost.app.engine.permission_updates import apply_update
+from roost.app.engine.approving.permission_updates import apply_update
 from roost.app.model.catalogue import Catalogue
 from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.stored import ListStored, Stored

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from roost.app.config.launch import Mode
 from roost.app.config.modes import next_mode
 from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.approving.permission_lists import lists_of
+from roost.app.engine.approving.permission_updates import apply_update
 from roost.app.engine.features.auto_mode.ledger import Ledger
 from roost.app.engine.features.auto_mode.retries import Retries
 from roost.app.engine.features.plan_mode import PlanMode
-from roost.app.engine.permission_lists import lists_of
-from roost.app.engine.permission_updates import apply_update
 from roost.app.protocol.topics import permissions as p
 
 

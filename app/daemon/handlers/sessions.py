@@ -3,7 +3,7 @@
 import asyncio
 
 from roost.app.daemon.peer import Peer, handles
-from roost.app.engine.explain import explain_question
+from roost.app.engine.approving.explain import explain_question
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.fleet.archive import read_page
 from roost.app.fleet.inbox import reconsider_after

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from roost.app.engine.consent import Approval, declined
+from roost.app.engine.approving.consent import Approval, declined
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall

@@ -9,7 +9,7 @@ from msgspec import field
 from roost.app.config.files import make_private_folder, replace_file
 from roost.app.config.launch import Mode
 from roost.app.config.modes import objection_to
-from roost.app.engine.consent import Approval, declined
+from roost.app.engine.approving.consent import Approval, declined
 from roost.app.engine.feature import Feature
 from roost.app.engine.state import Fold, PendingCall
 from roost.app.extensions.documents import read_text

@@ -17,7 +17,7 @@ from roost.app.config.paths import short_hash
 from roost.app.config.runtime import Runtime
 from roost.app.config.sandbox import Sandbox
 from roost.app.config.trust import trust_root
-from roost.app.engine.admission import Admission
+from roost.app.engine.approving.admission import Admission
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall

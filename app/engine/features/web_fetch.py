@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
-from roost.app.engine.approval import approve
+from roost.app.engine.approving.approval import approve
 from roost.app.engine.asking import ask_aside
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from roost.app.engine.consent import Approval
+from roost.app.engine.approving.consent import Approval
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.auto_mode.classifier import Judgement, NoVerdict, classify
 from roost.app.engine.features.auto_mode.evidence import Evidence, without_pleading

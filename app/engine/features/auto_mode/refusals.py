@@ -2,7 +2,7 @@
 
 import msgspec
 
-from roost.app.engine.consent import Approval
+from roost.app.engine.approving.consent import Approval
 from roost.app.engine.features.auto_mode.classifier import NoVerdict
 from roost.app.engine.features.auto_mode.evidence import shortened
 from roost.app.engine.session import Session

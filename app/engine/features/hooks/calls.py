@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from roost.app.engine.approving.consent import Approval
+from roost.app.engine.approving.delegated_answers import take_answer
 from roost.app.engine.calls import parse_call
-from roost.app.engine.consent import Approval
-from roost.app.engine.delegated_answers import take_answer
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features.hooks import shapes
 from roost.app.engine.features.hooks.lifecycle import stop_if_told

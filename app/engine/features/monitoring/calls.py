@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from roost.app.engine import happenings as h
-from roost.app.engine.consent import Decider
+from roost.app.engine.approving.consent import Decider
 from roost.app.engine.features.monitoring.privacy import Facts, Private, as_json, tool_name
 from roost.app.engine.features.monitoring.reporter import Reporter, Span, Watch
 from roost.app.engine.state import PendingCall

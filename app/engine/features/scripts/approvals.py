@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from roost.app.config.errors import RoostError
-from roost.app.engine.consent import Approval
-from roost.app.engine.delegated_answers import take_answer
+from roost.app.engine.approving.consent import Approval
+from roost.app.engine.approving.delegated_answers import take_answer
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.hooks import shapes
 from roost.app.engine.features.mcp.servers import McpServers

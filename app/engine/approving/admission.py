@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 
-from roost.app.engine.approval import approve
+from roost.app.engine.approving.approval import approve
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.effects import Connects

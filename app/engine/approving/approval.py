@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from roost.app.config.settings import RuleText
-from roost.app.engine.consent import Approval, Decider, declined
+from roost.app.engine.approving.consent import Approval, Decider, declined
+from roost.app.engine.approving.offers import choice_for, take_up
 from roost.app.engine.happenings import UserAsked
-from roost.app.engine.offers import choice_for, take_up
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.effects import Runs

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from roost.app.engine.permission_updates import SCOPES
+from roost.app.engine.approving.permission_updates import SCOPES
 from roost.app.engine.world import World
 from roost.app.permissions.assembly import FOLDERS, THIS_SESSION, granted, rules_in_force
 from roost.app.protocol.permission_update import Destination

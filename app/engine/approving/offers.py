@@ -4,7 +4,7 @@ from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Mode
-from roost.app.engine.permission_updates import apply_update
+from roost.app.engine.approving.permission_updates import apply_update
 from roost.app.engine.session import Session
 from roost.app.protocol.dialogs import Choice
 from roost.app.protocol.permission_update import PermissionUpdate, RuleValue

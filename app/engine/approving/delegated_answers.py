@@ -3,8 +3,8 @@
 import msgspec
 
 from roost.app.config.errors import RoostError
-from roost.app.engine.consent import Approval
-from roost.app.engine.permission_updates import apply_update
+from roost.app.engine.approving.consent import Approval
+from roost.app.engine.approving.permission_updates import apply_update
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.extensions.hooks.outcome import PermissionAnswer
