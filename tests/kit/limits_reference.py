@@ -40,7 +40,7 @@ An untracked file in a diff or rewind | {repo.snapshots.LARGEST_UNTRACKED:B} | L
 A command to judge by rules | {permissions.shell.parser.LONGEST_COMMAND:characters} | It asks
 A command's output | {tools.shell.job.OUTPUT_KEPT:B} \
 | Dropped; at {tools.shell.job.OUTPUT_LIMIT:B} the command is killed
-A shell job's output | {fleet.pty_keeper._LARGEST_OUTPUT:B} or up to twice that \
+A shell job's output | {fleet.jobs.pty_keeper._LARGEST_OUTPUT:B} or up to twice that \
 | The oldest is dropped
 A hook's output | {extensions.hooks.handlers.base.LONGEST_OUTPUT:B} | It is stopped
 `apiKeyHelper` | {model.key_helper._TIME_LIMIT:s}, {model.key_helper._LONGEST_OUTPUT:B} \
