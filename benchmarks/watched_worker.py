@@ -78,7 +78,8 @@ def main():
 
     async def serve_watched(self):
         with open(sys.argv[2], "a") as report:
-            Watch(report).beat()
+            # From when it begins to serve.
+            asyncio.get_running_loop().call_soon(lambda: Watch(report).beat())
             await serve(self)
 
     worker.Worker.run = serve_watched

@@ -4,6 +4,8 @@ import logging
 import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from glob import glob
 from pathlib import Path
 
 import msgspec
@@ -35,7 +37,7 @@ class RowStore:
         return (stamp(self.folder(row) / _STATE) or (0,))[0]
 
     def load(self) -> list[Row]:
-        return _read(self._jobs.glob(f"*/{_STATE}"))
+        return _read(f"{self._jobs}/{id}/{_STATE}" for id in glob("*", root_dir=self._jobs))
 
     def deleted(self) -> list[Row]:
         """Newest first."""
@@ -85,11 +87,12 @@ class RowStore:
         (self._trash / row.session / "job").replace(self.folder(row))
 
 
-def _read(files: Iterable[Path]) -> list[Row]:
+def _read(files: Iterable[Path | str]) -> list[Row]:
     rows = []
     for file in files:
         try:
-            rows.append(msgspec.json.decode(file.read_bytes(), type=Row))
+            with suppress(FileNotFoundError), open(file, "rb", buffering=0) as stored:
+                rows.append(msgspec.json.decode(stored.read(), type=Row))
         except (OSError, ValueError) as error:
             logging.warning("Skipping %s: %s", file, error)
     return rows

@@ -25,6 +25,8 @@ from roost.app.repo.repository import Repository, is_linked
 from roost.app.repo.snapshots import LARGEST_UNTRACKED, REFS, Snapshot
 
 _MOST_FILES = 50
+# Most pairs need no git, and so would never let go of the loop.
+_PAIRS_AT_ONCE = 200
 
 
 class _Echo(NamedTuple):
@@ -93,7 +95,9 @@ class Radar:
         for row, branch, projection in echoes:
             if files := projection.conflicts[:_MOST_FILES]:
                 found[row.id].append(Conflict(branch, branch, files, is_with_base=True))
-        for one, other in combinations(echoes, 2):
+        for number, (one, other) in enumerate(combinations(echoes, 2), 1):
+            if not number % _PAIRS_AT_ONCE:
+                await asyncio.sleep(0)
             # Of several attempts at one task, only one will land.
             are_rivals = one.row.contest and one.row.contest == other.row.contest
             if are_rivals or one.branch != other.branch:
