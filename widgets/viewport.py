@@ -43,11 +43,19 @@ class Drawn:
 
     @cached_property
     def strip(self) -> Strip:
+        """Neighbours that look alike are joined, as each segment sends its colours anew."""
         base = style(self.palette.text, self.palette.background)
-        segments = [Segment(text.translate(AS_DRAWN), look) for text, look, _ in self.row.segments]
-        filled = Segment.adjust_line_length(segments, self.width, style(on=self.row.fill))
-        segments = [Segment(" " * self.inset), *filled]
-        return Strip(Segment.apply_style(segments, base), self.width + self.inset)
+        filled = Segment.adjust_line_length(self.row.segments, self.width, style(on=self.row.fill))
+        texts, looks = ([" " * self.inset], [base]) if self.inset else ([], [])
+        for text, own, _ in filled:
+            look = base + own
+            if looks and look is looks[-1]:
+                texts[-1] += text
+            else:
+                texts.append(text)
+                looks.append(look)
+        drawn = (text if text.isascii() else text.translate(AS_DRAWN) for text in texts)
+        return Strip(map(Segment, drawn, looks), self.width + self.inset)
 
 
 @lru_cache(maxsize=300)

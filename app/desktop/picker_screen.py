@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
@@ -12,6 +13,7 @@ from textual.widgets import Static
 
 from roost.app.client.picker import Item, Picked, Picker, Preview
 from roost.app.config.errors import RoostError
+from roost.app.desktop.compositor import Compositor
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
@@ -28,6 +30,7 @@ class PickerScreen(ModalScreen[Picked]):
 
     def __init__(self, picker: Picker) -> None:
         super().__init__()
+        self._compositor = Compositor()
         self._picker = picker
         self._is_busy = False
         self._was_warned = False
@@ -88,8 +91,7 @@ class PickerScreen(ModalScreen[Picked]):
         self._list.styles.height = self._list_height
         self._list.refresh()
         for name, content in self._contents().items():
-            self._lines[name].display = bool(content)
-            self._lines[name].update(content)
+            _show(self._lines[name], content)
         self.on_row_view_scrolled()
 
     def _contents(self) -> dict[str, Content]:
@@ -244,3 +246,11 @@ class PickerScreen(ModalScreen[Picked]):
 
     def action_scroll_bottom(self) -> None:
         self._picker.select(len(self._picker.items))
+
+
+def _show(line: Static, content: Content) -> None:
+    """With a layout pass only if its height may change, as that draws the screen behind again."""
+    texts = {str(line.content), content.plain}
+    is_one_row = all("\n" not in text and cell_len(text) <= line.size.width for text in texts)
+    line.display = bool(content)
+    line.update(content, layout=len(texts) > 1 and not is_one_row)

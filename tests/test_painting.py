@@ -1,0 +1,33 @@
+from roost.app.client.picker import Item, Picker, Tab
+from tests.kit import say
+
+
+def painted(screen):
+    """What the terminal is sent for the whole screen, as the styled characters of each row."""
+    compositor = screen._compositor
+    compositor._dirty_regions.add(screen.size.region)
+    rows = [[] for _ in range(screen.size.height)]
+    for x, y, strip in compositor.render_update(screen_stack=screen.app._background_screens).strips:
+        assert x == sum(earlier.cell_length for earlier in rows[y])
+        rows[y].append(strip)
+    return [characters(row) for row in rows]
+
+
+def characters(strips):
+    return [(each, look) for strip in strips for text, look, _ in strip for each in text]
+
+
+def as_textual_would(screen):
+    update = screen._compositor.render_update(True, screen.app._background_screens)
+    return [characters(row) for row in update.strips]
+
+
+async def test_the_terminal_gets_the_screen_that_textual_would_paint(roost, model):
+    model.will(say("日本語 **bold**\n\n```python\n\tx = 1\n```\n\n" * 20 + "Done."))
+    async with roost.open(size=(120, 30)) as me:
+        await me.ask("go")
+        await me.see("Done.")
+        assert painted(me.app.screen) == as_textual_would(me.app.screen)
+        me.app.run_worker(me.app.pick(Picker("Which?", lambda: [Tab([Item("a", "An item")])])))
+        await me.see("An item")
+        assert painted(me.app.screen) == as_textual_would(me.app.screen)
