@@ -1,13 +1,14 @@
 """Keeping a dialog that nobody asked for from taking keys that were meant for the prompt."""
 
 import time
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from textual import events
 from textual.screen import Screen
 from textual.timer import Timer
 
-from roost.widgets.dialog import DialogView
+if TYPE_CHECKING:
+    from roost.widgets.dialog import DialogView
 
 _PAUSE_SECONDS = 0.6
 # Someone with half a sentence written is more likely to be thinking than finished.
@@ -32,7 +33,7 @@ class Draft(Protocol):
 class AnswerGuard:
     """The dialog takes keys only once it has been seen and typing has paused."""
 
-    def __init__(self, view: DialogView, draft: Draft, seconds_to_see: float) -> None:
+    def __init__(self, view: "DialogView", draft: Draft, seconds_to_see: float) -> None:
         self._view = view
         self._draft = draft
         self._seconds_to_see = seconds_to_see

@@ -1,10 +1,14 @@
+from typing import TYPE_CHECKING
+
 from textual.containers import VerticalGroup
 
 from roost.app.protocol.events import Question
 from roost.widgets.answer_guard import AnswerGuard
 from roost.widgets.canvas import Unscrolled
-from roost.widgets.dialog import DialogView
 from roost.widgets.prompt import Prompt
+
+if TYPE_CHECKING:
+    from roost.widgets.dialog import DialogView
 
 _SPARE_ROWS = 6
 _SECONDS_TO_SEE = 0.3
@@ -34,6 +38,8 @@ class QuestionSlot(VerticalGroup, Unscrolled):
         self.remove_children()
         self.question, self.view, self._guard = question, None, None
         if question:
+            from roost.widgets.dialog import DialogView
+
             self.view = DialogView(question.dialog, _SPARE_ROWS)
             self._guard = AnswerGuard(self.view, self._prompt, _SECONDS_TO_SEE)
             self.mount(self.view)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -21,7 +22,6 @@ from roost.keymaps.actions import key_for
 from roost.widgets.activity import ActivityLine
 from roost.widgets.checklist import ChecklistView
 from roost.widgets.composer_view import ComposerView
-from roost.widgets.dialog import DialogView
 from roost.widgets.prompt import Prompt
 from roost.widgets.question_slot import QuestionSlot
 from roost.widgets.row_view import RowView
@@ -30,6 +30,9 @@ from roost.widgets.status_bar import StatusBar
 from roost.widgets.task_keys import TaskKeys
 from roost.widgets.transcript import TranscriptView
 from roost.widgets.viewer import Viewer
+
+if TYPE_CHECKING:
+    from roost.widgets.dialog import DialogView
 
 # A frame repaints the whole pane, so a burst of events must not cause one each.
 _FRAME_SECONDS = 1 / 15
@@ -190,7 +193,7 @@ class SessionPane(Scrolling, TaskKeys):
         self.transcript.view.clear_selection()
         self._tuck_prompt()
 
-    def on_dialog_view_answered(self, message: DialogView.Answered) -> None:
+    def on_dialog_view_answered(self, message: "DialogView.Answered") -> None:
         if (
             message.view is self.slot.view
             and not message.view.disabled
@@ -206,7 +209,7 @@ class SessionPane(Scrolling, TaskKeys):
             self.slot.arm_soon()
             raise
 
-    def on_dialog_view_acted(self, message: DialogView.Acted) -> None:
+    def on_dialog_view_acted(self, message: "DialogView.Acted") -> None:
         if message.action == "confirm:cycleMode":
             self.act(self.session.cycle_mode())
         elif message.action == "confirm:toggleExplanation" and (view := self.slot.view):
@@ -214,7 +217,7 @@ class SessionPane(Scrolling, TaskKeys):
         elif message.action == "confirm:editFile" and (question := self.slot.question):
             self.act(edit_subject(self.session, question.dialog))
 
-    async def _toggle_explanation(self, view: DialogView) -> None:
+    async def _toggle_explanation(self, view: "DialogView") -> None:
         if view.is_explained:
             view.explain(None)
             return

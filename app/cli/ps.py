@@ -5,7 +5,7 @@ import json
 import msgspec
 
 from roost.app.cli.shell import local_service, row_parser, service
-from roost.app.client.resources import resource_lines
+from roost.app.client.resource_words import resource_lines
 from roost.app.protocol.text import printable
 from roost.app.protocol.topics.costs import Measure
 from roost.app.protocol.topics.fleet import FindRow, ListRows

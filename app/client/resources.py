@@ -1,33 +1,16 @@
-"""A session's processes, ports, CPU and memory, in words. They are measured only while shown."""
+"""A session's processes, ports, CPU and memory, measured only while shown."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
 from roost.app.client.connection import Service
-from roost.app.client.labels import size_label
+from roost.app.client.resource_words import resource_lines
 from roost.app.config.errors import RoostError
-from roost.app.protocol.text import counted, printable
-from roost.app.protocol.topics.costs import Measure, ProcessUse, Resources
+from roost.app.protocol.topics.costs import Measure
 from roost.app.protocol.topics.fleet import Row
 
 _REFRESH_SECONDS = 2
-_MOST_SHOWN = 5
-
-
-def resource_lines(resources: Resources, most: int | None = _MOST_SHOWN) -> list[str]:
-    processes, facts = resources.processes, list[str]()
-    if processes:
-        facts += (counted(len(processes), "process", "processes"), *_load(*processes))
-    if resources.own_ports:
-        facts.append("ROOST_PORT {} to {}".format(*resources.own_ports))
-    lines = [" · ".join(facts)] if facts else []
-    for use in processes[:most]:
-        ports = (f"port {port}" for port in use.ports)
-        lines.append(
-            "  " + " · ".join((f"{use.pid} {printable(use.command)}", *ports, *_load(use)))
-        )
-    return lines
 
 
 async def measure(service: Service, row: Row) -> list[str]:
@@ -63,8 +46,3 @@ class Gauge:
                 self.lines = lines
                 self._on_change()
             await asyncio.sleep(_REFRESH_SECONDS)
-
-
-def _load(*uses: ProcessUse) -> tuple[str, str]:
-    cpu, memory = sum(use.cpu_percent for use in uses), sum(use.memory_bytes for use in uses)
-    return f"{cpu:.0f}% CPU", size_label(memory)

@@ -132,7 +132,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         return True
 
     async def _open_session(self, target: Target) -> bool:
-        await preload_behind_next_request(self.service, self.launch.host, target)
+        await preload_behind_next_request(self.service, self.launch, target)
         if not (session := await open_target(self.launch, self, self.service, target)):
             return False
         async with self._opening_screen(passed_on(self.launch)) as switchboard:

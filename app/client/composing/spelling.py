@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 
@@ -65,8 +66,6 @@ class Speller:
         self._on_news()
 
     def _wrong_among(self, words: set[str]) -> set[str]:
-        import shutil
-
         settings = self._settings
         names = list(_ARGUMENTS) if settings.checker == "auto" else [settings.checker]
         if not (
