@@ -249,7 +249,7 @@ class PickerScreen(ModalScreen[Picked]):
 
 
 def _show(line: Static, content: Content) -> None:
-    """With a layout pass only if its height may change, as that draws the screen behind again."""
+    """With a layout pass only if its height may change, as that costs more than the rest."""
     texts = {str(line.content), content.plain}
     is_one_row = all("\n" not in text and cell_len(text) <= line.size.width for text in texts)
     line.display = bool(content)
