@@ -58,7 +58,8 @@ def measure(names, programs, runs, is_isolated):
             for contender in reversed(programs) if run % 2 else programs:
                 print(trial := f"{name}, run {run + 1}, {contender}", file=sys.stderr)
                 found = run_trial(SCENARIOS[name].function, is_isolated, programs[contender])
-                failed += [trial] * (found is None)
+                if found is None:
+                    failed.append(trial)
                 for label, value in (found or {}).items():
                     samples = value if isinstance(value, list) else [value]
                     figures[contender].setdefault(label, []).extend(samples)
@@ -88,7 +89,8 @@ def main():
     tables, failures = [], []
     for names, programs, is_isolated in ((compared, both, not why_not), (alone, ours, False)):
         figures, failed = measure(names, programs, options.runs, is_isolated)
-        tables += [report.table(figures)] * any(figures.values())
+        if any(figures.values()):
+            tables.append(report.table(figures))
         failures += failed
     took = (time.monotonic() - began) / 60
     print(f"\n{' and '.join(versions)} on {report.hardware()}.")

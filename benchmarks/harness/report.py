@@ -26,7 +26,7 @@ def _number(value):
 def _cell(samples, unit):
     if not samples:
         return "failed"
-    median = _number(statistics.median(samples)) + " " * (unit not in "%×") + unit
+    median = _number(statistics.median(samples)) + (unit if unit in ("", "%", "×") else f" {unit}")
     low, high = _number(min(samples)), _number(max(samples))
     return median if low == high else f"{median} ({low} to {high})"
 
@@ -40,7 +40,7 @@ def _ratio(ours, theirs):
 def table(figures):
     """`figures` has the samples of each measure for Roost, and perhaps then for the peer."""
     has_peer = len(figures) == 2
-    rows = [["Measure", *figures, *["Ratio"] * has_peer]]
+    rows = [["Measure", *figures, *(["Ratio"] if has_peer else [])]]
     for measure in dict.fromkeys(name for each in figures.values() for name in each):
         name, unit = re.fullmatch(r"(.*?)(?: \(([^()]*)\))?", measure).groups("")
         samples = [each.get(measure) for each in figures.values()]
