@@ -154,8 +154,7 @@ def test_subagents_and_skills_are_confined_and_a_worktree_can_be_made(roost, mod
 def test_a_commit_works_from_a_subfolder_and_keeps_what_is_hidden(roost, confine, repo):
     confine(filesystem={"denyRead": ["secrets"]})
     repo.write("package/secrets/key", "secret")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "Start")
+    repo.commit()
     repo.write("package/new", "")
     roost.directory = repo / "package"
     commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m Inside"

@@ -25,14 +25,16 @@ def project(roost, model):
     project.git("init", "--quiet")
     project.git("symbolic-ref", "HEAD", f"refs/heads/{BRANCH}")
     project.write(".claude/skills/odd/SKILL.md", document("Do it", description=f"{ODD}[/b]"))
-    project.git("add", ".")
-    project.git("commit", "-m", ODD)
+    project.commit(ODD)
     project.write(FILE, ODD)
     options = [{"label": f"{n}{ODD}[/b]", "description": ODD} for n in "ab"]
     words = f"# {ODD}\n\n[/b] &#x202e; [a](http://a.invalid/&#x202e;)\n\n```{ODD}\n{ODD}\n```"
     model.will(
         reply(thinking(ODD), text(words), use("Bash", command="cat ./-*", description=ODD)),
-        call("AskUserQuestion", questions=[{"question": f"Which?{ODD}", "header": "\x9b[/b]", "options": options}]),
+        call(
+            "AskUserQuestion",
+            questions=[{"question": f"Which?{ODD}", "header": "\x9b[/b]", "options": options}],
+        ),
         say(f"{ODD}[/b] The end."),
     )
     yield project
@@ -50,7 +52,11 @@ async def test_on_the_desktop(roost):
         await look_at("[bold][/b]")
         await me.press("enter")
         await look_at("[bold][/b] The end.")
-        for command, shown in {"/status": "Model", "/skills": "odd", "/diff": "-rf $(touch"}.items():
+        for command, shown in {
+            "/status": "Model",
+            "/skills": "odd",
+            "/diff": "-rf $(touch",
+        }.items():
             await me.ask(command)
             await look_at(shown)
             await me.press("escape")

@@ -5,7 +5,7 @@ import pytest
 from roost.app.client import resume_list
 from roost.app.client.commands import rewind
 from tests.conversations.test_resuming import finished
-from tests.conversations.test_rewind import FREELY, commit, write
+from tests.conversations.test_rewind import FREELY, write
 from tests.kit import call, say
 from tests.test_snapshots import LOOKS, picture  # noqa: F401
 
@@ -33,7 +33,7 @@ def test_resume_list(picture, talk):  # noqa: F811
 
 @LOOKS
 def test_rewind_menu(picture, talk, repo):  # noqa: F811
-    commit(repo, **{"session.py": "old\n"})
+    repo.commit(**{"session.py": "old\n"})
     earlier = talk(*FREELY)
     steps = (write("session.py", "new\n"), call("Bash", command="touch uv.lock"))
     for step in (*steps, answer := say("Fixed.")):

@@ -16,7 +16,6 @@ from roost.app.engine.approving.permission_updates import apply_update
 from roost.app.model.catalogue import Catalogue
 from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.stored import ListStored, Stored
-from tests.conversations.test_rewind import commit
 from tests.kit import say
 from tests.kit.history import store_conversation
 
@@ -29,7 +28,7 @@ def finished(talk, prompt, *flags):
 
 
 def test_a_name_finds_a_conversation_from_any_worktree_of_its_repository(talk, roost, repo, home):
-    commit(repo, a="a")
+    repo.commit(a="a")
     first = finished(talk, "apples", "-n", "fruit")
     repo.git("worktree", "add", "-q", str(home / "other"))
     roost.directory = home / "other"

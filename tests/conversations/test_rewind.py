@@ -17,13 +17,6 @@ def write(name, content):
     return reply(use("Read", file_path=name), use("Write", file_path=name, content=content))
 
 
-def commit(repo, **files):
-    for name, content in files.items():
-        repo.write(name, content)
-    repo.git("add", ".")
-    repo.git("-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-qm", "Start")
-
-
 def test_a_rewind_cuts_the_conversation_and_keeps_the_name_model_and_cost(talk, model):
     me = talk()
     me.ask("one")
@@ -63,8 +56,8 @@ def test_a_prompt_that_was_queued_is_not_sent_again_by_rewinding_to_it(talk, mod
 
 
 def test_in_a_shared_checkout_only_the_sessions_own_edits_are_undone(talk, repo):
-    commit(
-        repo, ours="old\n", both="old\n", theirs="old\n", built="old\n", **{".gitignore": "*.env"}
+    repo.commit(
+        ours="old\n", both="old\n", theirs="old\n", built="old\n", **{".gitignore": "*.env"}
     )
     repo.write("a.env", "KEY=1\r\n")
     me = talk(*FREELY)
@@ -95,7 +88,7 @@ def test_in_a_shared_checkout_only_the_sessions_own_edits_are_undone(talk, repo)
 
 
 def test_in_its_own_worktree_what_commands_did_is_undone_too(talk, repo):
-    commit(repo, gone="old\n", moved="old\n", both="old\n", **{".gitignore": "secret\n"})
+    repo.commit(gone="old\n", moved="old\n", both="old\n", **{".gitignore": "secret\n"})
     me = talk("-w", "job", *FREELY)
     me.ask("look")
     (tree,) = (repo / ".roost/worktrees").glob("job")
@@ -131,7 +124,7 @@ def test_in_its_own_worktree_what_commands_did_is_undone_too(talk, repo):
 
 
 def test_a_file_that_a_command_changed_before_an_edit_can_go_all_the_way_back(talk, repo):
-    commit(repo, mixed="old\n", **{"gone/inner": "old\n"})
+    repo.commit(mixed="old\n", **{"gone/inner": "old\n"})
     for name in ("key", "script"):
         repo.write(name, "old\n")
         (repo / name).chmod(0o700)
@@ -173,7 +166,7 @@ def test_links_and_files_changed_while_i_choose_are_left_alone(talk, roost, home
 
 
 async def test_i_rewind_from_the_keyboard_and_past_a_clear(talk, roost, repo):
-    commit(repo, ours="old\n", both="old\n")
+    repo.commit(ours="old\n", both="old\n")
     earlier = talk(*FREELY)
     earlier.ask("look around")
     earlier.ask("change them", write("ours", "new\n"), write("both", "new\n"))

@@ -8,7 +8,6 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.session_facts import PullLinked
 from roost.app.protocol.topics.stored import Move
 from tests.conversations.test_resuming import finished
-from tests.conversations.test_rewind import commit
 from tests.kit import call, say
 from tests.kit.history import store_conversation
 
@@ -58,7 +57,7 @@ async def test_a_pull_request_or_a_shared_name_narrows_the_list(talk, roost):
 
 
 async def test_i_branch_clear_and_come_back_without_leaving_my_worktree(roost, model, repo):
-    commit(repo, a="a")
+    repo.commit(a="a")
     model.will(say("One."), say("Two."), call("Bash", command="pwd"), say("Three."))
     async with roost.open("-w", "job", "-n", "mine", "--model", "sonnet", "apples") as me:
         await me.see("One.")

@@ -14,8 +14,7 @@ EDITING = ("--permission-mode", "acceptEdits")
 @pytest.fixture
 def committed(repo):
     repo.write("a.txt", "old\n")
-    repo.git("add", ".")
-    repo.git("commit", "--quiet", "-m", "Start")
+    repo.commit()
 
 
 def write_a_note(request):

@@ -12,8 +12,7 @@ from tests.kit.service import watching
 def test_the_shell_commands_work_on_a_hosts_session(roost, devbox, model):
     devbox.home.write(".gitconfig", "[user]\nname=Test\nemail=test@example.com\n")
     devbox.repo.write("a.txt", "old\n")
-    devbox.repo.git("add", ".")
-    devbox.repo.git("commit", "-qm", "Start")
+    devbox.repo.commit()
     set_hosts(roost, devbox={"command": pipe_to(devbox), "dir": "~/project"})
     model.will(call("Write", file_path="b.txt", content="new\n"), say("Wrote b."))
     flags = ("--host", "devbox", "--bg", "-w", "b", "-n", "far", "--permission-mode", "acceptEdits")

@@ -31,3 +31,26 @@ class Folder:
             text=True,
         )
         return done.stdout
+
+    def commit(self, message="Start", /, **files):
+        """Write these files, commit all that there is, and give the commit."""
+        for name, content in files.items():
+            self.write(name, content)
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", message)
+        return self.head
+
+    def commit_file(self, name, content="new\n"):
+        """It alone."""
+        self.write(name, content)
+        self.git("add", name)
+        self.git("commit", "--message", f"Change {name}")
+        return self.head
+
+    @property
+    def head(self):
+        return self.git("rev-parse", "HEAD").strip()
+
+    @property
+    def branches(self):
+        return self.git("branch", "--format=%(refname:short)").split()

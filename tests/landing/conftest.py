@@ -15,8 +15,7 @@ def repo(repo, home):
     home.write(".gitconfig", "[user]\nname = Me\nemail = me@example.invalid\n")
     repo.write("poem.txt", POEM)
     repo.write(".gitignore", ".env\n")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "Start")
+    repo.commit()
     return repo
 
 

@@ -2,16 +2,15 @@ import json
 import subprocess
 
 from tests.landing.conftest import rewrite
-from tests.worktrees.kit import commit
 
 
 def test_a_diff_has_all_of_a_sessions_work_and_none_of_the_bases(roost, repo, task):
     for name in ("old.txt", "run.sh", "becomes-link", "gone.txt"):
-        commit(repo, name, f"{name}\n")
+        repo.commit_file(name, f"{name}\n")
     _, tree = task(
         "mixed", rewrite(2, "roses") + " && git commit -qam Roses && git mv old.txt new.txt"
     )
-    commit(repo, "later.txt")
+    repo.commit_file("later.txt")
     tree.write('"odd" é\tname', "diff --git a b\n@@ -1 +1 @@\nno newline")
     tree.write("latin.txt", b"caf\xe9\r\n")
     tree.write("logo.png", b"\0\xff")

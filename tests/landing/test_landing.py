@@ -11,7 +11,6 @@ from tests.kit import call, eventually, is_alive, say
 from tests.kit.service import watching
 from tests.kit.systems import SED_IN_PLACE
 from tests.landing.conftest import finished_task, rewrite
-from tests.worktrees.kit import commit, head
 
 
 def subjects(repo, branch="main"):
@@ -21,11 +20,11 @@ def subjects(repo, branch="main"):
 def test_sessions_land_in_order_beside_my_own_edits_and_can_be_undone(roost, me, repo, home, task):
     settings = {"worktree": {"setup": "echo $PWD >> ~/set-up"}, "land": {"check": "test -f .env"}}
     home.write(".roost/settings.json", settings)
-    commit(repo, ".worktreeinclude", ".env\n")
+    repo.commit_file(".worktreeinclude", ".env\n")
     repo.write(".env", "KEY=1")
     first, _ = task("first", rewrite(2, "roses"))
     second, tree = task("second", rewrite(18, "violets") + " && git commit -qam Violets")
-    own_tip, start = head(tree), head(repo)
+    own_tip, start = tree.head, repo.head
     repo.write(".gitignore", ".env\nmine\n")
 
     done = roost.run("land", "first", "second", "first")
@@ -35,7 +34,7 @@ def test_sessions_land_in_order_beside_my_own_edits_and_can_be_undone(roost, me,
     assert "Nothing to land" in done.stdout
     assert subjects(repo)[:2] == ["Violets", "first"]
     assert "roses" in repo.read("poem.txt")
-    assert (head(tree), repo.git("status", "--short")) == (head(repo), " M .gitignore\n")
+    assert (tree.head, repo.git("status", "--short")) == (repo.head, " M .gitignore\n")
     assert home.read("set-up").count("/.landing-") == 2
     assert home.read("set-up").count("\n") == 4
     assert ".landing" not in repo.git("worktree", "list")
@@ -43,7 +42,7 @@ def test_sessions_land_in_order_beside_my_own_edits_and_can_be_undone(roost, me,
 
     assert "main has moved" in roost.run("land", "--undo", "first").stderr
     assert roost.run("land", "--undo", "first", "second").returncode == 0
-    assert (head(repo), head(tree)) == (start, own_tip)
+    assert (repo.head, tree.head) == (start, own_tip)
     assert repo.git("status", "--short") == " M .gitignore\n"
     assert "no landing to undo" in roost.run("land", "--undo").stderr
     me.sees(first, landing="")
@@ -53,11 +52,11 @@ def test_a_conflict_or_a_failed_check_goes_back_to_the_session(roost, me, model,
     home.write(".roost/settings.json", {"land": {"check": "! grep bug poem.txt"}})
     buggy, _ = task("buggy", rewrite(18, "a bug"))
     late, _ = task("late", rewrite(2, "violets"))
-    start = commit(repo, "poem.txt", repo.read("poem.txt").replace("line 2\n", "roses\n"))
+    start = repo.commit_file("poem.txt", repo.read("poem.txt").replace("line 2\n", "roses\n"))
 
     model.will(call("Bash", command=f"{SED_IN_PLACE} s/bug/fix/ poem.txt"), say("Fixed."))
     refused = roost.run("land", "buggy")
-    assert (refused.returncode, head(repo)) == (1, start)
+    assert (refused.returncode, repo.head) == (1, start)
     assert "ended with exit code 1.\na bug" in refused.stdout
     me.sees(buggy, detail="Fixed.", state="done")
     assert "a bug" in model.last.text
@@ -72,7 +71,7 @@ def test_a_conflict_or_a_failed_check_goes_back_to_the_session(roost, me, model,
 
 
 def test_my_files_are_never_overwritten(roost, repo, task):
-    start = head(repo)
+    start = repo.head
     task("edits", rewrite(2, "roses"))
     task("adds", "echo theirs > .env && git add -f .env")
     repo.write("poem.txt", "my draft")
@@ -80,19 +79,19 @@ def test_my_files_are_never_overwritten(roost, repo, task):
 
     refused = roost.run("land", "edits", "adds")
     assert (refused.returncode, refused.stdout.count("would be overwritten")) == (1, 2)
-    assert (head(repo), repo.read("poem.txt"), repo.read(".env")) == (start, "my draft", "mine")
+    assert (repo.head, repo.read("poem.txt"), repo.read(".env")) == (start, "my draft", "mine")
 
     repo.git("switch", "-c", "feature")
     assert "Nothing was checked" in roost.run("land", "edits").stdout
-    assert (subjects(repo)[0], head(repo), repo.read("poem.txt")) == ("edits", start, "my draft")
+    assert (subjects(repo)[0], repo.head, repo.read("poem.txt")) == ("edits", start, "my draft")
     assert roost.run("land", "--undo").returncode == 0
     assert subjects(repo) == ["Start"]
 
 
 def test_files_that_git_itself_would_overwrite_are_kept_too(me, repo, task):
     repo.git("config", "filter.outputs.clean", "sed /^Out/d")
-    commit(repo, ".gitattributes", "poem.txt filter=outputs\n")
-    start = commit(repo, "data/one")
+    repo.commit_file(".gitattributes", "poem.txt filter=outputs\n")
+    start = repo.commit_file("data/one")
     row, _ = task("tidy", f"{rewrite(2, 'roses')}; echo two > data/one; echo x > notes")
     repo.write("poem.txt", notebook := repo.read("poem.txt") + "Out: an hour's results\n")
     repo.write("notes/monday", "mine")
@@ -103,35 +102,35 @@ def test_files_that_git_itself_would_overwrite_are_kept_too(me, repo, task):
     refusal = me.request(Land(row.id, me.launch())).message
 
     assert refusal.startswith("Your own data, notes/monday, poem.txt would be overwritten")
-    assert (head(repo), repo.read("poem.txt")) == (start, notebook)
+    assert (repo.head, repo.read("poem.txt")) == (start, notebook)
     assert repo.read("notes/monday") == "mine"
 
 
 def test_work_in_a_merge_commit_lands_and_outlives_an_undo(me, repo, task):
     row, tree = task("verses", rewrite(2, "roses") + " && git commit -qam Roses")
-    commit(repo, "first")
+    repo.commit_file("first")
     tree.git("merge", "--no-commit", "main")
-    commit(tree, "adapted", "to what main did")
-    start = commit(repo, "second")
+    tree.commit_file("adapted", "to what main did")
+    start = repo.commit_file("second")
 
     assert me.request(Land(row.id, me.launch())).has_succeeded
     assert repo.read("adapted") == tree.read("adapted") == "to what main did"
     assert me.request(DeleteRow(row.id, me.launch())).is_deleted
 
-    landed = head(repo)
+    landed = repo.head
     repo.write(".git/MERGE_HEAD", start)
     with pytest.raises(RoostError, match="unfinished"):
         me.request(UndoLanding(me.launch()))
     repo.git("merge", "--abort")
     kept = me.request(UndoLanding(me.launch())).split()[-1].rstrip(".")
-    assert (head(repo), repo.git("rev-parse", kept).strip()) == (start, landed)
+    assert (repo.head, repo.git("rev-parse", kept).strip()) == (start, landed)
     assert kept.startswith("refs/")
 
 
 def test_commits_that_the_remote_has_are_not_rewritten(me, repo, task):
     row, tree = task("verses", "touch roses")
-    repo.git("update-ref", "refs/remotes/origin/main", pushed := commit(tree, "theirs"))
-    commit(repo, "mine")
+    repo.git("update-ref", "refs/remotes/origin/main", pushed := tree.commit_file("theirs"))
+    repo.commit_file("mine")
     assert me.request(Land(row.id, me.launch())).has_succeeded
     assert pushed in repo.git("rev-list", "main")
 

@@ -37,9 +37,7 @@ def stock(folder, **plugins):
 
 def commit(folder):
     folder.git("init", "--quiet")
-    folder.git("add", "--all")
-    folder.git("commit", "--quiet", "--message=Change")
-    return folder.git("rev-parse", "HEAD").strip()
+    return folder.commit("Change")
 
 
 def zipped(files):

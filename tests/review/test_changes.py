@@ -7,7 +7,6 @@ from tests.kit.listener import ESCAPE, listening
 from tests.kit.systems import ODD_NAME
 from tests.kit.waiting import eventually
 from tests.landing.conftest import rewrite
-from tests.worktrees.kit import commit
 
 
 async def test_i_review_comment_revert_check_and_land(desk, task, model, repo, home):
@@ -52,8 +51,7 @@ async def test_i_review_comment_revert_check_and_land(desk, task, model, repo, h
 def test_a_revert_is_exact_for_odd_files_and_refuses_a_stale_view(me, task, repo):
     repo.write("gone.txt", "old\n")
     (repo.path / "dos.txt").write_bytes(b"caf\xe9\r\nend")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "More")
+    repo.commit("More")
     row, worktree = task("odd", f"{rewrite(2, 'roses')}; mv poem.txt 'a \"b\".txt'; rm gone.txt")
     (worktree.path / "dos.txt").write_bytes(b"tea\r\nend!")
     (worktree.path / "blob.bin").write_bytes(b"\0\1\2")
@@ -90,7 +88,7 @@ def test_a_revert_takes_the_hunk_that_i_chose_and_nothing_else(me, task, repo):
         me.request(RevertHunk(row.id, me.launch(), sheet.start, sheet.look.tree, "poem.txt", 0, 1))
 
     poem = repo.read("poem.txt")
-    commit(repo, "poem.txt", poem + verse("new") + verse("old") + poem)
+    repo.commit_file("poem.txt", poem + verse("new") + verse("old") + poem)
     row, worktree = task("twins", "true")
     worktree.write("poem.txt", edited := "preface\n" * 7 + poem + verse("new") * 2 + poem)
     revert()
@@ -109,8 +107,7 @@ def test_what_a_rebase_brought_in_is_not_new(me, task, repo):
     row, worktree = task("verses", rewrite(2, "roses"))
     seen = me.request(ReadSheet(row.id, me.launch())).look
     repo.write("theirs.txt", "from main\n")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "Meanwhile")
+    repo.commit("Meanwhile")
     worktree.git("rebase", "--autostash", "main")
     worktree.write("mine.txt", "later\n")
     sheet = me.request(ReadSheet(row.id, me.launch(), seen, only_new=True))

@@ -22,8 +22,7 @@ def edited(task, name, sign):
 def with_auth(repo, home, theme):
     home.write(".roost/settings.json", {"theme": theme, "prefersReducedMotion": True})
     repo.write("auth.py", BEFORE)
-    repo.git("add", ".")
-    repo.git("commit", "-m", "Auth")
+    repo.commit("Auth")
 
 
 @LOOKS

@@ -15,8 +15,7 @@ def repo(repo):
     """The project, with one commit."""
     repo.write("app.py", "print('one')\n")
     repo.write(".gitignore", ".env\n*.db\nnode_modules/\n")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "Start")
+    repo.commit()
     return repo
 
 

@@ -7,13 +7,12 @@ import pytest
 
 from roost.app.config.errors import RoostError
 from roost.app.repo import bases
-from tests.worktrees.kit import branches, commit, head
 
 
 async def test_a_new_worktree_has_its_branch_and_the_files_it_needs(repo, make):
-    commit(repo, ".worktreeinclude", "\ufeff.env\r\nnotes.txt\r\napp.py\r\n")
-    commit(repo, "web/index.html")
-    commit(repo, "docs/guide.md")
+    repo.commit_file(".worktreeinclude", "\ufeff.env\r\nnotes.txt\r\napp.py\r\n")
+    repo.commit_file("web/index.html")
+    repo.commit_file("docs/guide.md")
     repo.write("web/.env", "SECRET=1")
     repo.write("local.db", "ignored, but not listed")
     repo.write("node_modules/left-pad.js", "")
@@ -24,7 +23,7 @@ async def test_a_new_worktree_has_its_branch_and_the_files_it_needs(repo, make):
 
     assert tree.path == repo / ".roost/worktrees/team+fix"
     assert tree.git("branch", "--show-current") == "worktree-team+fix\n"
-    assert (worktree.base, worktree.base_branch) == (head(repo), "main")
+    assert (worktree.base, worktree.base_branch) == (repo.head, "main")
     assert tree.read("web/.env") == "SECRET=1"
     assert (tree / "node_modules").readlink() == repo / "node_modules"
     assert not (tree / "local.db").exists()
@@ -39,21 +38,21 @@ async def test_a_new_worktree_has_its_branch_and_the_files_it_needs(repo, make):
 
 
 async def test_the_base_is_the_remotes_branch_unless_mine_is_ahead(repo, origin, make):
-    theirs = commit(origin, "theirs.txt")
+    theirs = origin.commit_file("theirs.txt")
     origin.git("push")
     repo.git("switch", "-c", "feature")
-    mine = commit(repo, "mine.txt")
+    mine = repo.commit_file("mine.txt")
 
     assert head((await make("fresh"))[1]) == theirs
     assert head((await make("here", base_ref="head"))[1]) == mine
 
-    commit(origin, "later.txt")
+    origin.commit_file("later.txt")
     origin.git("push")
     assert head((await make("same-day"))[1]) == theirs
 
     repo.git("switch", "main")
     repo.git("merge", "origin/main")
-    landed = commit(repo, "landed.txt")
+    landed = repo.commit_file("landed.txt")
     assert head((await make("after-landing"))[1]) == landed
 
 
@@ -61,7 +60,7 @@ async def test_a_silent_remote_is_given_up_on(repo, make, monkeypatch):
     monkeypatch.setattr(bases, "_FETCH_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         repo.git("remote", "add", "origin", f"http://127.0.0.1:{silent.getsockname()[1]}/x.git")
-        assert head((await make())[1]) == head(repo)
+        assert head((await make())[1]) == repo.head
 
 
 @pytest.mark.parametrize(
@@ -72,10 +71,10 @@ async def test_a_silent_remote_is_given_up_on(repo, make, monkeypatch):
     ],
 )
 async def test_a_pull_request_is_fetched(origin, make, name, ref):
-    tip = commit(origin, "proposal.txt")
+    tip = origin.commit_file("proposal.txt")
     origin.git("push", "origin", f"HEAD:refs/{ref}/head")
     worktree, tree = await make(name)
-    assert (worktree.name, head(tree)) == ("pr-7", tip)
+    assert (worktree.name, tree.head) == ("pr-7", tip)
     assert head((await make("pr-7"))[1]) == tip
     with pytest.raises(RoostError, match="Could not fetch #8 from origin"):
         await make("#8")
@@ -83,11 +82,11 @@ async def test_a_pull_request_is_fetched(origin, make, name, ref):
 
 async def test_a_name_is_reopened_and_starts_afresh_only_if_nothing_is_lost(repo, origin, make):
     _, tree = await make()
-    newer = commit(repo, "newer.txt")
+    newer = repo.commit_file("newer.txt")
     assert head((await make())[1]) == newer
 
-    mine = commit(tree, "mine.txt")
-    commit(repo, "newest.txt")
+    mine = tree.commit_file("mine.txt")
+    repo.commit_file("newest.txt")
     assert head((await make())[1]) == mine
 
     tree.git("push", "origin", "HEAD")
@@ -98,9 +97,9 @@ async def test_a_name_is_reopened_and_starts_afresh_only_if_nothing_is_lost(repo
     tree.write("draft.txt", "")
     assert head((await make())[1]) == mine
     (tree / "draft.txt").unlink()
-    assert head((await make())[1]) == head(repo)
+    assert head((await make())[1]) == repo.head
 
-    kept = commit(tree, "kept.txt")
+    kept = tree.commit_file("kept.txt")
     shutil.rmtree(tree.path)
     assert head((await make())[1]) == kept
 
@@ -108,7 +107,7 @@ async def test_a_name_is_reopened_and_starts_afresh_only_if_nothing_is_lost(repo
 async def test_twenty_at_once_each_get_their_own(repo, make):
     made = await asyncio.gather(*(make("task", "background") for _ in range(20)))
     assert len({tree.path for _, tree in made if (tree / "app.py").exists()}) == 20
-    assert sorted(branches(repo)) == sorted(["main", *(worktree.branch for worktree, _ in made)])
+    assert sorted(repo.branches) == sorted(["main", *(worktree.branch for worktree, _ in made)])
 
 
 async def test_a_worktree_that_cannot_be_made_leaves_nothing(repo, home, make):
@@ -117,7 +116,7 @@ async def test_a_worktree_that_cannot_be_made_leaves_nothing(repo, home, make):
             await make(name)
     with pytest.raises(RoostError, match=r"\.\./home is not inside the repository"):
         await make(symlink_directories=["../home"])
-    assert branches(repo) == ["main"]
+    assert repo.branches == ["main"]
     assert repo.git("worktree", "list").count("\n") == 1
     assert os.listdir(repo / ".roost/worktrees") == [".gitignore"]
 

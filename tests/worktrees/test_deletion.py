@@ -11,7 +11,7 @@ from roost.app.repo.deletion import Delete, delete_worktrees
 from roost.app.repo.sweep import sweep
 from roost.app.repo.trash import restore_worktrees
 from tests.kit.folder import Folder
-from tests.worktrees.kit import SESSION, branches, commit, head
+from tests.worktrees.kit import SESSION
 
 
 @pytest.fixture
@@ -43,14 +43,14 @@ async def test_everything_in_a_deleted_worktree_comes_back(repo, home, launch, m
     home.git("clone", "project", "library")
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", str(home / "library"), "lib")
     repo.git("config", "filter.strip.clean", "head -1")
-    commit(repo, ".gitattributes", "*.ipynb filter=strip\n")
-    commit(repo, ".worktreeinclude", ".env\n")
+    repo.commit_file(".gitattributes", "*.ipynb filter=strip\n")
+    repo.commit_file(".worktreeinclude", ".env\n")
     repo.write(".env", "SHARED=1")
     repo.write("api/.env", "SHARED=1")
     worktree, tree = await make()
     tree.git("-c", "protocol.file.allow=always", "submodule", "update", "--init")
     inner_tip = commit(Folder(tree / "lib"), "only-here.txt")
-    tip = commit(tree, "committed.txt")
+    tip = tree.commit_file("committed.txt")
     tree.write("app.py", "staged\n")
     tree.git("add", "app.py")
     tree.write("app.py", "unstaged\n")
@@ -74,14 +74,14 @@ async def test_everything_in_a_deleted_worktree_comes_back(repo, home, launch, m
     assert "Moved to the trash: api, data, lib, plot.ipynb, vendor." in removed.message
     assert removed.message.endswith("roost restore 5e551011")
     assert os.listdir(repo / ".roost/worktrees") == [".gitignore"]
-    assert (branches(repo), repo.git("stash", "list")) == (["main"], "")
+    assert (repo.branches, repo.git("stash", "list")) == (["main"], "")
     assert (home / "library/app.py").exists()
 
     repo.git("gc", "--prune=now")
     assert await restore_worktrees(SESSION, launch) == [f"Restored the worktree {tree.path}."]
     assert contents(tree) == before
     assert tree.git("status", "--short", "--branch") == status
-    assert (head(tree), head(Folder(tree / "lib"))) == (tip, inner_tip)
+    assert (tree.head, head(Folder(tree / "lib"))) == (tip, inner_tip)
     assert await restore_worktrees(SESSION, launch) == []
 
 
@@ -97,12 +97,12 @@ async def test_uncommitted_files_stop_rm_but_not_the_keys(make, delete):
 
 async def test_unpushed_commits_keep_it_until_that_very_tip_is_named(repo, launch, make, delete):
     worktree, tree = await make()
-    on_branch = commit(tree, "a.txt")
+    on_branch = tree.commit_file("a.txt")
     tree.git("switch", "--detach", "main")
     assert "1 unpushed commit" in (await delete(worktree)).message
-    commit(tree, "b.txt")
+    tree.commit_file("b.txt")
     stale = overrides(await delete(worktree, force_remove_worktree=worktree.id))
-    detached = commit(tree, "c.txt")
+    detached = tree.commit_file("c.txt")
     refused = await delete(worktree, **stale)
     assert "3 unpushed commits" in refused.message
     assert (await delete(worktree, **overrides(refused))).outcome == "removed"
@@ -116,17 +116,17 @@ async def test_unpushed_commits_keep_it_until_that_very_tip_is_named(repo, launc
 
 async def test_work_that_was_pushed_or_squashed_in_is_safe(repo, origin, make, delete):
     pushed, tree = await make("pushed")
-    commit(tree, "a.txt")
+    tree.commit_file("a.txt")
     tree.git("push", "origin", "HEAD")
     assert (await delete(pushed, from_shell=True)).outcome == "removed"
 
     squashed, tree = await make("squashed")
-    commit(tree, "app.py", "two\n")
-    commit(tree, "b.txt")
+    tree.commit_file("app.py", "two\n")
+    tree.commit_file("b.txt")
     repo.git("merge", "--squash", squashed.branch)
     repo.git("commit", "-m", "Squashed")
-    commit(repo, "app.py", "three\n")
-    commit(tree, "after.txt")
+    repo.commit_file("app.py", "three\n")
+    tree.commit_file("after.txt")
     assert (await delete(squashed)).outcome == "kept"
     tree.git("reset", "--hard", "HEAD~")
     assert (await delete(squashed, from_shell=True)).outcome == "removed"
@@ -163,7 +163,7 @@ async def test_what_is_not_roosts_to_remove_stays(repo, launch, make, delete):
 
     repo.git("worktree", "remove", worktree.path)
     gone = await delete(worktree)
-    assert (gone.outcome, branches(repo)) == ("left", ["main", "worktree-fix"])
+    assert (gone.outcome, repo.branches) == ("left", ["main", "worktree-fix"])
 
     repo.git("worktree", "add", worktree.path, "worktree-fix")
     assert "Roost did not make it" in (await delete(worktree)).message
@@ -214,7 +214,7 @@ async def test_nothing_is_deleted_if_it_cannot_be_saved(repo, home, launch, make
         obstacle.unlink()
 
     dirty, other = await make("other")
-    commit(other, "a.txt")
+    other.commit_file("a.txt")
     (kept,) = await delete_worktrees([worktree, dirty], launch, Delete(SESSION))
     assert (kept.path, contents(tree)) == (dirty.path, before)
 
@@ -239,8 +239,8 @@ async def test_the_sweep_frees_dead_locks_and_removes_only_when_told_to(repo, la
 
 
 async def test_a_sparse_worktree_is_saved_whole_and_comes_back_sparse(repo, launch, make, delete):
-    commit(repo, "web/index.html")
-    commit(repo, "docs/guide.md")
+    repo.commit_file("web/index.html")
+    repo.commit_file("docs/guide.md")
     repo.write(".roost/settings.json", {"worktree": {"sparsePaths": ["web"]}})
     worktree, tree = await make(sparse_paths=["web"])
     tree.write("web/index.html", "edited\n")

@@ -11,7 +11,6 @@ from tests.kit import call, say
 from tests.kit.folder import Folder
 from tests.kit.service import watching
 from tests.kit.systems import SED_IN_PLACE
-from tests.worktrees.kit import head
 
 REFUSED = {
     "cd {main} && make": "would run in {main}. Use {tree} instead",
@@ -76,7 +75,7 @@ async def test_commands_that_would_reach_the_main_checkout_are_refused(repo, lau
 
 def test_a_dispatched_session_moves_before_its_first_edit_and_commits_unasked(roost, model, repo):
     repo.write(".roost/settings.json", {"permissions": {"deny": ["Read(./vault/**)"]}})
-    secret, start = repo.write("vault/key", "hush"), head(repo)
+    secret, start = repo.write("vault/key", "hush"), repo.head
     model.will(
         call("Write", file_path="new.py", content="early\n"),
         call("Bash", command=f"{SED_IN_PLACE} s/one/two/ app.py"),
@@ -109,7 +108,7 @@ def test_a_dispatched_session_moves_before_its_first_edit_and_commits_unasked(ro
     assert "git push" in str(row.question.dialog.body)
     assert row.branch.startswith("worktree-Add-a-file-")
     assert tree.git("show", "HEAD:new.py") == "mine\n"
-    assert (head(repo), (repo / "new.py").exists()) == (start, False)
+    assert (repo.head, (repo / "new.py").exists()) == (start, False)
     assert "locked" in repo.git("worktree", "list")
 
 

@@ -7,7 +7,6 @@ from roost.app.protocol.topics.fleet import DeleteRow, Reply, RestoreRow
 from tests.kit import call, eventually, needs, say
 from tests.kit.folder import Folder
 from tests.kit.service import watching
-from tests.worktrees.kit import branches
 
 EDITS = ("--allowedTools", "Bash,Edit")
 
@@ -79,7 +78,7 @@ async def test_quitting_removes_a_clean_worktree_and_asks_about_any_other(roost,
     async with roost.open("-w", "fix") as me:
         await me.ask("/exit")
         await me.until(lambda: me.app._farewell)
-    assert (tree.exists(), branches(repo)) == (False, ["main"])
+    assert (tree.exists(), repo.branches) == (False, ["main"])
     assert repo.git("for-each-ref", "refs/roost") == ""
 
     model.will(call("Write", file_path="draft.txt", content="draft\n"), say("Drafted."))
@@ -122,7 +121,7 @@ def test_rm_prints_its_override_and_restore_undoes_it(roost, model, repo, tree):
     assert refused.returncode == 1
     override = (refused.stdout + refused.stderr).rpartition("roost ")[2].split()
     assert roost.run(*override).returncode == 0
-    assert (tree.exists(), branches(repo)) == (False, ["main"])
+    assert (tree.exists(), repo.branches) == (False, ["main"])
     assert roost.run("restore", "draft").returncode == 0
     assert (tree / "draft.txt").read_text() == "draft\n"
 

@@ -8,8 +8,7 @@ ODD = os.fsdecode(b"-caf\xc3\xa9 *\n[1].txt")
 
 async def test_a_snapshot_holds_the_whole_tree_and_disturbs_nothing(repo, checkout):
     repo.write("hidden.ini", "old\n")
-    repo.git("add", ".")
-    repo.git("commit", "-m", "More")
+    repo.commit("More")
     repo.git("update-index", "--assume-unchanged", "--skip-worktree", "hidden.ini")
     repo.write("hidden.ini", "edited\n")
     repo.write("app.py", "staged\n")
