@@ -8,6 +8,7 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
+from tests.kit.service import watching
 from tests.kit.systems import IS_MAC
 
 if IS_MAC:
@@ -79,3 +80,10 @@ def repo(machine):
 @pytest.fixture
 def home(machine):
     return machine.home
+
+
+@pytest.fixture
+def me(roost, repo):
+    """A client with no screen."""
+    with watching(roost) as watcher:
+        yield watcher

@@ -7,7 +7,7 @@ from roost.app.desktop.app import Desktop
 from roost.app.protocol.dialogs import Choice, Code, Dialog
 from roost.app.protocol.events import Question
 from roost.app.protocol.topics.fleet import PullRequest, RosterChanged, Row
-from tests.agents.conftest import Lister
+from tests.kit.lister import Lister
 from tests.test_snapshots import LOOKS
 
 ASKED = Dialog(

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from roost.app.cli.arguments import flags_of, parse_arguments
+from roost.app.cli.arguments import parse_arguments
 from roost.app.cli.flags.sessions import target_of
-from roost.app.config.launch import Launch
 from roost.app.protocol import requests as q
 from roost.app.protocol.link import Link
 from roost.app.protocol.topics.checkpoints import ListCheckpoints, PlanUndo, RestoreFiles
@@ -19,7 +18,7 @@ class Conversation:
     def __init__(self, machine, link, arguments):
         self.machine, self.link = machine, link
         options = parse_arguments(list(arguments))
-        self.launch = Launch.of(machine.directory, machine.env, flags_of(options), interactive=True)
+        self.launch = machine.launch(*arguments)
         self.id = link.request(q.Open(self.launch, target_of(options)))
         self.driver = machine.host.driver(self.id)
         self.log = Path(self.driver.session.log_path)

@@ -3,10 +3,9 @@ from contextlib import asynccontextmanager
 import pytest
 
 from roost.app.client.opening import TheList
-from roost.app.config.launch import Flags, Launch
 from roost.app.desktop.app import Desktop
-from tests.agents.conftest import Lister
 from tests.kit.hosts import other_machine
+from tests.kit.lister import Lister
 from tests.kit.story import at
 
 
@@ -20,7 +19,7 @@ def devbox(tmp_path, model):
 
 @asynccontextmanager
 async def listing(machine, size=(96, 30)):
-    launch = Launch.of(machine.directory, machine.env, Flags(), interactive=True)
+    launch = machine.launch()
     async with at(Desktop(launch, TheList()), size, Lister) as me:
         await me.in_list()
         yield me

@@ -9,8 +9,8 @@ from roost.app.config.launch import Flags, Launch
 from roost.app.config.modes import needs_bypass_consent
 from roost.app.config.schema import Values
 from roost.app.web.tab import BrowserDesktop
-from tests.agents.conftest import Lister
 from tests.kit import say
+from tests.kit.lister import Lister
 from tests.kit.service import watching
 from tests.kit.story import at
 

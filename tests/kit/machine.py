@@ -87,10 +87,14 @@ class Machine:
         (result,) = self.perform(call(tool, **arguments))
         return "error: " * result.get("is_error", False) + result["content"]
 
+    def launch(self, *arguments, **variables):
+        """What a screen that is started with this command line would send."""
+        flags = flags_of(parse_arguments(list(map(os.fspath, arguments))))
+        return Launch.of(self.directory, self.env | variables, flags, interactive=True)
+
     def desktop(self, *arguments):
         options = parse_arguments(list(arguments))
-        launch = Launch.of(self.directory, self.env, flags_of(options), interactive=True)
-        return Desktop(placed(launch, options), target_of(options), options.prompt)
+        return Desktop(placed(self.launch(*arguments), options), target_of(options), options.prompt)
 
     @asynccontextmanager
     async def open(self, *arguments, size=(100, 40)):

@@ -1,10 +1,7 @@
 """A client of the worker with no screen, for tests about many sessions."""
 
-import os
 from contextlib import closing, contextmanager, suppress
 
-from roost.app.cli.arguments import flags_of, parse_arguments
-from roost.app.config.launch import Launch
 from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.dialogs import Answer
 from roost.app.protocol.requests import Respond
@@ -18,14 +15,9 @@ class Watcher:
     def __init__(self, machine):
         self.machine = machine
         self.link = eventually(Dialer(machine.runtime, print).attempt)
-        self.request = self.link.request
+        self.request, self.launch = self.link.request, machine.launch
         self.rows, self.history, self.events = {}, [], []
         self.request(WatchRoster())
-
-    def launch(self, *arguments, **variables):
-        flags = flags_of(parse_arguments(list(map(os.fspath, arguments))))
-        env = self.machine.env | variables
-        return Launch.of(self.machine.directory, env, flags, interactive=True)
 
     def dispatch(self, prompt, *arguments, **variables):
         return self.request(Dispatch(self.launch(*arguments, **variables), prompt))

@@ -4,7 +4,6 @@ import pytest
 
 from tests.kit import call, say
 from tests.kit.folder import Folder
-from tests.kit.service import watching
 from tests.kit.systems import SED_IN_PLACE
 
 POEM = "".join(f"line {number}\n" for number in range(1, 21))
@@ -17,12 +16,6 @@ def repo(repo, home):
     repo.write(".gitignore", ".env\n")
     repo.commit()
     return repo
-
-
-@pytest.fixture
-def me(roost, repo):
-    with watching(roost) as me:
-        yield me
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
-from tests.agents.conftest import Lister
+from tests.kit.lister import Lister
 from tests.kit.story import at
 from tests.landing.conftest import rewrite
 

@@ -1,7 +1,6 @@
 import json
 import shutil
 
-from roost.app.config.launch import Flags, Launch
 from roost.app.protocol.events import Advised
 from roost.app.protocol.topics.fleet import DeleteRow, Preview, Reply
 from roost.app.repo import snapshots
@@ -44,7 +43,7 @@ def test_only_sessions_that_truly_conflict_are_named_and_told_once(roost, me, mo
 
 
 async def test_renames_binary_files_and_folders_are_judged_as_git_would(machine, repo, home):
-    launch = Launch.of(repo.path, machine.env, Flags(), interactive=True)
+    launch = machine.launch()
     comparer, base = (
         Comparer(Checkout.at(repo.path, launch), None),
         repo.git("rev-parse", "HEAD").strip(),

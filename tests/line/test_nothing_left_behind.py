@@ -10,7 +10,6 @@ from typing import get_args
 from roost.app import line
 from roost.app.client.commands import all_commands
 from roost.app.client.picker import Item, Tab, Verb
-from roost.app.config.launch import Flags, Launch
 from roost.app.config.line_mode import Manner
 from roost.app.line.app import LineMode
 from roost.app.line.speech import body_lines
@@ -53,7 +52,7 @@ async def test_every_key_of_a_session_and_of_the_list_does_something(roost, monk
     master, slave = os.openpty()
     with open(master), open(slave) as terminal:
         monkeypatch.setattr(sys, "stdin", terminal)
-        launch = Launch.of(roost.directory, roost.env, Flags(), interactive=True)
+        launch = roost.launch()
         app = LineMode(launch, Manner(), Target())
         await app.open_first(Target())
         session = app.places.current

@@ -5,13 +5,13 @@ import pytest
 from roost.app.client.inbox import picker
 from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
-from tests.agents.conftest import Lister
+from tests.kit.lister import Lister
 from tests.kit.story import at
-from tests.landing.conftest import me, repo, task  # noqa: F401
+from tests.landing.conftest import repo, task  # noqa: F401
 
 
 @pytest.fixture
-def desk(me, monkeypatch):  # noqa: F811
+def desk(me, monkeypatch):
     monkeypatch.setattr(picker, "_SECONDS_TO_SEE", 0)
 
     @asynccontextmanager

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from roost.app.client.opening import TheList
 from roost.app.desktop.app import Desktop
 from roost.app.protocol.topics.fleet import RosterChanged
-from tests.agents.conftest import Lister
+from tests.kit.lister import Lister
 from tests.test_snapshots import LOOKS
 
 BEFORE = (

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from roost.app.config.launch import Flags, Launch
 from roost.app.config.schema import Worktrees
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.creation import open_worktree
@@ -21,7 +20,7 @@ def repo(repo):
 
 @pytest.fixture
 def launch(machine, repo):
-    return Launch.of(repo.path, machine.env, Flags(), interactive=True)
+    return machine.launch()
 
 
 @pytest.fixture

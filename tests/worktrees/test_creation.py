@@ -43,24 +43,24 @@ async def test_the_base_is_the_remotes_branch_unless_mine_is_ahead(repo, origin,
     repo.git("switch", "-c", "feature")
     mine = repo.commit_file("mine.txt")
 
-    assert head((await make("fresh"))[1]) == theirs
-    assert head((await make("here", base_ref="head"))[1]) == mine
+    assert (await make("fresh"))[1].head == theirs
+    assert (await make("here", base_ref="head"))[1].head == mine
 
     origin.commit_file("later.txt")
     origin.git("push")
-    assert head((await make("same-day"))[1]) == theirs
+    assert (await make("same-day"))[1].head == theirs
 
     repo.git("switch", "main")
     repo.git("merge", "origin/main")
     landed = repo.commit_file("landed.txt")
-    assert head((await make("after-landing"))[1]) == landed
+    assert (await make("after-landing"))[1].head == landed
 
 
 async def test_a_silent_remote_is_given_up_on(repo, make, monkeypatch):
     monkeypatch.setattr(bases, "_FETCH_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         repo.git("remote", "add", "origin", f"http://127.0.0.1:{silent.getsockname()[1]}/x.git")
-        assert head((await make())[1]) == repo.head
+        assert (await make())[1].head == repo.head
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ async def test_a_pull_request_is_fetched(origin, make, name, ref):
     origin.git("push", "origin", f"HEAD:refs/{ref}/head")
     worktree, tree = await make(name)
     assert (worktree.name, tree.head) == ("pr-7", tip)
-    assert head((await make("pr-7"))[1]) == tip
+    assert (await make("pr-7"))[1].head == tip
     with pytest.raises(RoostError, match="Could not fetch #8 from origin"):
         await make("#8")
 
@@ -83,25 +83,25 @@ async def test_a_pull_request_is_fetched(origin, make, name, ref):
 async def test_a_name_is_reopened_and_starts_afresh_only_if_nothing_is_lost(repo, origin, make):
     _, tree = await make()
     newer = repo.commit_file("newer.txt")
-    assert head((await make())[1]) == newer
+    assert (await make())[1].head == newer
 
     mine = tree.commit_file("mine.txt")
     repo.commit_file("newest.txt")
-    assert head((await make())[1]) == mine
+    assert (await make())[1].head == mine
 
     tree.git("push", "origin", "HEAD")
     repo.git("merge", "--squash", "worktree-fix")
     repo.git("commit", "-m", "Squashed")
-    assert head((await make())[1]) == mine
+    assert (await make())[1].head == mine
     tree.git("push", "origin", "--delete", "worktree-fix")
     tree.write("draft.txt", "")
-    assert head((await make())[1]) == mine
+    assert (await make())[1].head == mine
     (tree / "draft.txt").unlink()
-    assert head((await make())[1]) == repo.head
+    assert (await make())[1].head == repo.head
 
     kept = tree.commit_file("kept.txt")
     shutil.rmtree(tree.path)
-    assert head((await make())[1]) == kept
+    assert (await make())[1].head == kept
 
 
 async def test_twenty_at_once_each_get_their_own(repo, make):

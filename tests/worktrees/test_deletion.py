@@ -49,7 +49,7 @@ async def test_everything_in_a_deleted_worktree_comes_back(repo, home, launch, m
     repo.write("api/.env", "SHARED=1")
     worktree, tree = await make()
     tree.git("-c", "protocol.file.allow=always", "submodule", "update", "--init")
-    inner_tip = commit(Folder(tree / "lib"), "only-here.txt")
+    inner_tip = Folder(tree / "lib").commit_file("only-here.txt")
     tip = tree.commit_file("committed.txt")
     tree.write("app.py", "staged\n")
     tree.git("add", "app.py")
@@ -81,7 +81,7 @@ async def test_everything_in_a_deleted_worktree_comes_back(repo, home, launch, m
     assert await restore_worktrees(SESSION, launch) == [f"Restored the worktree {tree.path}."]
     assert contents(tree) == before
     assert tree.git("status", "--short", "--branch") == status
-    assert (tree.head, head(Folder(tree / "lib"))) == (tip, inner_tip)
+    assert (tree.head, Folder(tree / "lib").head) == (tip, inner_tip)
     assert await restore_worktrees(SESSION, launch) == []
 
 
@@ -110,7 +110,7 @@ async def test_unpushed_commits_keep_it_until_that_very_tip_is_named(repo, launc
     await make()
     (said,) = await restore_worktrees(SESSION, launch)
     assert said == f"Restored the worktree {tree.path}-2, since {tree.path} is taken."
-    assert head(Folder(Path(f"{tree.path}-2"))) == detached
+    assert Folder(Path(f"{tree.path}-2").head) == detached
     assert repo.git("rev-parse", "worktree-fix-2").strip() == on_branch
 
 

@@ -1,1 +1,0 @@
-from tests.fleet.conftest import me  # noqa: F401
