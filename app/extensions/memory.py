@@ -29,14 +29,14 @@ from roost.app.extensions.sources import Source, discovers
 Scope = Literal["Managed", "User", "Project", "Local"]
 Reason = Literal["session_start", "nested_traversal", "path_glob_match", "include"]
 _MOST_HOPS = 4
-_FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
+_FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*+[ \t]*+$|\Z)"
 # A comment that never closes takes the rest, or each later one would be searched to the end too.
 _FENCE_OR_COMMENT = re.compile(
     rf"{_FENCE}|(?P<comment>^ {{0,3}}<!--(?s:.*?)-->[ \t]*\n?)|^ {{0,3}}<!--(?s:.*)",
     re.MULTILINE,
 )
 _CODE_OR_IMPORT = re.compile(
-    rf"{_FENCE}|(?P<ticks>`+)[^\n]*?(?P=ticks)|(?<!\S)@(?P<path>(?:\\ |\S)+)", re.MULTILINE
+    rf"{_FENCE}|(?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)|(?<!\S)@(?P<path>(?:\\ |\S)+)", re.MULTILINE
 )
 
 

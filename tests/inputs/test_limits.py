@@ -60,8 +60,8 @@ def test_a_folder_with_too_many_entries_is_named(tmp_path, monkeypatch):
     assert "over the limit of 3 entries" in found.problems[0]
 
 
-def test_unclosed_comments_and_an_endless_key_helper_do_not_hold_the_worker(roost, model, repo):
-    repo.write("CLAUDE.md", "<!--\n" * 50_000)
+def test_unclosed_markup_and_an_endless_key_helper_do_not_hold_the_worker(roost, model, repo):
+    repo.write("CLAUDE.md", "a" + "`" * 50_001 + "\n<!--" * 50_000)
     model.will(say("OK."))
     assert roost.run("-p", "go").stdout == "OK.\n"
     del roost.env["ANTHROPIC_API_KEY"]
