@@ -36,7 +36,8 @@ _FENCE_OR_COMMENT = re.compile(
     re.MULTILINE,
 )
 _CODE_OR_IMPORT = re.compile(
-    rf"{_FENCE}|(?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)|(?<!\S)@(?P<path>(?:\\ |\S)+)", re.MULTILINE
+    rf"{_FENCE}|(?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)|(?<!\S)@(?P<path>(?:\\ |\S)+)",
+    re.MULTILINE,
 )
 
 
