@@ -64,6 +64,9 @@ class Host:
             raise RoostError(f"Session {session} is not open.")
         return self.drivers[session]
 
+    def session(self, id: str) -> Session:
+        return self.driver(id).session
+
     def is_unused(self, session: str) -> bool:
         driver = self.drivers.get(session)
         return bool(driver and not self.holders[session] and not driver.is_busy)

@@ -13,7 +13,7 @@ _EXCERPT_CHARACTERS = 1_000
 
 @handles
 async def list_checkpoints(peer: Peer, request: q.ListCheckpoints) -> q.Checkpoints:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     trail = session.history.fold(Trail)
     prompts = [
         q.Checkpoint(p.id, p.text[:_EXCERPT_CHARACTERS], p.time, p.id in session.context.marks)
@@ -25,7 +25,7 @@ async def list_checkpoints(peer: Peer, request: q.ListCheckpoints) -> q.Checkpoi
 
 @handles
 async def plan(peer: Peer, request: q.PlanUndo) -> q.UndoPlan:
-    planned = await plan_undo(peer.host.driver(request.session).session, request.prompt)
+    planned = await plan_undo(peer.host.session(request.session), request.prompt)
     files = tuple(sorted((entry.undo for entry in planned.entries), key=lambda undo: undo.path))
     return q.UndoPlan(files, tuple(sorted(planned.skipped.items())))
 

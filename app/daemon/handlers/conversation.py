@@ -30,14 +30,14 @@ async def compact_now(peer: Peer, request: q.Compact) -> None:
 
 @handles
 async def context_usage(peer: Peer, request: q.MeasureContext) -> q.ContextUsage:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     session.world.reload_settings()
     return await measure_context(session)
 
 
 @handles
 async def activity(peer: Peer, request: q.MeasureActivity) -> q.Activity:
-    tally = peer.host.driver(request.session).session.history.fold(Tally)
+    tally = peer.host.session(request.session).history.fold(Tally)
     return q.Activity(
         tally.prompts, tally.api_seconds, tally.lines_added, tally.lines_removed, tally.last_reply
     )
@@ -45,18 +45,18 @@ async def activity(peer: Peer, request: q.MeasureActivity) -> q.Activity:
 
 @handles
 async def aside(peer: Peer, request: q.AskAside) -> str:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     return await answer_aside(session, request.question, request.earlier)
 
 
 @handles
 async def recap_session(peer: Peer, request: q.Recap) -> str:
-    return await recap(peer.host.driver(request.session).session)
+    return await recap(peer.host.session(request.session))
 
 
 @handles
 async def set_up(peer: Peer, request: q.DescribeSetUp) -> q.SetUp:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     world.reload_settings()
     sources = tuple(dict.fromkeys(entry.source for entry in world.settings.entries))
     return q.SetUp(world.client.endpoint.url, world.client.endpoint.source, sources)
@@ -64,17 +64,17 @@ async def set_up(peer: Peer, request: q.DescribeSetUp) -> q.SetUp:
 
 @handles
 async def memory_files(peer: Peer, request: q.ListMemoryFiles) -> list[str]:
-    return await instruction_files(peer.host.driver(request.session).session)
+    return await instruction_files(peer.host.session(request.session))
 
 
 @handles
 async def memory_edited(peer: Peer, request: q.MemoryEdited) -> None:
-    await remind_of_edit(peer.host.driver(request.session).session, Path(request.path))
+    await remind_of_edit(peer.host.session(request.session), Path(request.path))
 
 
 @handles
 async def models(peer: Peer, request: q.ListModels) -> list[q.ModelChoice]:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     world.reload_settings()
     world.client.refresh()
     lines = () if world.client.endpoint.local else MODEL_LINES
@@ -93,7 +93,7 @@ async def models(peer: Peer, request: q.ListModels) -> list[q.ModelChoice]:
 
 @handles
 async def tune(peer: Peer, request: q.Tune) -> q.Tuning:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     session.world.reload_settings()
     model = session.world.model
     if request.default_effort:
@@ -130,4 +130,4 @@ async def set_goal(peer: Peer, request: q.SetGoal) -> q.Goal | None:
 
 @handles
 async def show_goal(peer: Peer, request: q.ShowGoal) -> q.Goal | None:
-    return peer.host.driver(request.session).session.history.fold(Goals).latest
+    return peer.host.session(request.session).history.fold(Goals).latest

@@ -69,7 +69,7 @@ def _entry(agent: AgentType) -> x.AgentEntry:
 
 @handles
 async def list_hooks(peer: Peer, request: x.ListHooks) -> list[x.HookEntry]:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     world.reload_settings()
     hooks = world.feature(Hooks)
     return [
@@ -88,12 +88,12 @@ async def list_hooks(peer: Peer, request: x.ListHooks) -> list[x.HookEntry]:
 
 @handles
 async def run_start_hooks(peer: Peer, request: x.RunStartHooks) -> None:
-    await peer.host.driver(request.session).session.world.feature(SessionHooks).started()
+    await peer.host.session(request.session).world.feature(SessionHooks).started()
 
 
 @handles
 async def list_agent_runs(peer: Peer, request: x.ListAgentRuns) -> list[x.AgentRun]:
-    runs = peer.host.driver(request.session).session.world.feature(Subagents).ledger.runs
+    runs = peer.host.session(request.session).world.feature(Subagents).ledger.runs
     return [
         x.AgentRun(
             agent,
@@ -108,7 +108,7 @@ async def list_agent_runs(peer: Peer, request: x.ListAgentRuns) -> list[x.AgentR
 
 @handles
 async def read_agent(peer: Peer, request: x.ReadAgent) -> Page:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     agent = session.world.feature(Subagents).ledger.addressed(request.agent).started.agent
     return await asyncio.to_thread(_newest_records, log_of(session, agent))
 
@@ -124,7 +124,7 @@ def _newest_records(log: Path) -> Page:
 
 @handles
 async def stop_agents(peer: Peer, request: x.StopAgents) -> int:
-    subagents = peer.host.driver(request.session).session.world.feature(Subagents)
+    subagents = peer.host.session(request.session).world.feature(Subagents)
     doomed = [
         agent
         for agent, subagent in subagents.running.items()
@@ -136,7 +136,7 @@ async def stop_agents(peer: Peer, request: x.StopAgents) -> int:
 
 @handles
 async def start_subtask(peer: Peer, request: x.StartSubtask) -> None:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     if not session.state.has_prompt:
         raise RoostError("There is no conversation to fork yet. Send a prompt first.")
     await (catalogue := session.world.feature(Catalogue)).refresh()

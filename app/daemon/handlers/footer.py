@@ -25,7 +25,7 @@ _REMOTE = re.compile(
 
 @handles
 async def pull_of_session(peer: Peer, request: PullOfBranch) -> PullRequest | None:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     if not await _origin(Checkout.around(world.root, world.launch)):
         return None
     pull = await pull_of_branch(None, str(world.root), world.env)
@@ -34,7 +34,7 @@ async def pull_of_session(peer: Peer, request: PullOfBranch) -> PullRequest | No
 
 @handles
 async def status_facts(peer: Peer, request: StatusFacts) -> dict[str, Any]:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     world, status, tally = session.world, session.status(), session.history.fold(Tally)
     values, latest = world.settings.values, tally.latest or Usage()
     tuned = session.tuned(Prompt((), ()))

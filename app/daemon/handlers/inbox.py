@@ -7,7 +7,7 @@ from roost.app.protocol.topics.inbox import ForeseeAlways
 @handles
 async def foresee_always(peer: Peer, request: ForeseeAlways) -> list[str]:
     host = peer.host
-    asker = host.driver(request.session).session
+    asker = host.session(request.session)
     if not (asker.questions.current and asker.questions.current.id == request.question):
         raise RoostError("That question has already been answered.")
     cleared = cleared_by(asker, (driver.session for driver in host.drivers.values()))

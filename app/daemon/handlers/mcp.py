@@ -8,7 +8,7 @@ from roost.app.protocol.topics.mcp import Listing, ListServers, ManageServer
 
 @handles
 async def list_servers(peer: Peer, request: ListServers) -> Listing:
-    servers = peer.host.driver(request.session).session.world.feature(McpServers)
+    servers = peer.host.session(request.session).world.feature(McpServers)
     await servers.refresh()
     if request.waits:
         await asyncio.gather(*(server.settled() for server in servers.all.values()))
@@ -17,5 +17,5 @@ async def list_servers(peer: Peer, request: ListServers) -> Listing:
 
 @handles
 async def manage_server(peer: Peer, request: ManageServer) -> str:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     return await manage(session, request.action, request.server)

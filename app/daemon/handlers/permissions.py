@@ -17,19 +17,19 @@ from roost.app.protocol.topics import permissions as p
 
 @handles
 async def show_permissions(peer: Peer, request: p.ShowPermissions) -> p.PermissionsView:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     blocked = [*reversed(session.history.fold(Ledger).blocked.values())]
     return p.PermissionsView(lists_of(session.world), blocked, bool(session.state.turn_began))
 
 
 @handles
 async def update_permissions(peer: Peer, request: p.UpdatePermissions) -> None:
-    apply_update(peer.host.driver(request.session).session, request.update)
+    apply_update(peer.host.session(request.session), request.update)
 
 
 @handles
 async def cycle_mode(peer: Peer, request: p.CycleMode) -> Mode:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     session.world.reload_settings()
     launch = replace(session.launch, in_browser=request.in_browser)
     mode = next_mode(session.configured.mode, launch, session.world.settings.values)
@@ -39,16 +39,16 @@ async def cycle_mode(peer: Peer, request: p.CycleMode) -> Mode:
 
 @handles
 async def approve_blocked(peer: Peer, request: p.ApproveBlocked) -> None:
-    retries = peer.host.driver(request.session).session.world.feature(Retries)
+    retries = peer.host.session(request.session).world.feature(Retries)
     retries.approve(request.calls, retry_now=request.retry_now)
 
 
 @handles
 async def show_plan(peer: Peer, request: p.ShowPlan) -> str:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     return await asyncio.to_thread(world.feature(PlanMode).read)
 
 
 @handles
 async def reconsider(peer: Peer, request: p.Reconsider) -> None:
-    peer.host.driver(request.session).session.questions.reconsider()
+    peer.host.session(request.session).questions.reconsider()

@@ -18,7 +18,7 @@ class _Unanswered(Exception):
 
 @handles
 async def list_plugins(peer: Peer, request: p.ListPlugins) -> p.Overview:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     world.reload_settings()
 
     def look() -> p.Overview:
@@ -31,7 +31,7 @@ async def list_plugins(peer: Peer, request: p.ListPlugins) -> p.Overview:
 
 @handles
 async def change_plugins(peer: Peer, request: p.ChangePlugins) -> p.Outcome:
-    launch = peer.host.driver(request.session).session.launch
+    launch = peer.host.session(request.session).launch
 
     def confirm(question: str) -> bool:
         if question not in request.answers:
@@ -60,7 +60,7 @@ async def change_plugins(peer: Peer, request: p.ChangePlugins) -> p.Outcome:
 
 @handles
 async def reload_plugins(peer: Peer, request: p.ReloadPlugins) -> p.Outcome:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     world.reload_settings()
     await (catalogue := world.feature(Catalogue)).refresh()
     await (plugins := world.feature(Plugins)).refresh()

@@ -13,7 +13,7 @@ async def run_shell(peer: Peer, request: p.RunShell) -> None:
 
 @handles
 async def withdraw(peer: Peer, request: p.Withdraw) -> list[str]:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     prompts = [queued for queued in session.state.queue.values() if queued.kind == "prompt"]
     if prompts:
         session.record(p.Withdrawn([queued.id for queued in prompts]))
@@ -28,4 +28,4 @@ async def find_paths(peer: Peer, request: p.FindPaths) -> list[str]:
 
 @handles
 async def suggest(peer: Peer, request: p.Suggest) -> str:
-    return await suggest_prompt(peer.host.driver(request.session).session)
+    return await suggest_prompt(peer.host.session(request.session))

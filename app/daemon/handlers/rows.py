@@ -35,7 +35,7 @@ async def dispatch(peer: Peer, request: f.Dispatch) -> f.Row:
 
 @handles
 async def fork(peer: Peer, request: f.Fork) -> f.Forked:
-    source = peer.host.driver(request.session).session
+    source = peer.host.session(request.session)
     require_background(source.world.settings)
     log, place = await copy_for_fork(source, request.prompt)
     target = Target(resume=str(log), reconnect=True)

@@ -8,7 +8,7 @@ from roost.app.protocol.topics.sandbox import ConfigureSandbox, SandboxReport
 
 @handles
 async def configure_sandbox(peer: Peer, request: ConfigureSandbox) -> SandboxReport:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     world = session.world
     if request.switches:
         with world.files.editing("local") as content:

@@ -11,12 +11,12 @@ from roost.app.protocol.topics.schedules import (
 
 @handles
 async def list_schedules(peer: Peer, request: ListSchedules) -> list[Schedule]:
-    return list(peer.host.driver(request.session).session.history.fold(Timetable))
+    return list(peer.host.session(request.session).history.fold(Timetable))
 
 
 @handles
 async def cancel_schedules(peer: Peer, request: CancelSchedules) -> None:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     for schedule in session.history.fold(Timetable):
         if schedule.id == request.schedule or (schedule.is_loop and not request.schedule):
             session.record(Unscheduled(schedule.id))

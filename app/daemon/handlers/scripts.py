@@ -21,7 +21,7 @@ from roost.app.protocol.topics import scripts as s
 
 @handles
 async def become_caller(peer: Peer, request: s.BecomeCaller) -> None:
-    caller = peer.host.driver(request.session).session.caller
+    caller = peer.host.session(request.session).caller
     caller.connect(partial(peer.push, request.session))
     peer.callers[request.session] = caller
 
@@ -34,7 +34,7 @@ async def answer_as_caller(peer: Peer, request: s.AnswerAsCaller) -> None:
 
 @handles
 async def await_start(peer: Peer, request: s.AwaitStart) -> None:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     await world.feature(SessionHooks).started()
     await world.feature(McpServers).settled()
     world.feature(McpTools).update()
@@ -42,7 +42,7 @@ async def await_start(peer: Peer, request: s.AwaitStart) -> None:
 
 @handles
 async def describe_outfit(peer: Peer, request: s.DescribeOutfit) -> s.Outfit:
-    world = peer.host.driver(request.session).session.world
+    world = peer.host.session(request.session).world
     plugins, callbacks = world.feature(Plugins).found, world.feature(Hooks).supplied
     return s.Outfit(
         str(world.root),
@@ -75,7 +75,7 @@ async def send_message(peer: Peer, request: s.SendMessage) -> None:
 
 @handles
 async def find_prompt(peer: Peer, request: s.FindPrompt) -> int:
-    for prompt in reversed(peer.host.driver(request.session).session.history.fold(Trail).prompts):
+    for prompt in reversed(peer.host.session(request.session).history.fold(Trail).prompts):
         if s.uuid_of(prompt) == request.uuid:
             return prompt.id
     raise RoostError(f"There is no checkpoint for the message {request.uuid}.")

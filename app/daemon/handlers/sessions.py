@@ -23,7 +23,7 @@ async def open_session(peer: Peer, request: q.Open) -> str:
 
 @handles
 async def attach(peer: Peer, request: q.Attach) -> None:
-    peer.watch(peer.host.driver(request.session).session)
+    peer.watch(peer.host.session(request.session))
 
 
 @handles
@@ -46,7 +46,7 @@ async def interrupt(peer: Peer, request: q.Interrupt) -> None:
 
 @handles
 async def respond(peer: Peer, request: q.Respond) -> None:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     session.questions.answer(request.question, request.answer)
     if request.answer.choice == ALWAYS:
         await asyncio.sleep(0)  # The call that asked saves the rule as it wakes.
@@ -55,17 +55,17 @@ async def respond(peer: Peer, request: q.Respond) -> None:
 
 @handles
 async def explain(peer: Peer, request: q.Explain) -> str:
-    return await explain_question(peer.host.driver(request.session).session)
+    return await explain_question(peer.host.session(request.session))
 
 
 @handles
 async def configure(peer: Peer, request: q.Configure) -> None:
-    peer.host.driver(request.session).session.configure(request.model, request.effort, request.mode)
+    peer.host.session(request.session).configure(request.model, request.effort, request.mode)
 
 
 @handles
 async def totals(peer: Peer, request: q.Totals) -> dict[str, q.ModelTotal]:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     models = {name: session.world.client.resolve(name) for name in session.state.spend}
     return {
         name: q.ModelTotal(

@@ -50,7 +50,7 @@ async def rename(peer: Peer, request: q.RenameStored) -> str:
 
 @handles
 async def branch(peer: Peer, request: q.Branch) -> str:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     if not (session.state.has_prompt or request.aside or request.before_rewind):
         raise RoostError("There is no conversation to branch yet.")
     if request.before_rewind and not session.history.fold(Trail).was_rewound:
@@ -75,7 +75,7 @@ async def branch(peer: Peer, request: q.Branch) -> str:
 
 @handles
 async def clear(peer: Peer, request: q.Clear) -> str:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     named = session.history.fold(Digest).named
     state = session.state
     previous = session.log_path if state.has_prompt else state.cleared and state.cleared.previous

@@ -5,7 +5,7 @@ from roost.app.protocol.topics.tasks import ListTasks, MoveToBackground, StopTas
 
 @handles
 async def list_tasks(peer: Peer, request: ListTasks) -> list[TaskInfo]:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     return [
         TaskInfo(
             t.id,
@@ -22,11 +22,11 @@ async def list_tasks(peer: Peer, request: ListTasks) -> list[TaskInfo]:
 
 @handles
 async def stop_task(peer: Peer, request: StopTask) -> None:
-    session = peer.host.driver(request.session).session
+    session = peer.host.session(request.session)
     task = await session.world.tasks.stop(request.task)
     session.record(Queued(f"The user stopped task {task.id} ({task.description}).", "reminder"))
 
 
 @handles
 async def move_to_background(peer: Peer, request: MoveToBackground) -> bool:
-    return peer.host.driver(request.session).session.world.tasks.release_foreground()
+    return peer.host.session(request.session).world.tasks.release_foreground()

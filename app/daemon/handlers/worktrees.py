@@ -13,7 +13,7 @@ from roost.app.repo.deletion import remove_unused
 
 @handles
 async def weigh_worktree(peer: Peer, request: q.WeighWorktree) -> q.Parting | None:
-    return await parting_from(peer.host.driver(request.session).session)
+    return await parting_from(peer.host.session(request.session))
 
 
 @handles
