@@ -39,6 +39,5 @@ def _stat(changes: Changes) -> bytes:
 
 
 def _summary(file: FileDiff) -> str:
-    name = f"{file.old_path} → {file.path}" if file.old_path else file.path
     counts = f"+{file.count('+')} −{file.count('-')}" if file.hunks else ""
-    return "  ".join(filter(None, (f"{file.kind:<8}{name}", counts, file.note))) + "\n"
+    return "  ".join(filter(None, (f"{file.kind:<8}{file.name}", counts, file.note))) + "\n"

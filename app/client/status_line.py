@@ -27,11 +27,7 @@ def status_command(preferences: Preferences) -> StatusCommand | None:
     values = settings.values
     if not (values.status_line and values.status_line.command) or settings.trust is Trust.NONE:
         return None
-    if (
-        values.disable_all_hooks
-        or values.allow_managed_hooks_only
-        or preferences.launch.is_safe_mode
-    ):
+    if values.restricts_hooks or preferences.launch.is_safe_mode:
         managed = [e.value for e in settings.entries if e.key == "statusLine" and e.is_managed]
         return msgspec.convert(managed[-1], StatusCommand) if managed else None
     return values.status_line

@@ -381,6 +381,11 @@ class Values(Struct, frozen=True, rename="camel"):
     # Remote Control: remote-control.md
     remote_control: RemoteControl = RemoteControl()
 
+    @property
+    def restricts_hooks(self) -> bool:
+        """Other commands that run unasked are held back with them."""
+        return self.disable_all_hooks or self.allow_managed_hooks_only
+
 
 # What an untrusted folder may set. A new key waits for trust unless it is added here.
 HARMLESS = {"model", "effortLevel", "theme", "permissions.ask", "permissions.deny"}

@@ -124,7 +124,7 @@ def _custom_command(launch: Launch, settings: Settings) -> str:
     """What restricts hooks restricts this too."""
     values = settings.values
     is_managed = any(e.is_managed for e in settings.entries if e.key.startswith("fileSuggestion"))
-    is_locked = launch.is_safe_mode or values.disable_all_hooks or values.allow_managed_hooks_only
+    is_locked = launch.is_safe_mode or values.restricts_hooks
     may_run = settings.trust is not Trust.NONE and (is_managed or not is_locked)
     return values.file_suggestion.command if may_run else ""
 

@@ -155,12 +155,8 @@ class State:
                 self.seen = {}
             case r.TurnEnded():
                 self.is_shell_only, self.last_outcome = False, record.outcome
-                self.turn_began, self.turn_prompts, self.replies_in_turn, self.calls = (
-                    None,
-                    [],
-                    0,
-                    {},
-                )
+                self.turn_began, self.replies_in_turn = None, 0
+                self.turn_prompts, self.calls = [], {}
 
     def _start_over(self, spend: dict[str, Spend]) -> None:
         self.has_prompt, self.spend = True, dict(spend)

@@ -2,15 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from roost.app.config.env import switch
 from roost.app.protocol.topics.tasks import TaskKind
 from roost.app.tools.errors import ToolError
 
 _MOST_ENDED_KEPT = 20
+
+
+def allows_tasks(env: Mapping[str, str]) -> bool:
+    return not switch(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
 
 
 @dataclass

@@ -12,6 +12,7 @@ from roost.app.permissions.shell import parse
 from roost.app.protocol.dialogs import Body, Code, Prose
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import plain_output
+from roost.app.tools.background import allows_tasks
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
@@ -56,7 +57,7 @@ class Bash(Tool, frozen=True):
     def effect(self, workspace: Workspace) -> Runs:
         if not self.command.strip() or "\0" in self.command:
             raise ToolError("The command is empty or holds a null byte.")
-        if self.run_in_background and switch(workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"):
+        if self.run_in_background and not allows_tasks(workspace.env):
             raise ToolError("Background commands are turned off. Run it in the foreground.")
         return Runs(parse(self.command), workspace.directory, self.unconfined)
 
@@ -88,7 +89,7 @@ class Bash(Tool, frozen=True):
         def show_tail() -> None:
             call.show_output(job.tail())
 
-        may_move = not switch(workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
+        may_move = allows_tasks(workspace.env)
         waiting = workspace.tasks.in_foreground() if may_move else nullcontext(asyncio.Event())
         try:
             with waiting as released:

@@ -1,4 +1,3 @@
-import os
 import re
 from itertools import takewhile
 from pathlib import Path, PurePath
@@ -7,7 +6,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 from roost.app.permissions.effects import Reads
-from roost.app.protocol.text import counted
+from roost.app.protocol.text import counted, readable_name
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
@@ -48,7 +47,7 @@ class Glob(Tool, frozen=True):
         total -= sum(map(is_hidden, found))
         found = [path for path in found if not is_hidden(path)]
         names = (path.removeprefix(f"{workspace.directory}/") for path in found)
-        text = os.fsencode("\n".join(names)).decode(errors="replace") or "No files match."
+        text = readable_name("\n".join(names)) or "No files match."
         if total > len(found):
             text += f"\n\nTruncated to the newest {len(found)} of {total:,}. Narrow the pattern."
         response = {"filenames": found, "numFiles": len(found), "truncated": total > len(found)}

@@ -3,10 +3,10 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from roost.app.config.env import switch
 from roost.app.config.paths import short_hash
 from roost.app.permissions.effects import Fetches, Runs
 from roost.app.protocol.dialogs import Body, Code, Prose
+from roost.app.tools.background import allows_tasks
 from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.bash import Bash
 from roost.app.tools.errors import ToolError
@@ -43,7 +43,7 @@ class Monitor(Tool, frozen=True):
     def effect(self, workspace: Workspace) -> Runs | Fetches:
         if bool(self.command) == bool(self.ws):
             raise ToolError("Give either command or ws.")
-        if switch(workspace.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"):
+        if not allows_tasks(workspace.env):
             raise ToolError("Background tasks are turned off.")
         if self.ws:
             check_socket_url(self.ws.url)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rich.segment import Segment
 
 from roost.app.client.changes.outline import Outline, Spot, number_of
-from roost.app.client.changes.words import KINDS, name_of, tally
+from roost.app.client.changes.words import KINDS, tally
 from roost.app.protocol.topics.landing import FileDiff
 from roost.app.protocol.topics.review import Comment
 from roost.themes.palettes import Palette
@@ -21,7 +21,7 @@ _LONGEST_LINE = 1000
 
 def file_spans(file: FileDiff, look: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     letter, colour = KINDS[file.kind]
-    name = name_of(file).replace("\n", "␊")
+    name = file.name.replace("\n", "␊")
     note = ((f" {file.note}", "muted"),) if file.note else ()
     return ((f"{letter} ", colour), (name, look)), (*note, *tally([file]))
 

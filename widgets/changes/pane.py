@@ -65,7 +65,7 @@ class ChangesPane(ChangesFrame):
         async def find(review: Review) -> None:
             tab = Tab(
                 [
-                    Item(file.path, words.name_of(file), words.plain(words.tally([file])))
+                    Item(file.path, file.name, words.plain(words.tally([file])))
                     for file in self.diff.outline.files
                 ]
             )

@@ -48,7 +48,7 @@ class ReviewLists:
         items = [
             Item(
                 file.path,
-                words.name_of(file),
+                file.name,
                 " ".join(filter(None, (file.kind, words.plain(words.tally([file])), file.note))),
                 "new" if file.path in fresh else "",
             )

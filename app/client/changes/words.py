@@ -27,10 +27,6 @@ def clock_label(moment: float | None) -> str:
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
-def name_of(file: FileDiff) -> str:
-    return f"{file.old_path} → {file.path}" if file.old_path else file.path
-
-
 def tally(files: Sequence[FileDiff]) -> tuple[Phrase, ...]:
     added, removed = (sum(file.count(sign) for file in files) for sign in "+-")
     sides = ((added, "+", "success"), (removed, "−", "error"))

@@ -27,7 +27,7 @@ async def measure_rows(peer: Peer, request: Measure) -> dict[str, Resources]:
 
 def _resources(host: Host, row: Row, uses: list[ProcessUse]) -> Resources:
     driver = host.drivers.get(row.session)
-    mask = driver.session.mask if driver else str
+    mask = driver.session.mask if driver else lambda text: text
     first = driver.session.world.feature(Ports).first if driver else None
     return Resources(
         tuple(replace(use, command=one_line(mask(use.command))) for use in uses),

@@ -40,11 +40,8 @@ async def preview(peer: Peer, request: f.Preview) -> None:
     if row.command:
         raise RoostError(f"{row.id} is a shell job, so it has no conversation.")
     peer.previews.add(row.session)
-    page = (
-        None
-        if row.session in peer.host.drivers
-        else await asyncio.to_thread(archive.read_page, row)
-    )
+    is_loaded = row.session in peer.host.drivers
+    page = None if is_loaded else await asyncio.to_thread(archive.read_page, row)
     if driver := peer.host.drivers.get(row.session):
         peer.watch(driver.session)
     elif page:

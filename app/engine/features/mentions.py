@@ -12,7 +12,7 @@ from roost.app.engine.features.mcp.mentions import resources_in
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Prompted, Record
-from roost.app.protocol.text import counted
+from roost.app.protocol.text import counted, readable_name
 from roost.app.protocol.topics.prompt import IMAGE, Mention, MentionsRead
 from roost.app.tools.base import Invocation
 from roost.app.tools.read import Read
@@ -115,6 +115,4 @@ def _listing(subject: str, folder: Path) -> Mention:
     names = sorted(entry.name + ("/" if entry.is_dir() else "") for entry in os.scandir(folder))
     more = [f"… and {len(names) - _MOST_ENTRIES:,} more"] if len(names) > _MOST_ENTRIES else []
     text = "\n".join([f"The user attached the folder {subject}:", *names[:_MOST_ENTRIES], *more])
-    return Mention(
-        subject, os.fsencode(text).decode(errors="replace"), counted(len(names), "entry", "entries")
-    )
+    return Mention(subject, readable_name(text), counted(len(names), "entry", "entries"))

@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roost.app.config.env import switch
 from roost.app.config.launch import Launch
 from roost.app.config.plugins.finding import Survey
 from roost.app.config.plugins.locks import refuse_sideloading
@@ -21,6 +20,7 @@ from roost.app.permissions.assembly import with_places
 from roost.app.permissions.policy import Policy
 from roost.app.protocol.records import Record
 from roost.app.protocol.topics.extensions import SkillInvoked
+from roost.app.tools.background import allows_tasks
 from roost.app.tools.shell.jobs import Watch
 
 
@@ -122,10 +122,6 @@ class Plugins(Feature):
     def _runs_monitors(self) -> bool:
         """They run unasked, as hooks do, so what stops hooks stops them."""
         session, settings = self.session, self.session.world.settings
-        is_off = (
-            settings.values.disable_all_hooks
-            or settings.values.allow_managed_hooks_only
-            or switch(settings.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
-        )
+        is_off = settings.values.restricts_hooks or not allows_tasks(settings.env)
         is_watched = session.launch.interactive and not session.parent
         return is_watched and not is_off and session.world.is_offered("Monitor")

@@ -75,7 +75,7 @@ def _claims_in(folder: Path) -> dict[int, str]:
 def _choose(claims: dict[int, str], log: str) -> int:
     """An unloaded session loses its block only when no other is left."""
     start = int(short_hash(log), 16) % len(_FIRSTS)
-    in_order = [*_FIRSTS[start:], *_FIRSTS[:start]]
+    in_order: list[int] = [*_FIRSTS[start:], *_FIRSTS[:start]]
     free = (first for first in in_order if first not in claims)
     lapsed = (first for first in in_order if first in claims and not is_locked(Path(claims[first])))
     for first in chain(free, lapsed):

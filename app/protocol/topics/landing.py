@@ -20,6 +20,10 @@ class FileDiff(Struct, frozen=True, omit_defaults=True, rename="camel"):
     note: str = ""
     """What the hunks do not show: that it is binary or a submodule, or has a new mode."""
 
+    @property
+    def name(self) -> str:
+        return f"{self.old_path} → {self.path}" if self.old_path else self.path
+
     def count(self, sign: str) -> int:
         return sum(line[0] == sign for hunk in self.hunks for line in hunk.lines)
 

@@ -6,11 +6,11 @@ from collections.abc import Coroutine
 from contextlib import nullcontext
 from typing import Any
 
-from roost.app.config.env import number, switch
+from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.engine.session import Session
 from roost.app.extensions.mcp.server import Server
-from roost.app.tools.background import Task
+from roost.app.tools.background import Task, allows_tasks
 from roost.app.tools.result import Result
 
 
@@ -20,7 +20,7 @@ async def see_through(
     pending, env = session.state.calls[call], session.world.settings.env
     # Once print mode or a subagent has given its result, nobody would hear of this one.
     may_move = session.launch.interactive and not session.parent
-    may_move &= not switch(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
+    may_move &= allows_tasks(env)
     seconds = number(env, "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS", 120_000) / 1000 if may_move else 0
     moving = session.world.tasks.in_foreground() if may_move else nullcontext(asyncio.Event())
     with moving as released:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from roost.app.config.env import number, switch
+from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.engine.feature import Feature
 from roost.app.engine.features.catalogue import Catalogue
@@ -16,7 +16,7 @@ from roost.app.engine.features.subagents.subagent import Stopper, Subagent, log_
 from roost.app.engine.session import Session
 from roost.app.protocol import records as r
 from roost.app.protocol.topics import extensions as x
-from roost.app.tools.background import Task
+from roost.app.tools.background import Task, allows_tasks
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 
@@ -121,7 +121,7 @@ class Subagents(Feature):
 
     @property
     def _may_background(self) -> bool:
-        return not switch(self.session.world.settings.env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
+        return allows_tasks(self.session.world.settings.env)
 
     async def _start(self, assignment: Assignment) -> str:
         kind, subagent = assignment.kind, await Subagent.create(self.session, assignment)
