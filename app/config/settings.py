@@ -190,19 +190,24 @@ class SettingsFiles:
         return settings
 
 
+def fault_in(key: str, value: Any) -> str:
+    """Why a setting, by its dotted key, cannot have this value. Empty if it can."""
+    try:
+        msgspec.convert(_nest(key, value), Values)
+    except msgspec.ValidationError as error:
+        return str(error).partition(" - at ")[0].replace("`", "")
+    return ""
+
+
 def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, Any]]:
     """A layer's known settings by dotted key. One bad entry costs only itself."""
 
     def is_valid(key: str, value: Any) -> bool:
-        try:
-            msgspec.convert(_nest(key, value), Values)
-        except msgspec.ValidationError as error:
-            cause = str(error).partition(" - at ")[0].replace("`", "")
+        if cause := fault_in(key, value):
             if cause.startswith("Invalid enum"):
                 cause = f"Roost has no {value!r}"
             warnings.append(f"{layer.source}: skipped a bad {key} entry. {cause}.")
-            return False
-        return True
+        return not cause
 
     for key, value in _dotted(layer.content):
         if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
