@@ -3,6 +3,7 @@ import os
 
 from roost.app.client.footer_links import Link, links_in
 from roost.app.config.schema import LinkPattern
+from tests.kit.extensions import hook
 from tests.kit.script import call, say
 
 PULL = {"url": "https://github.test/acme/shop/pull/7", "state": "OPEN"}
@@ -21,6 +22,7 @@ async def test_my_status_line_gets_the_facts_and_shows_only_text_colour_and_link
         rf"cat > ~/new; mv ~/new ~/facts; printf '\033[32m[b]%s\033[0m\033[2J\n{link}' $COLUMNS"
     )
     home.write(".claude/settings.json", {"statusLine": {"type": "command", "command": script}})
+    home.write(".roost/settings.json", {"hooks": {"PreToolUse": [hook("cat > ~/hooked")]}})
     repo.git("remote", "add", "origin", "git@github.test:acme/shop.git")
     roost.env["CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION"] = "false"
     usage = {"input_tokens": 1000, "cache_read_input_tokens": 99_000, "output_tokens": 7}
@@ -39,6 +41,7 @@ async def test_my_status_line_gets_the_facts_and_shows_only_text_colour_and_link
         await me.until(lambda: facts()["context_window"]["used_percentage"] == 10)
         assert facts()["context_window"]["current_usage"]["output_tokens"] == 7
         assert facts()["cost"]["total_lines_added"] == 2
+        assert facts()["prompt_id"] == json.loads(home.read("hooked"))["prompt_id"]
         assert facts()["model"] == {"id": "claude-opus-5-6", "display_name": "Opus 5.6"}
         assert facts()["workspace"]["repo"] == {
             "host": "github.test",

@@ -2,12 +2,12 @@
 
 import re
 import time
-import uuid
 from contextlib import suppress
 from typing import Any
 
 import roost
 from roost.app.daemon.peer import Peer, handles
+from roost.app.engine.features.hooks.runner import Hooks
 from roost.app.engine.features.tally import Tally
 from roost.app.engine.session import Session
 from roost.app.fleet.pulls.forges import pull_of_branch
@@ -61,8 +61,7 @@ async def status_facts(peer: Peer, request: StatusFacts) -> dict[str, Any]:
     agent = session.launch.flags.agent or values.agent
     sometimes = {
         "session_name": tally.name or tally.generated_name,
-        "prompt_id": tally.prompt
-        and str(uuid.uuid5(uuid.NAMESPACE_OID, f"{session.id}:{tally.prompt}")),
+        "prompt_id": world.feature(Hooks).prompt_id,
         "effort": status.effort and {"level": status.effort},
         "agent": agent and {"name": agent},
         "worktree": _worktree(tally),

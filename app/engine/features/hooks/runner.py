@@ -14,6 +14,7 @@ from roost.app.engine.features.catalogue import Catalogue
 from roost.app.engine.features.hooks.judge import CHECKER, SessionJudge
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.skills.history import SkillHistory
+from roost.app.engine.features.tally import Tally
 from roost.app.engine.happenings import HooksEnded, HooksStarted
 from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
@@ -22,7 +23,7 @@ from roost.app.extensions.hooks.events import EVENTS
 from roost.app.extensions.hooks.handlers.base import Occasion
 from roost.app.extensions.hooks.outcome import Outcome
 from roost.app.extensions.hooks.running import run_hooks
-from roost.app.protocol.records import Prompted, Queued, Record
+from roost.app.protocol.records import Queued, Record
 from roost.app.protocol.topics.extensions import HookRan, SequenceSent
 
 _LONGEST_TEXT = 10_000
@@ -33,13 +34,10 @@ _PARTING_SECONDS = 5
 class HookHistory(Fold):
     def __init__(self) -> None:
         self.spent: set[str] = set()
-        self.last_prompt = 0
 
     def apply(self, record: Record) -> None:
         if isinstance(record, HookRan):
             self.spent.add(record.hook)
-        elif isinstance(record, Prompted):
-            self.last_prompt = record.id
 
 
 class Hooks(Feature):
@@ -176,7 +174,7 @@ class Hooks(Feature):
     @property
     def prompt_id(self) -> str | None:
         main = self.session.main
-        prompt = main.history.fold(HookHistory).last_prompt
+        prompt = main.history.fold(Tally).prompt
         return str(uuid5(NAMESPACE_OID, f"{main.id}/{prompt}")) if prompt else None
 
     def _common_fields(self) -> dict[str, Any]:
