@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
 from tests.kit.fake_model import FakeModel
@@ -15,8 +15,9 @@ if IS_MAC:
     # Its usual temporary folder has too long a name for a socket.
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/tmp")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+UNTIMED = settings(deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
+settings.register_profile("seeded", UNTIMED, derandomize=True)
+settings.register_profile("long", UNTIMED, derandomize=False, max_examples=5000)
 settings.load_profile("seeded")
 
 SVGImageExtension.file_extension = "svg"
