@@ -21,7 +21,7 @@ async def keybindings(session: SessionClient) -> None:
     paths = session.launch.paths
     path = make_private_folder(paths.roost) / "keybindings.json"
     if not path.exists():
-        path.write_text(json.dumps(_STARTER, indent=2) + "\n")
+        replace_file(path.resolve(), (json.dumps(_STARTER, indent=2) + "\n").encode())
     session.note("info", f"Edits to {paths.shorten(path)} apply as you save them.")
     await session.front_end.edit_file(path)
     session.front_end.preferences.refresh()
