@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from msgspec import Struct
@@ -128,12 +128,18 @@ async def ignored_in(checkout: Checkout, commit: str, paths: Collection[str]) ->
     """Those that `commit` ignores, so that its lacking them does not show that they were absent."""
     if not paths:
         return set()
-    names = await checkout.fields("ls-tree", "-r", "-z", "--name-only", commit)
+    listing = await checkout.raw("ls-tree", "-r", "-z", "--name-only", commit)
+
+    def ignore_files_above() -> list[str]:
+        above = {folder for path in paths for folder in PurePosixPath(path).parents}
+        names = (os.fsdecode(name) for name in listing.split(b"\0") if name.endswith(b".gitignore"))
+        return [name for name in names if PurePosixPath(name).parent in above]
+
     git_folder = str(await checkout.git_folder())
     with tempfile.TemporaryDirectory(prefix="roost-") as folder:
         then = replace(checkout, path=Path(folder))
         then = then.with_env(GIT_DIR=git_folder, GIT_WORK_TREE=folder)
-        for name in (name for name in names if name.rpartition("/")[2] == ".gitignore"):
+        for name in await asyncio.to_thread(ignore_files_above):
             (then.path / name).parent.mkdir(parents=True, exist_ok=True)
             (then.path / name).write_bytes(await read(checkout, commit, name) or b"")
         # The dot keeps a name that starts with a colon from being read as a pattern.

@@ -13,7 +13,7 @@ from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
 from roost.app.tools.result import Result
 from roost.app.tools.ripgrep import ripgrep
-from roost.app.tools.search import Found, OutputMode, Search
+from roost.app.tools.search import Found, OutputMode, Search, pieces_of
 from roost.app.tools.workspace import Workspace, display, locate
 
 Count = Annotated[int, Meta(ge=0)]
@@ -90,7 +90,7 @@ class Grep(Tool, frozen=True):
         )
 
     def _page(self, found: Found, directory: str, is_hidden: Callable[[str], bool]) -> Result:
-        entries = _entries(found.output.decode(errors="replace"), self.output_mode, is_hidden)
+        entries = _entries(found.output, self.output_mode, is_hidden)
         if not entries and not found.is_cut_short:
             return Result("No matches.", "no matches", response=self._response([], []))
         shown, room = [], _MOST_CHARACTERS
@@ -126,13 +126,14 @@ class Grep(Tool, frozen=True):
         }
 
 
-def _entries(output: str, mode: OutputMode, is_hidden: Callable[[str], bool]) -> list[str]:
+def _entries(output: bytes, mode: OutputMode, is_hidden: Callable[[str], bool]) -> list[str]:
     """In order of path: ripgrep's own order changes between runs, which would break paging."""
+    pieces = (piece[:-1].decode(errors="replace") for piece in pieces_of(output, mode))
     if mode == "files_with_matches":
-        return sorted(filterfalse(is_hidden, output.split("\0")[:-1]))
+        return sorted(filterfalse(is_hidden, pieces))
     by_file: dict[str, list[str]] = {}
     path, has_gap, has_gaps = "", False, False
-    for line in output.split("\n")[:-1]:
+    for line in (piece.removesuffix("\r") for piece in pieces):
         if line == "--":
             has_gap = has_gaps = True
             continue

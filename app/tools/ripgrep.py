@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from roost.app.config.child import Flooded, run_child
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import TIME_LIMIT
-from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Found, Search
+from roost.app.tools.search import LONGEST_LINE, MOST_OUTPUT, Found, Search, pieces_of
 
 _ALWAYS = ("--no-config", "--hidden", "--no-messages", "--null", "--crlf")
 _LAYOUT = (
@@ -35,20 +35,20 @@ async def ripgrep(program: str, search: Search, env: Mapping[str, str]) -> Found
         f"--regexp={search.pattern}",
     ]
     output = await _run(program, arguments, search, env)
-    is_cut_short, output = len(output) >= MOST_OUTPUT, output.replace(b"\r\n", b"\n")
+    is_cut_short = len(output) >= MOST_OUTPUT
     if not (output and search.globs and search.root.is_dir()):
         return Found(output, is_cut_short)
     # To ripgrep, a glob outranks the ignore files, so `*` would bring back .env and node_modules.
     listing = await _run(program, ["--files"], search, env)
-    kept = await asyncio.to_thread(_only_from, set(listing.split(b"\0")), output, search)
+    kept = await asyncio.to_thread(_only_from, listing, output, search)
     return Found(kept, is_cut_short or len(listing) >= MOST_OUTPUT)
 
 
-def _only_from(files: set[bytes], output: bytes, search: Search) -> bytes:
-    end = b"\0" if search.mode == "files_with_matches" else b"\n"
-    lines = output.split(end)[:-1]
+def _only_from(listing: bytes, output: bytes, search: Search) -> bytes:
+    files = {path[:-1] for path in pieces_of(listing, "files_with_matches")}
+    lines = pieces_of(output, search.mode)
     return b"".join(
-        line + end for line in lines if line == b"--" or line.partition(b"\0")[0] in files
+        line for line in lines if line.rstrip() == b"--" or line.partition(b"\0")[0] in files
     )
 
 

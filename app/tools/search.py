@@ -1,3 +1,5 @@
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -32,3 +34,9 @@ class Search:
 class Found(NamedTuple):
     output: bytes
     is_cut_short: bool
+
+
+def pieces_of(output: bytes, mode: OutputMode) -> Iterator[bytes]:
+    """Its whole lines or paths, with their ends. Splitting it in one go would hold the loop."""
+    piece = rb"[^\0]*(\0|\Z)" if mode == "files_with_matches" else rb".*(\n|\Z)"
+    return (found[0] for found in re.finditer(piece, output) if found[1])
