@@ -9,7 +9,8 @@ from tests.kit import eventually, is_alive
 
 async def test_what_a_program_leaves_running_is_not_waited_for(tmp_path):
     done = await run_child(in_shell("sleep 600 & echo $!; cat >&2"), tmp_path, None, stdin=b"hi")
-    assert is_alive(left := int(done.stdout))
+    left = int(done.stdout)
+    assert is_alive(left)
     os.kill(left, signal.SIGKILL)
     assert (done.code, done.stderr) == (0, b"hi")
 

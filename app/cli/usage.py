@@ -37,8 +37,9 @@ def main(arguments: list[str]) -> int:
         by = chosen or GROUPINGS
         print(json.dumps([_entry(by, key, total) for key, total in grouped(totals, by)]))
         return 0
-    for by in ([chosen] if chosen else [(name,) for name in GROUPINGS]) if totals else ():
-        print(_table(totals, by, paths), end="\n\n")
+    if totals:
+        for by in [chosen] if chosen else [(name,) for name in GROUPINGS]:
+            print(_table(totals, by, paths), end="\n\n")
     overall = sum(totals.values(), Total())
     print(f"{overall.dollars} in the last {counted(options.days, 'day')}, at list prices.")
     if overall.unpriced:

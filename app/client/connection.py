@@ -98,8 +98,9 @@ class Service:
         if isinstance(request, ListRows) and not host:
             # As last heard, so that no list waits for a host.
             return cast(T, cast(list[Row], result) + [r for r in self.rows.values() if r.host])
-        for row in each(Row, result) if host else ():
-            self.owners.claim(host, row.id, row.session)
+        if host:
+            for row in each(Row, result):
+                self.owners.claim(host, row.id, row.session)
         return result
 
     def read_hosts(self) -> "dict[str, RemoteHost]":

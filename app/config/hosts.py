@@ -47,10 +47,11 @@ class Beside(Struct, frozen=True):
 def known_hosts(paths: Paths) -> dict[str, HostEntry]:
     """An entry runs a command here, so none is taken from any file but the user's own."""
     listed, hosts = read_object(paths.settings).get("hosts"), {}
-    for name, entry in listed.items() if isinstance(listed, dict) else ():
-        # Loading the settings warns of a bad one.
-        with suppress(msgspec.ValidationError):
-            hosts[name] = msgspec.convert(entry, HostEntry)
+    if isinstance(listed, dict):
+        for name, entry in listed.items():
+            # Loading the settings warns of a bad one.
+            with suppress(msgspec.ValidationError):
+                hosts[name] = msgspec.convert(entry, HostEntry)
     return hosts
 
 

@@ -62,9 +62,10 @@ class Paths:
     def spellings(self, path: str) -> list[str]:
         """Where the home folder is reached through a link, all that is in it has two names."""
         real, named = f"{self.home}/", f"{self._home_as_named}/"
-        for one, other in ((real, named), (named, real)) if real != named else ():
-            if path.startswith(one):
-                return [path, other + path.removeprefix(one)]
+        if real != named:
+            for one, other in ((real, named), (named, real)):
+                if path.startswith(one):
+                    return [path, other + path.removeprefix(one)]
         return [path]
 
     def shorten(self, path: Path, base: Path | None = None) -> str:

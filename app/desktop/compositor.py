@@ -54,14 +54,15 @@ class Compositor(_compositor.Compositor):
         patch, visible, rows = Patch(), self.visible_widgets, self._rows()
         drawn: dict[Widget, tuple[Region, list[Strip]]] = {}
         for y, left, right in spans:
-            for start, end, widget in rows[y] if 0 <= y < len(rows) else ():
-                if start >= right or end <= left:
-                    continue
-                if widget not in drawn:
-                    drawn[widget] = _draw(widget, *visible[widget])
-                (x, top, _, _), strips = drawn[widget]
-                if y - top < len(strips):
-                    patch.strips.append((start, y, strips[y - top].crop(start - x, end - x)))
+            if 0 <= y < len(rows):
+                for start, end, widget in rows[y]:
+                    if start >= right or end <= left:
+                        continue
+                    if widget not in drawn:
+                        drawn[widget] = _draw(widget, *visible[widget])
+                    (x, top, _, _), strips = drawn[widget]
+                    if y - top < len(strips):
+                        patch.strips.append((start, y, strips[y - top].crop(start - x, end - x)))
         return patch if spans else None
 
     def _rows(self) -> list[list[_Stretch]]:

@@ -43,8 +43,9 @@ class Driver(linux_driver.LinuxDriver):
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         echo, self.early_echo = self.early_echo, None
         # Not on the thread: these keys must be in line before any dialog is.
-        for data in echo.hand_over() if echo else ():
-            self._take(data)
+        if echo:
+            for data in echo.hand_over():
+                self._take(data)
         super().start_application_mode()  # type: ignore[no-untyped-call]
         if echo:
             self.attrs_before = echo.modes

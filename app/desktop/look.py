@@ -101,8 +101,9 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
 
     def reload_preferences(self) -> None:
         self.preferences.refresh()
-        for warning in self.preferences.take_warnings() if self.can_show_warnings else ():
-            self.show_warning(warning)
+        if self.can_show_warnings:
+            for warning in self.preferences.take_warnings():
+                self.show_warning(warning)
 
     def action_app_redraw(self) -> None:
         self.screen.refresh(layout=True)

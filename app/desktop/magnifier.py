@@ -20,7 +20,8 @@ def cursor_sequence(screen: Screen[Any]) -> str:
 def _highlighted(screen: Screen[Any]) -> Offset | None:
     if isinstance(focused := screen.focused, (DialogView, PickerList)):
         return focused.highlighted
-    for pane in focused.ancestors if focused else ():
-        if isinstance(pane, AgentsFrame) and not (pane.has_draft or pane.peeked):
-            return pane.rows.highlighted
+    if focused:
+        for pane in focused.ancestors:
+            if isinstance(pane, AgentsFrame) and not (pane.has_draft or pane.peeked):
+                return pane.rows.highlighted
     return None

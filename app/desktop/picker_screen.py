@@ -155,9 +155,10 @@ class PickerScreen(ModalScreen[Picked]):
 
     def __getattr__(self, name: str) -> Callable[[], None]:
         """The verbs of the open tab are this screen's actions."""
-        for verb in self._picker.tab.verbs if name.startswith("action_") else ():
-            if method_for(verb.action) == name:
-                return partial(self._run, verb.action)
+        if name.startswith("action_"):
+            for verb in self._picker.tab.verbs:
+                if method_for(verb.action) == name:
+                    return partial(self._run, verb.action)
         raise AttributeError(name)
 
     def _run(self, action: str) -> None:

@@ -53,9 +53,10 @@ class RowPanes:
     async def tidy_previews(self) -> None:
         """Have the selection's neighbours ready, and keep only the latest few others."""
         # Nobody asked for these, so they must not restart a service that was stopped.
-        for row in self._view.listing.rows_around() if self._view.service.is_connected else ():
-            with suppress(RoostError):
-                await self.pane_for(row)
+        if self._view.service.is_connected:
+            for row in self._view.listing.rows_around():
+                with suppress(RoostError):
+                    await self.pane_for(row)
         unused = [p for p in self.all if not (p.was_entered or self._deck.slot_of(p))]
         for pane in unused[_PREVIEWS_KEPT:]:
             await self.close(pane)

@@ -83,13 +83,15 @@ class Memory:
         above = lineage(file.parent)[::-1]
         below = [folder for folder in above if folder != directory and is_within(folder, directory)]
         self._load_folders(below, "nested_traversal")
-        for own in filter(_has_rules, self._user_folders()) if is_within(file, directory) else ():
-            self._load_rules(own, "User", "path_glob_match", str(file.relative_to(directory)))
-        for folder in above if discovers(self.launch, "project") else ():
-            if is_within(directory, folder) or folder in below:
-                for own in filter(_has_rules, _own_folders(folder)):
-                    name = str(file.relative_to(folder))
-                    self._load_rules(own, "Project", "path_glob_match", name)
+        if is_within(file, directory):
+            for own in filter(_has_rules, self._user_folders()):
+                self._load_rules(own, "User", "path_glob_match", str(file.relative_to(directory)))
+        if discovers(self.launch, "project"):
+            for folder in above:
+                if is_within(directory, folder) or folder in below:
+                    for own in filter(_has_rules, _own_folders(folder)):
+                        name = str(file.relative_to(folder))
+                        self._load_rules(own, "Project", "path_glob_match", name)
 
     def _user_folders(self) -> tuple[Path, ...]:
         paths = self.launch.paths
@@ -160,11 +162,12 @@ class Memory:
         # A worktree inside its main checkout has the same files as the folders above it.
         if text and not any(text == loaded.text for loaded in self.files):
             self.files.append(file._replace(text=text))
-        for name in _imports(text) if hops < _MOST_HOPS else ():
-            # What a linked file imports may lie beside the link or beside the file.
-            near, far = (self.launch.paths.expand(name, each.parent) for each in (path, real))
-            target = near if os.path.exists(near) else far
-            self._add(file._replace(path=target, reason="include"), None, fence, hops + 1)
+        if hops < _MOST_HOPS:
+            for name in _imports(text):
+                # What a linked file imports may lie beside the link or beside the file.
+                near, far = (self.launch.paths.expand(name, each.parent) for each in (path, real))
+                target = near if os.path.exists(near) else far
+                self._add(file._replace(path=target, reason="include"), None, fence, hops + 1)
 
     def _is_excluded(self, path: Path, real: Path) -> bool:
         patterns = self.settings.values.claude_md_excludes

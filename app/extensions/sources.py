@@ -86,11 +86,12 @@ def sources_of(launch: Launch, added: Iterable[Path] = ()) -> list[Source]:
 def nested_sources(launch: Launch, folders: Iterable[Path]) -> list[Source]:
     """Those of the project's subdirectories, which count once a file there has been touched."""
     found: list[Source] = []
-    for folder in folders if discovers(launch, "project") else ():
-        # A repository that was cloned inside the project has its own trust.
-        is_foreign = main_checkout_of(folder) != main_checkout_of(Path(launch.directory))
-        owner = replace(launch, directory=str(folder)) if is_foreign else launch
-        found += _in_folders("project", [folder], owner)
+    if discovers(launch, "project"):
+        for folder in folders:
+            # A repository that was cloned inside the project has its own trust.
+            is_foreign = main_checkout_of(folder) != main_checkout_of(Path(launch.directory))
+            owner = replace(launch, directory=str(folder)) if is_foreign else launch
+            found += _in_folders("project", [folder], owner)
     return found
 
 

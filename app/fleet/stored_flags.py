@@ -72,8 +72,9 @@ def _reread(flags: Flags, name: str) -> dict[str, Any]:
     if name == "settings" and flags.settings_file:
         return read_object(Path(flags.settings_file))
     servers: dict[str, Any] = {}
-    for file in flags.mcp_files if name == "mcp_config" else ():
-        servers |= read_object(Path(file)).get(_SERVERS, {})
+    if name == "mcp_config":
+        for file in flags.mcp_files:
+            servers |= read_object(Path(file)).get(_SERVERS, {})
     return servers
 
 

@@ -91,8 +91,9 @@ class ListPlace(Place):
             *(text for text, _ in words.counts(listing.rows)), words.total(listing.rows)
         )
         self.flash(f"Agents: {counts or 'no sessions yet'}")
-        for entry in listing.entries if listing.rows else ():
-            self.flash(self._line_for(entry, is_marked=entry is listing.selected))
+        if listing.rows:
+            for entry in listing.entries:
+                self.flash(self._line_for(entry, is_marked=entry is listing.selected))
 
     def introduce(self, rows: list[Row]) -> None:
         """They came after the list was read out."""

@@ -130,8 +130,9 @@ class Picking:
         first = 0 if has_evidence else picker.index - picker.index % _PAGE
         page = range(len(picker.items))[first : None if has_evidence else first + _PAGE]
         blocks: list[Block] = [tuple(self._heading()), tuple(note_lines("info", tab.intro))]
-        for index in page if has_evidence else ():
-            blocks.append((f"Details of {index + 1}:", *await _preview(self._listed[index])))
+        if has_evidence:
+            for index in page:
+                blocks.append((f"Details of {index + 1}:", *await _preview(self._listed[index])))
         blocks += [(self._row(index),) for index in page]
         if not page:
             blocks.append((f"Nothing matches {picker.query}." if tab.items else tab.empty,))

@@ -157,8 +157,9 @@ class ScriptJudge:
         writes = use in ("write", "remove")
         tool = "Edit" if writes else "Read"
         guard = None if use == "list" else self._files.guard(writes)
-        for behavior in RESTRICTING if use != "list" else ():
-            yield from map(Finding.by, filter(None, [self._rules.whole(behavior, tool)]))
+        if use != "list":
+            for behavior in RESTRICTING:
+                yield from map(Finding.by, filter(None, [self._rules.whole(behavior, tool)]))
         allowed = self._rules.whole("allow", tool)
         try:
             for path in self._locator.files(word, expands=use != "list"):

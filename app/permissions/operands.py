@@ -64,8 +64,9 @@ class Locator:
         start = "/".join([*parts[:fixed], ""]) if word.glob else None
         for path in self.named_by(word, start):
             found = [path]
-            for part in parts[fixed:] if word.glob and expands else ():
-                found = [match for folder in found for match in self._matches(folder, part)]
+            if word.glob and expands:
+                for part in parts[fixed:]:
+                    found = [match for folder in found for match in self._matches(folder, part)]
             for file in found if word.glob and expands and found else [path]:
                 self._spend(file)
                 yield file

@@ -14,10 +14,11 @@ def find_row(rows: Iterable[Row], query: str, what: str = "session") -> Row:
         lambda row: wanted == row.label.casefold(),
         lambda row: row.id.startswith(wanted) or wanted in row.label.casefold(),
     )
-    for test in tests if wanted else ():
-        if len(found := list(filter(test, rows))) == 1:
-            return found[0]
-        if found:
-            listed = ", ".join(f"{row.id} ({row.label})" for row in found[:10])
-            raise RoostError(f"{query!r} matches {len(found)} sessions. Give an id: {listed}")
+    if wanted:
+        for test in tests:
+            if len(found := list(filter(test, rows))) == 1:
+                return found[0]
+            if found:
+                listed = ", ".join(f"{row.id} ({row.label})" for row in found[:10])
+                raise RoostError(f"{query!r} matches {len(found)} sessions. Give an id: {listed}")
     raise RoostError(f"No {what} matches {query!r}.")

@@ -39,8 +39,9 @@ class PathIndex:
         wanted = query.encode().lower()
         found = await self._scan(partial(_holding, wanted))
         # The scan may have stopped short of the best, whose names start with it.
-        for edge in (b"\n", b"/") if len(found) == _ENOUGH else ():
-            found += await self._scan(partial(_holding, edge + wanted))
+        if len(found) == _ENOUGH:
+            for edge in (b"\n", b"/"):
+                found += await self._scan(partial(_holding, edge + wanted))
         found = found or await self._scan(partial(_holding_letters, wanted))
         best = sorted(
             {*found} - {query.encode()} if query.endswith("/") else {*found},

@@ -32,7 +32,8 @@ def delegation_parts(delegation: Delegation, *, is_open: bool) -> Iterator[Part]
         yield Line((_BAR, (f"… {counted(hidden, 'earlier step')}", "muted italic")))
     for step in steps if is_open else steps[-_GLIMPSE_STEPS:]:
         yield Line((_BAR, (step, "muted")))
-    for chunk in chunks(ended.report) if ended else ():
-        yield Text((chunk, "text"), _BAR, repeats_sign=True)
+    if ended:
+        for chunk in chunks(ended.report):
+            yield Text((chunk, "text"), _BAR, repeats_sign=True)
     if is_open:
         yield Line((_BAR, ("/agents opens its whole transcript", "muted italic")))

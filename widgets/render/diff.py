@@ -82,8 +82,9 @@ def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[in
             start, end = _common_ends(*words)
             # Where the counts differ, two lines in the same place need not be related.
             least = 1 if len(run[1]) == len(run[2]) else max(map(len, words)) * 2 // 3 + 1
-            for index, line in zip(pair, words, strict=True) if start + end >= least else ():
-                yield index, (len("".join(line[:start])), len("".join(line[: len(line) - end])))
+            if start + end >= least:
+                for index, line in zip(pair, words, strict=True):
+                    yield index, (len("".join(line[:start])), len("".join(line[: len(line) - end])))
 
 
 def _common_ends(old: list[str], new: list[str]) -> tuple[int, int]:

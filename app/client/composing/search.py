@@ -78,17 +78,18 @@ class Search:
         seen = set()
         for block in self._blocks():
             in_scope = not (session or project) or block.has_value(session or project)
-            for entry in block.entries() if in_scope and folded in block.folded else ():
-                if (
-                    folded in entry.prompt.casefold()
-                    and session in ("", entry.session)
-                    and project in ("", entry.project)
-                    and (key := (entry.prompt, entry.attachments)) not in seen
-                ):
-                    seen.add(key)
-                    self.matches.append(entry)
-                    if len(seen) == _MOST_MATCHES:
-                        return
+            if in_scope and folded in block.folded:
+                for entry in block.entries():
+                    if (
+                        folded in entry.prompt.casefold()
+                        and session in ("", entry.session)
+                        and project in ("", entry.project)
+                        and (key := (entry.prompt, entry.attachments)) not in seen
+                    ):
+                        seen.add(key)
+                        self.matches.append(entry)
+                        if len(seen) == _MOST_MATCHES:
+                            return
             yield 0
 
     def _blocks(self) -> Iterator[Block]:

@@ -87,9 +87,10 @@ class Survey:
         if self.settings.trust is Trust.FULL:
             folders["project"] = (here / ".roost", here / ".claude")
         for scope, twins in folders.items():
-            for folder in twins if scope in self.launch.flags.setting_sources else ():
-                for root in _plugins_in(folder / "skills"):
-                    self._add_in_place(root, SKILLS_DIR, scope, "a skills folder")
+            if scope in self.launch.flags.setting_sources:
+                for folder in twins:
+                    for root in _plugins_in(folder / "skills"):
+                        self._add_in_place(root, SKILLS_DIR, scope, "a skills folder")
 
     def _add_in_place(self, root: Path, kind: str, scope: str, keeper: str) -> None:
         with self._reading(f"{root.name}@{kind}"):

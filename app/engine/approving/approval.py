@@ -23,8 +23,9 @@ async def approve(
         return Approval(f"{call.tool} is not available in this session.", "left out by --tools")
     while not (approval := await _Hearing(session, call, tool, ruling).hold()):
         pass
-    for feature in session.features if approval.refusal else ():
-        await feature.refused(call, tool, approval)
+    if approval.refusal:
+        for feature in session.features:
+            await feature.refused(call, tool, approval)
     return approval
 
 

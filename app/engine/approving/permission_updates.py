@@ -34,9 +34,10 @@ def apply_update(session: Session, update: PermissionUpdate) -> None:
                 raise RoostError(f"permissions.{update.key} in that file is not a list.")
             permissions[update.key] = update.applied_to(current)
     session.questions.reconsider()
-    for name in update.directories if update.type == "addDirectories" else ():
-        directory = str(session.world.paths.expand(name, session.world.root).resolve())
-        session.hooks.notify("DirectoryAdded", source="slash_command", directory=directory)
+    if update.type == "addDirectories":
+        for name in update.directories:
+            directory = str(session.world.paths.expand(name, session.world.root).resolve())
+            session.hooks.notify("DirectoryAdded", source="slash_command", directory=directory)
 
 
 def _set_mode(session: Session, update: PermissionUpdate) -> None:

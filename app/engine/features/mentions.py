@@ -85,10 +85,11 @@ class Mentions(Feature):
     def _read(self, word: str) -> Read | None:
         world = self.session.world
         match = _LINES.fullmatch(word)
-        for name, first, last in ((word, None, None), match.groups()) if match else ():
-            if os.path.exists(path := world.paths.expand(name, world.root)):
-                start, end = sorted((int(first or 0), int(last or first or 0)))
-                return Read(str(path), *((start, end - start + 1) if first else ()))
+        if match:
+            for name, first, last in ((word, None, None), match.groups()):
+                if os.path.exists(path := world.paths.expand(name, world.root)):
+                    start, end = sorted((int(first or 0), int(last or first or 0)))
+                    return Read(str(path), *((start, end - start + 1) if first else ()))
         return None
 
     async def _attach(self, subject: str, read: Read) -> Mention:

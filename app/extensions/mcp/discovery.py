@@ -76,13 +76,16 @@ class Finder:
 
     def _configured(self) -> Iterator[_Place]:
         launch, name = self._launch, self._launch.paths.shorten
-        for path, state in self._states.items() if discovers(launch, "local") else ():
-            yield _Place("local", name(path), state.project(launch).mcp_servers.copy)
-        for path in files.project_files(launch) if discovers(launch, "project") else ():
-            origin = name(path, Path(launch.directory))
-            yield _Place("project", origin, partial(files.entries_in, path))
-        for path, state in self._states.items() if discovers(launch, "user") else ():
-            yield _Place("user", name(path), state.mcp_servers.copy)
+        if discovers(launch, "local"):
+            for path, state in self._states.items():
+                yield _Place("local", name(path), state.project(launch).mcp_servers.copy)
+        if discovers(launch, "project"):
+            for path in files.project_files(launch):
+                origin = name(path, Path(launch.directory))
+                yield _Place("project", origin, partial(files.entries_in, path))
+        if discovers(launch, "user"):
+            for path, state in self._states.items():
+                yield _Place("user", name(path), state.mcp_servers.copy)
 
     def _gather(self, places: Iterable[_Place]) -> Found[Definition]:
         servers = [server for place in places for server in self._read(place)]
@@ -140,9 +143,10 @@ class Finder:
         if is_projects and (hold := self._approval(server.name)):
             return hold
         # What the command line names is wanted in this run, whatever was switched off before.
-        for choices in self._choices if server.scope != "flag" else ():
-            if server.name in (*choices.enabled_mcp_servers, *choices.disabled_mcp_servers):
-                return "disabled" if server.name in choices.disabled_mcp_servers else None
+        if server.scope != "flag":
+            for choices in self._choices:
+                if server.name in (*choices.enabled_mcp_servers, *choices.disabled_mcp_servers):
+                    return "disabled" if server.name in choices.disabled_mcp_servers else None
         return None
 
     def _approval(self, name: str) -> Hold | None:

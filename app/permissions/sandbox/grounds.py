@@ -94,10 +94,11 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
         if behavior == "deny":
             wide = path_patterns(specifier, **where, home=home, restricts=True)
             wild += (pattern for pattern in wide if pattern.pattern)
-    for top in (*places.working, *_origins(places)) if wild else ():
-        for folder, inner, files in os.walk(top):
-            inner[:] = set(inner) - _NOT_SEARCHED
-            for name in (*files, *(f"{name}/" for name in inner)):
-                folded_path = folded(path := f"{folder}/{name}")
-                if any(pattern.covers(path, folded_path) for pattern in wild):
-                    yield Path(folder, name).resolve()
+    if wild:
+        for top in (*places.working, *_origins(places)):
+            for folder, inner, files in os.walk(top):
+                inner[:] = set(inner) - _NOT_SEARCHED
+                for name in (*files, *(f"{name}/" for name in inner)):
+                    folded_path = folded(path := f"{folder}/{name}")
+                    if any(pattern.covers(path, folded_path) for pattern in wild):
+                        yield Path(folder, name).resolve()

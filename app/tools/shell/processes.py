@@ -35,13 +35,14 @@ class ProcessTree(Struct, frozen=True):
     def members(self) -> set[psutil.Process]:
         """Everything in the leader's session, and their descendants that have left it."""
         found: set[psutil.Process] = set()
-        for pid in psutil.pids() if self.machine == machine_key() else ():
-            with suppress(OSError, psutil.Error):
-                if os.getsid(pid) != self.pid or (process := psutil.Process(pid)) in found:
-                    continue
-                if pid == self.pid and not self._is_leader(process):
-                    return set()
-                found |= {process, *process.children(recursive=True)}
+        if self.machine == machine_key():
+            for pid in psutil.pids():
+                with suppress(OSError, psutil.Error):
+                    if os.getsid(pid) != self.pid or (process := psutil.Process(pid)) in found:
+                        continue
+                    if pid == self.pid and not self._is_leader(process):
+                        return set()
+                    found |= {process, *process.children(recursive=True)}
         return _living(found)
 
     def kill(self) -> None:

@@ -47,8 +47,9 @@ class Isolation(Feature):
         ):
             session.record(IsolationDeferred())
             # A fork has had its briefing already, as the session that it was copied from.
-            for text in await self.briefing() if session.context.prefix else ():
-                session.record(Queued(text, "reminder"))
+            if session.context.prefix:
+                for text in await self.briefing():
+                    session.record(Queued(text, "reminder"))
 
     async def briefing(self) -> Iterable[str]:
         if entered := self._placement.entered:
