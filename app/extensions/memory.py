@@ -86,12 +86,13 @@ class Memory:
         if is_within(file, directory):
             for own in filter(_has_rules, self._user_folders()):
                 self._load_rules(own, "User", "path_glob_match", str(file.relative_to(directory)))
-        if discovers(self.launch, "project"):
-            for folder in above:
-                if is_within(directory, folder) or folder in below:
-                    for own in filter(_has_rules, _own_folders(folder)):
-                        name = str(file.relative_to(folder))
-                        self._load_rules(own, "Project", "path_glob_match", name)
+        if not discovers(self.launch, "project"):
+            return
+        for folder in above:
+            if is_within(directory, folder) or folder in below:
+                for own in filter(_has_rules, _own_folders(folder)):
+                    name = str(file.relative_to(folder))
+                    self._load_rules(own, "Project", "path_glob_match", name)
 
     def _user_folders(self) -> tuple[Path, ...]:
         paths = self.launch.paths

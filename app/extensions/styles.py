@@ -30,11 +30,12 @@ class Style:
 def find_styles(sources: Iterable[Source]) -> Found[Style]:
     found = Found[Style]()
     for source in ranked(sources, ("managed", "project", "user", "added", "plugin", "bundled")):
-        if source.kind != "added":
-            for place in source.places_of("output-styles"):
-                for path in found.markdown_files(place):
-                    if style := found.load(path, source, _define):
-                        found.items.setdefault(style.name.lower(), style)
+        if source.kind == "added":
+            continue
+        for place in source.places_of("output-styles"):
+            for path in found.markdown_files(place):
+                if style := found.load(path, source, _define):
+                    found.items.setdefault(style.name.lower(), style)
     return found
 
 

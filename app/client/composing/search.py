@@ -77,19 +77,12 @@ class Search:
         project = self._history.project if scope == "this project" else ""
         seen = set()
         for block in self._blocks():
-            in_scope = not (session or project) or block.has_value(session or project)
-            if in_scope and folded in block.folded:
-                for entry in block.entries():
-                    if (
-                        folded in entry.prompt.casefold()
-                        and session in ("", entry.session)
-                        and project in ("", entry.project)
-                        and (key := (entry.prompt, entry.attachments)) not in seen
-                    ):
-                        seen.add(key)
-                        self.matches.append(entry)
-                        if len(seen) == _MOST_MATCHES:
-                            return
+            for entry in _matches_in(block, folded, session, project):
+                if (key := (entry.prompt, entry.attachments)) not in seen:
+                    seen.add(key)
+                    self.matches.append(entry)
+                    if len(seen) == _MOST_MATCHES:
+                        return
             yield 0
 
     def _blocks(self) -> Iterator[Block]:
@@ -97,3 +90,14 @@ class Search:
         for block in self._unread:
             self._read.append(block)
             yield block
+
+
+def _matches_in(block: Block, folded: str, session: str, project: str) -> Iterator[Entry]:
+    """Most blocks are ruled out by their bytes, before any entry is decoded."""
+    in_scope = not (session or project) or block.has_value(session or project)
+    if not (in_scope and folded in block.folded):
+        return
+    for entry in block.entries():
+        is_wanted = session in ("", entry.session) and project in ("", entry.project)
+        if is_wanted and folded in entry.prompt.casefold():
+            yield entry

@@ -87,10 +87,11 @@ class Survey:
         if self.settings.trust is Trust.FULL:
             folders["project"] = (here / ".roost", here / ".claude")
         for scope, twins in folders.items():
-            if scope in self.launch.flags.setting_sources:
-                for folder in twins:
-                    for root in _plugins_in(folder / "skills"):
-                        self._add_in_place(root, SKILLS_DIR, scope, "a skills folder")
+            if scope not in self.launch.flags.setting_sources:
+                continue
+            for folder in twins:
+                for root in _plugins_in(folder / "skills"):
+                    self._add_in_place(root, SKILLS_DIR, scope, "a skills folder")
 
     def _add_in_place(self, root: Path, kind: str, scope: str, keeper: str) -> None:
         with self._reading(f"{root.name}@{kind}"):

@@ -151,11 +151,12 @@ def stores_of(launch: Launch, settings: Settings) -> list[Store]:
 def declared_marketplaces(launch: Launch, settings: Settings) -> Iterator[Marketplace]:
     """Those that settings name, the highest scope first."""
     for origin, key, value in reversed(settings.entries):
-        if key == "extraKnownMarketplaces":
-            for name, declared in value.items():
-                source, location = declared["source"], None
-                if source.get("source") in ("directory", "file"):
-                    base = trust_root(Path(launch.directory))
-                    location = launch.paths.expand(str(source.get("path")), base)
-                    source = {**source, "path": str(location)}
-                yield Marketplace(name, source, location, origin)
+        if key != "extraKnownMarketplaces":
+            continue
+        for name, declared in value.items():
+            source, location = declared["source"], None
+            if source.get("source") in ("directory", "file"):
+                base = trust_root(Path(launch.directory))
+                location = launch.paths.expand(str(source.get("path")), base)
+                source = {**source, "path": str(location)}
+            yield Marketplace(name, source, location, origin)

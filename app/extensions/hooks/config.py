@@ -93,18 +93,19 @@ class HookList:
             self.add(events, origin, source)
 
     def _entries(self, events: Any, origin: str) -> Iterator[tuple[str, Any, Any]]:
-        if isinstance(events, dict):
-            for event, groups in events.items():
-                if event not in EVENTS:
-                    advice = did_you_mean(event, EVENTS)
-                    self.problems.append(f"{origin}: there is no hook event {event!r}.{advice}")
-                    continue
-                for group in groups if isinstance(groups, list) else [None]:
-                    if isinstance(group, dict) and isinstance(entries := group.get("hooks"), list):
-                        yield from ((event, group.get("matcher") or "", entry) for entry in entries)
-                    else:
-                        shape = '[{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]'
-                        self.problems.append(f"{origin}: skipped a {event} entry. Write {shape}.")
+        if not isinstance(events, dict):
+            return
+        for event, groups in events.items():
+            if event not in EVENTS:
+                advice = did_you_mean(event, EVENTS)
+                self.problems.append(f"{origin}: there is no hook event {event!r}.{advice}")
+                continue
+            for group in groups if isinstance(groups, list) else [None]:
+                if isinstance(group, dict) and isinstance(entries := group.get("hooks"), list):
+                    yield from ((event, group.get("matcher") or "", entry) for entry in entries)
+                else:
+                    shape = '[{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]'
+                    self.problems.append(f"{origin}: skipped a {event} entry. Write {shape}.")
 
 
 def configured_hooks(launch: Launch, settings: Settings, sources: Iterable[Source]) -> HookList:

@@ -94,11 +94,12 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
         if behavior == "deny":
             wide = path_patterns(specifier, **where, home=home, restricts=True)
             wild += (pattern for pattern in wide if pattern.pattern)
-    if wild:
-        for top in (*places.working, *_origins(places)):
-            for folder, inner, files in os.walk(top):
-                inner[:] = set(inner) - _NOT_SEARCHED
-                for name in (*files, *(f"{name}/" for name in inner)):
-                    folded_path = folded(path := f"{folder}/{name}")
-                    if any(pattern.covers(path, folded_path) for pattern in wild):
-                        yield Path(folder, name).resolve()
+    if not wild:
+        return
+    for top in (*places.working, *_origins(places)):
+        for folder, inner, files in os.walk(top):
+            inner[:] = set(inner) - _NOT_SEARCHED
+            for name in (*files, *(f"{name}/" for name in inner)):
+                folded_path = folded(path := f"{folder}/{name}")
+                if any(pattern.covers(path, folded_path) for pattern in wild):
+                    yield Path(folder, name).resolve()

@@ -74,13 +74,14 @@ class Monitoring(Feature):
         self.happened(record)
 
     def happened(self, happening: Happening | Record) -> None:
-        if self._watches:
-            for watch in self._watches.all:
-                try:
-                    watch.see(happening)
-                except Exception:
-                    # It is called in the middle of the session's own work, which must go on.
-                    logging.exception("Could not report %s", type(happening).__name__)
+        if not self._watches:
+            return
+        for watch in self._watches.all:
+            try:
+                watch.see(happening)
+            except Exception:
+                # It is called in the middle of the session's own work, which must go on.
+                logging.exception("Could not report %s", type(happening).__name__)
 
     async def closing(self) -> None:
         watches, self._watches = self._watches, None
