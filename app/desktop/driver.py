@@ -76,6 +76,7 @@ class Driver(linux_driver.LinuxDriver):
 
     def write(self, data: str) -> None:
         """At once: Textual's thread for this has to wait until the loop lets go of the GIL."""
+        assert self._file
         rest = data.encode(self._file.encoding, "backslashreplace")
         # The terminal may be gone.
         with suppress(OSError):

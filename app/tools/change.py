@@ -65,8 +65,8 @@ class FileChange(Tool, frozen=True):
                 replace_file(path, file.encode(plan.text), 0o666 & ~umask)
                 saved = stamp(path)
             seen = saved and Seen(str(path), saved, plan.known_whole)
-            response = {"filePath": str(path), "originalFile": file.text if file.stamp else None}
-            response |= self.response(file)
+            original = file.text if file.stamp else None
+            response = {"filePath": str(path), "originalFile": original, **self.response(file)}
             return Result(plan.report, diff=diff, seen=seen, response=response)
 
         return await asyncio.to_thread(save)
