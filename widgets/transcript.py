@@ -37,7 +37,7 @@ class _Conversation:
         if not run or run in self.opened_runs:
             return None
         # What the user has opened is not taken from under their eyes.
-        is_read = self.opened and any(self.opened.get(self.transcript[n]) for n in run.sections)
+        is_read = any(is_open and self._runs.holds(run, e) for e, is_open in self.opened.items())
         return None if is_read else run
 
     @property

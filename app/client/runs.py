@@ -43,6 +43,9 @@ class Runs:
         self._settled.update(dict.fromkeys(entries, run))
         return run
 
+    def holds(self, run: Run, entry: Entry) -> bool:
+        return self._settled.get(entry) is run
+
     def _may_join(self, index: int) -> bool:
         entry = self._transcript[index]
         return _is_routine(entry) and entry not in self._settled
