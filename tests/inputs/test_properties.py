@@ -77,7 +77,7 @@ def test_after_any_rewinds_a_log_gives_the_branch_that_i_am_on(path, steps):
                 after = branch[-1].id
             log.append(record := Prompted(str(number)), after=after)
             branch.append(record)
-            assert log.load() == branch
+            assert [*log.load()] == branch
 
 
 BLOCKS = st.lists(
