@@ -15,6 +15,7 @@ from roost.app.config.env import number
 from roost.app.config.errors import RoostError, in_words
 from roost.app.engine.approving.approval import approve
 from roost.app.engine.approving.consent import Approval
+from roost.app.engine.feature import Feature
 from roost.app.engine.happenings import BugCaught, CallDecided
 from roost.app.engine.instructions import remind_of_folder
 from roost.app.engine.log import LogError
@@ -57,7 +58,7 @@ def _look_up(session: Session, call: PendingCall) -> None:
 async def _prepare(session: Session, call: PendingCall, tool: Tool) -> tuple[Tool, Approval]:
     if call.has_started:
         return tool, Approval()
-    for feature in session.features:
+    for feature in session.features.at(Feature.before_approval):
         tool = await feature.before_approval(call, tool)
     judged = call.input
     approval = await approve(session, call, tool, call.ruling)
@@ -68,7 +69,7 @@ async def _prepare(session: Session, call: PendingCall, tool: Tool) -> tuple[Too
         approval = again if again.refusal else replace(again, decider=approval.decider)
     session.note(CallDecided(call, approval))
     if not approval.refusal:
-        for feature in session.features:
+        for feature in session.features.at(Feature.before_call):
             await feature.before_call(call, tool)
     return tool, approval
 
@@ -162,7 +163,7 @@ async def _conclude(
     if result is None:
         session.record(CallEnded(call.id, "unknown", _OUTCOME_UNKNOWN, "outcome unknown"))
         return
-    for feature in () if call.is_users else session.features:
+    for feature in () if call.is_users else session.features.at(Feature.after_call):
         result = await feature.after_call(call, tool, result)
     attachments = [
         await asyncio.to_thread(session.history.blobs.store, a) for a in result.attachments

@@ -1,6 +1,6 @@
 """The points at which a feature joins in a session. Each does nothing unless overridden."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from roost.app.engine.approving.consent import Approval
@@ -113,3 +113,28 @@ class Feature:
 
     async def closing(self) -> None:
         """The session is being unloaded. Its turn has ended and its log is still open."""
+
+
+class Features:
+    """In the order in which they take their turns."""
+
+    def __init__(self) -> None:
+        self._all: list[Feature] = []
+        self._by_point: dict[object, list[Feature]] = {}
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self._all)
+
+    def __reversed__(self) -> Iterator[Feature]:
+        return reversed(self._all)
+
+    def add(self, *features: Feature) -> None:
+        self._all += features
+        self._by_point.clear()
+
+    def at(self, point: Callable[..., object]) -> list[Feature]:
+        """The few that join in at a point, for those points that every step passes."""
+        if point not in self._by_point:
+            name = point.__name__
+            self._by_point[point] = [f for f in self._all if getattr(type(f), name) is not point]
+        return self._by_point[point]

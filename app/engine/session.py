@@ -13,7 +13,7 @@ from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
 from roost.app.config.modes import default_mode, objection_to
 from roost.app.engine.caller import Caller
 from roost.app.engine.chores import Chores
-from roost.app.engine.feature import Feature
+from roost.app.engine.feature import Feature, Features
 from roost.app.engine.gate import Gate
 from roost.app.engine.happenings import Happening
 from roost.app.engine.history import History
@@ -70,7 +70,7 @@ class Session:
         self.on_wake: Callable[[], None] = lambda: None
         self.is_attended: Callable[[], bool] = lambda: False
         """Whether a user has it open."""
-        self.features: list[Feature] = []
+        self.features = Features()
         self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
         self.world.parent = parent.world if parent else None
         self.world.tasks.on_change = self.live.changed
@@ -92,7 +92,7 @@ class Session:
             self.record(r.Configured(model, default_mode(values), values.effort_level))
         self.feature_kinds = tuple(features)
         for kind in self.feature_kinds:
-            self.features.append(feature := kind(self))
+            self.features.add(feature := kind(self))
             self.world.add_feature(feature, feature.tools())
         self.world.check_tools()
 
@@ -132,12 +132,12 @@ class Session:
             record = self._as_stored(record)
         self.live.publish(self.history.log.append(record, may_hold=even_if_unsaved))
         self.history.apply(record)
-        for feature in self.features:
+        for feature in self.features.at(Feature.recorded):
             feature.recorded(record)
         return record
 
     def note(self, happening: Happening) -> None:
-        for feature in self.features:
+        for feature in self.features.at(Feature.happened):
             feature.happened(happening)
 
     def mask(self, text: str) -> str:
@@ -209,6 +209,6 @@ class Session:
             tasks_running=len(self.world.tasks.running),
             can_background=self.world.tasks.has_foreground,
         )
-        for feature in self.features:
+        for feature in self.features.at(Feature.describe):
             status = feature.describe(status)
         return status

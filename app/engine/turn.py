@@ -6,6 +6,7 @@ from roost.app.engine.asking import next_reply
 from roost.app.engine.briefing import brief
 from roost.app.engine.calls import run_calls
 from roost.app.engine.compaction import CompactionRefused, compact, is_nearly_full
+from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.stream import CUT_OFF, Reply
@@ -74,7 +75,7 @@ class Turn:
         session, context = self._session, self._session.context
         session.world.reload_settings()
         deliver_queue(session)
-        for feature in session.features:
+        for feature in session.features.at(Feature.before_request):
             await feature.before_request()
         deliver_queue(session)
         await brief(session)

@@ -11,7 +11,7 @@ from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
 from roost.app.config.secrets import Secrets, without_keys
 from roost.app.config.settings import Settings, SettingsFiles
-from roost.app.engine.feature import Feature
+from roost.app.engine.feature import Feature, Features
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
@@ -66,16 +66,11 @@ class World:
         self.may_adopt: Callable[[Settings], bool] = lambda settings: True
         """Asked before edited settings come into force."""
         self._features: dict[type, Any] = {}
-        # Few features have a say in these, and they are asked many times in each step.
-        self._vetoes: list[Callable[[str], bool]] = []
-        self._shapers: list[Callable[[Policy], Policy]] = []
+        self._in_order = Features()
 
     def add_feature(self, feature: Feature, tools: Iterable[type[Tool]]) -> None:
-        self._features[kind := type(feature)] = feature
-        if kind.offers is not Feature.offers:
-            self._vetoes.append(feature.offers)
-        if kind.shape_policy is not Feature.shape_policy:
-            self._shapers.append(feature.shape_policy)
+        self._features[type(feature)] = feature
+        self._in_order.add(feature)
         self.tools |= {tool.__name__: tool for tool in tools}
 
     def feature(self, kind: type[T]) -> T:
@@ -172,12 +167,13 @@ class World:
         if not self._policy or self._policy[0] != facts:
             self._policy = facts, assemble(self.launch, *facts, self._folder)
         policy = self._policy[1]
-        for shape in self._shapers:
-            policy = shape(policy)
+        for feature in self._in_order.at(Feature.shape_policy):
+            policy = feature.shape_policy(policy)
         return policy
 
     def has_tool(self, name: str) -> bool:
-        return name in self.tools and all(offers(name) for offers in self._vetoes)
+        features = self._in_order.at(Feature.offers)
+        return name in self.tools and all(feature.offers(name) for feature in features)
 
     def is_left_out(self, name: str) -> bool:
         """By `--tools`."""

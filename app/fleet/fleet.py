@@ -125,9 +125,9 @@ class Fleet:
             session.live.advise(loss)
         reporter = self._reporters[session.id] = Reporter(session, self.roster, row)
         captions = Captions(session, self.roster, reporter.summary)
-        session.features += (reporter, captions, PullLinks(session, self.pulls))
+        session.features.add(reporter, captions, PullLinks(session, self.pulls))
         lander = Lander(session, self.roster, self.radar, self._landing_queues)
-        session.features += (RadarFeed(session, self.radar, self.roster), lander)
+        session.features.add(RadarFeed(session, self.radar, self.roster), lander)
         session.world.add_feature(lander, ())
         reporter.refresh()
         if row.is_background:
@@ -173,5 +173,5 @@ class Fleet:
         self.launches.pop(session, None)
 
     def _lend_folder(self, session: Session, row: Row) -> None:
-        session.features.append(folder := JobFolder(session, self.roster.store.folder(row)))
+        session.features.add(folder := JobFolder(session, self.roster.store.folder(row)))
         session.world.add_feature(folder, ())
