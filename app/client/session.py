@@ -14,7 +14,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
-from roost.app.protocol.records import Event, Level
+from roost.app.protocol.records import Event, Level, TurnEnded
 from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Detach, Preview, Row
 from roost.app.protocol.topics.permissions import CycleMode
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # A host that never hears of a parting lets go of the session when the link ends.
 _PARTING_SECONDS = 0.5
+_MOST_ENTRIES_PREVIEWED = 100
 
 
 class SessionClient:
@@ -51,6 +52,7 @@ class SessionClient:
         """Otherwise it is only watched, which neither wakes it nor keeps it loaded."""
         self._is_held = False
         self._is_previewed = False
+        self._was_never_entered = False
         self._connection: Connection | None = None
         self._keeper: asyncio.Task[None] | None = None
         self._connecting = asyncio.Lock()
@@ -102,10 +104,11 @@ class SessionClient:
 
     async def preview(self, row: Row) -> None:
         self.id, self.is_background = row.session, True
+        self._was_never_entered = True
         await self._watch()
 
     async def attach(self) -> None:
-        self.is_attached = True
+        self.is_attached, self._was_never_entered = True, False
         await self._attached()
 
     async def detach(self) -> None:
@@ -210,6 +213,11 @@ class SessionClient:
         self.outage = outage
         self.on_change()
 
+    @property
+    def _has_outgrown_preview(self) -> bool:
+        """Then it starts afresh from the latest page, or a list left open would grow for ever."""
+        return self._was_never_entered and self.transcript.end > _MOST_ENTRIES_PREVIEWED
+
     def _apply(self, event: Event) -> None:
         match event:
             case e.Streamed():
@@ -228,6 +236,9 @@ class SessionClient:
                     self._start_keeper(self._come_back())
             case SequenceSent():
                 self.front_end.terminal.send(event.sequence)
+            case TurnEnded() if self._has_outgrown_preview:
+                self.transcript.apply(event)
+                self._start_keeper(self._come_back())
             case _:
                 self.transcript.apply(event)
         self.on_change()

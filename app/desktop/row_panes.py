@@ -8,6 +8,7 @@ from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.view import AgentView
 from roost.app.config.errors import RoostError
 from roost.app.desktop.deck import Deck
+from roost.app.desktop.reclaiming import Reclaimer
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.job_pane import JobPane
 from roost.widgets.row_pane import RowPane
@@ -22,6 +23,7 @@ class RowPanes:
         """The one that had the keys last comes last."""
         self._deck = deck
         self._view = view
+        self._reclaimer = Reclaimer()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def find(self, session: str) -> RowPane | None:
@@ -49,6 +51,7 @@ class RowPanes:
                 self.all.remove(pane)
                 await self._deck.discard(pane)
                 await pane.close()
+                self._reclaimer.pane_closed()
 
     async def tidy_previews(self) -> None:
         """Have the selection's neighbours ready, and keep only the latest few others."""

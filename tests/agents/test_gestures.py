@@ -7,6 +7,7 @@ from textual import events
 from roost.app.client.agents import presses
 from roost.app.desktop.app import Desktop
 from roost.app.protocol.requests import Target
+from roost.app.protocol.topics.fleet import Reply
 from roost.widgets.pane import JUMP_KEYS, SIDE_PANES, SidePane
 from tests.kit import call, say
 from tests.kit.story import Story
@@ -211,3 +212,17 @@ def test_background_frees_the_terminal_and_attach_comes_back(roost, model, fleet
         assert terminal.wait() == 0
         assert b"\x1b]0;roost agents\a" in terminal.output
     assert "needs a terminal" in roost.run("agents").stderr
+
+
+async def test_a_preview_left_open_starts_afresh(agents, started, fleet, model, monkeypatch):
+    monkeypatch.setattr("roost.app.client.session._MOST_ENTRIES_PREVIEWED", 1)
+    row = started("one")
+    async with agents(size=(200, 30)) as me:
+        await me.select("one")
+        session = (await me.until(lambda: me.app.main.switchboard.panes.find(row.session))).session
+        first = session.transcript
+        model.will(say("The second result."), say("The third result."))
+        fleet.request(Reply(row.id, "more", fleet.launch()))
+        await me.until(lambda: session.transcript is not first)
+        fleet.request(Reply(row.id, "still more", fleet.launch()))
+        await me.see("> still more", "The third result.")

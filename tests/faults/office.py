@@ -67,10 +67,10 @@ class Office:
         eventually(has_stopped, lambda: "The service does not stop.", PATIENCE)
 
     def keep_evidence(self):
+        shutil.rmtree(self.folder / "home", ignore_errors=True)
         shutil.copytree(
             self.machine.home.path,
             self.folder / "home",
             symlinks=True,
             ignore=shutil.ignore_patterns("socket"),
-            dirs_exist_ok=True,
         )

@@ -40,6 +40,7 @@ def soak(folder, seed, sessions, minutes):
     compactions = sum(log.read_text().count('"context.compacted"') for log in machine.logs)
     print(f"{len(machine.logs)} sessions and {compactions} compactions in all")
     print(f"{statistics.mean(busy):.1f} sessions at work on average")
+    office.stop_service()
     office.keep_evidence()
     is_slack = statistics.median(busy[len(busy) // 2 :]) < sessions * 0.8
     return [*office.model.rejections, *growth(samples), *["Too few were at work."] * is_slack]

@@ -71,6 +71,10 @@ class Rows:
             yield Row(start + offset, start + offset + length, cells, is_last)
 
 
+def forget_wrapping() -> None:
+    _wrap.cache_clear()
+
+
 @lru_cache(maxsize=32)
 def _wrap(
     line: str, width: int, label: Callable[[str], str | None]
