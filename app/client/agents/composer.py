@@ -62,8 +62,7 @@ class ListComposer(Composer):
         self.hint = _hint(use, row)
         if use != self.use:
             if self.use.purpose != "rename":
-                parked = self.walk.parked if self.walk else ""
-                self._set_aside[self.use] = "\n".join(filter(None, (parked, self.draft.text)))
+                self._set_aside[self.use] = "\n".join(filter(None, (self.parked, self.draft.text)))
             self.use, self.walk = use, None
             self.replace_all(self._set_aside.pop(use, ""))
 

@@ -92,6 +92,11 @@ class Composer:
         return self.attachments.shown(self.draft.text)
 
     @property
+    def parked(self) -> str:
+        """The draft that a prompt from the history has displaced."""
+        return self.walk.parked if self.walk else ""
+
+    @property
     def placeholder(self) -> str:
         """What an empty prompt shows."""
         if self.search:
@@ -125,7 +130,7 @@ class Composer:
     def key_contexts(self) -> tuple[str, ...]:
         if self.search:
             return "HistorySearch", "Editing"
-        return ("Autocomplete",) * bool(self.menu.items) + ("Chat", "Editing")
+        return ("Autocomplete", "Chat", "Editing") if self.menu.items else ("Chat", "Editing")
 
     @property
     def is_busy(self) -> bool:
@@ -146,7 +151,7 @@ class Composer:
         texts = [*map(self.attachments.restored, left), self.draft.text]
         # A command in front would take all the rest for its own.
         texts.sort(key=lambda text: text.startswith(("!", "/")))
-        self.draft.replace(0, len(self.draft.text), "\n".join(filter(None, texts)))
+        self.draft.rewrite("\n".join(filter(None, texts)))
         self.settle(completes=False)
 
     def close(self) -> None:
@@ -206,7 +211,7 @@ class Composer:
     def replace_all(self, text: str) -> None:
         """Undo brings back what was there."""
         self.end_search()
-        self.draft.replace(0, len(self.draft.text), self.attachments.collapsed(text))
+        self.draft.rewrite(self.attachments.collapsed(text))
         if self._vim:
             self._vim.interrupt()
         self.settle(completes=False)
@@ -255,8 +260,7 @@ class Composer:
 
     def unsent(self) -> list[str]:
         """All that would be lost with the screen."""
-        parked = self.walk.parked if self.walk else ""
-        return [self.stashed[0] if self.stashed else "", parked, self.draft.text]
+        return [self.stashed[0] if self.stashed else "", self.parked, self.draft.text]
 
     def settle(self, *, completes: bool = True) -> None:
         """Bring everything into line after a change."""
@@ -272,7 +276,8 @@ class Composer:
         if self.search:
             self.search.refresh()
         if completes and draft.text != old_text and self.vim_mode in ("", "INSERT"):
-            self.complete(self.sources + [complete_emoji] * self.settings.emoji_completion_enabled)
+            emoji = [complete_emoji] if self.settings.emoji_completion_enabled else []
+            self.complete([*self.sources, *emoji])
         elif self._settled != (old_text, old_cursor):
             self.menu.close()
         self._keep()

@@ -17,6 +17,9 @@ class Draft(Buffer):
         """Where the cursor stops. The `!` of shell mode is drawn as the prompt's sign."""
         return int(self.is_shell)
 
+    def rewrite(self, text: str) -> None:
+        self.replace(0, len(self.text), text)
+
     @property
     def selection(self) -> tuple[int, int]:
         anchor = self.cursor if self.anchor is None else self.anchor

@@ -27,7 +27,7 @@ def _step(direction: int, composer: Composer) -> None:
     if not composer.walk:
         composer.walk = Walk(map(composer.attachments.restored, composer.history.recent()))
     if (text := composer.walk.step(draft.text, direction)) is not None:
-        draft.replace(0, len(draft.text), text)
+        draft.rewrite(text)
         # Another press of Up should reach the next prompt, and not climb through this one.
         if direction < 0 and composer.rows.at(draft.cursor).start > draft.floor:
             draft.move(0)
@@ -84,10 +84,10 @@ def accept_match(composer: Composer) -> None:
     composer.end_search()
     if chosen:
         draft, text = composer.draft, composer.attachments.restored(chosen)
-        parked = composer.walk.parked if composer.walk else ""
+        parked = composer.parked
         composer.walk = Walk(iter([text]))
         composer.walk.step(parked or draft.text, -1)
-        draft.replace(0, len(draft.text), text)
+        draft.rewrite(text)
 
 
 @action("historySearch:execute")
@@ -103,7 +103,7 @@ def stash(composer: Composer) -> None:
     draft = composer.draft
     text, cursor = composer.stashed or ("", 0)
     composer.stashed = (draft.text, draft.cursor) if draft.text else None
-    draft.replace(0, len(draft.text), text)
+    draft.rewrite(text)
     draft.move(cursor)
     if composer.stashed:
         composer.view.flash(f"Stashed. {key_for('chat:stash')} brings it back.")

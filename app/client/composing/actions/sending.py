@@ -48,8 +48,8 @@ def _retire_draft(composer: Composer) -> None:
     """Move it to the history. A draft that it had displaced takes its place."""
     draft = composer.draft
     composer.history.add(composer.attachments.written(draft.text))
-    parked, composer.walk = composer.walk.parked if composer.walk else "", None
-    draft.replace(0, len(draft.text), parked)
+    draft.rewrite(composer.parked)
+    composer.walk = None
     composer.menu.close()
 
 
