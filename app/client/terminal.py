@@ -67,7 +67,7 @@ class Terminal:
         }.get(channel.removesuffix("_with_bell"), "")
         # By default tmux drops the notice, but it marks the window that rang.
         rings = not notice or channel.endswith("bell") or (is_automatic and "TMUX" in self._env)
-        self._write(self._past_tmux(notice) + _BELL * rings)
+        self._write(self._past_tmux(notice) + (_BELL if rings else ""))
 
     def send(self, sequence: str) -> None:
         """A hook's title or notification, which the worker has checked."""

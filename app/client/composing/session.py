@@ -7,7 +7,7 @@ from roost.app.client.composing.catalogue import Catalogue
 from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.paths import mentions, shell_paths
 from roost.app.client.session import SessionClient
-from roost.app.client.transcript import Reply, Said
+from roost.app.client.transcript import Reply
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.prompt import Suggest, Withdraw, without_image_paths
 
@@ -35,9 +35,7 @@ class SessionComposer(Composer):
     @property
     def inherited_names(self) -> str:
         """A new session takes over what the folder's closed ones left."""
-        transcript = self.session.transcript
-        is_new = not (transcript.older or any(isinstance(entry, Said) for entry in transcript))
-        return "session-*" if is_new else self.name
+        return self.name if self.session.transcript.has_prompt else "session-*"
 
     @property
     def queue(self) -> list[str]:

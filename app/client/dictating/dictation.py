@@ -97,7 +97,10 @@ class Dictation:
             self.recording.stop()
 
     def toggle(self) -> None:
-        self.stop() if self.is_listening else self.start(self.place)
+        if self.is_listening:
+            self.stop()
+        else:
+            self.start(self.place)
 
     def discard(self) -> None:
         """The newest recording, or else the download."""

@@ -43,11 +43,9 @@ class WarmUp:
         self.end()
         return began
 
-    def end(self) -> int:
-        """Gives the number of presses that are still to be typed."""
-        withheld, self.withheld, self._marks = self.withheld, 0, []
+    def end(self) -> None:
+        self.withheld, self._marks = 0, []
         self.is_over.set()
-        return withheld
 
     def _restore(self, mark: Mark) -> None:
         draft = self._draft
