@@ -86,6 +86,15 @@ class Checkout:
     async def is_ancestor(self, commit: str, of: str) -> bool:
         return await self.ask("merge-base", "--is-ancestor", commit, of) is not None
 
+    async def ignored(self, names: Iterable[str], *flags: str) -> list[str]:
+        asked = nul_separated(names)
+        try:
+            return await self.fields("check-ignore", *flags, "-z", "--stdin", stdin=asked)
+        except GitError as error:
+            if error.status != 1:
+                raise
+            return []
+
     async def git_folder(self) -> Path:
         if named := self.env.get("GIT_DIR"):
             return Path(named)

@@ -42,7 +42,10 @@ async def open_worktree(
     if not (checkout := Checkout.around(directory.resolve(), launch)):
         raise RoostError(f"{directory} is not in a git repository, so it cannot have a worktree.")
     number = bases.pull_request_in(name)
-    folder_name = f"pr-{number}" if number else _checked(name) if name else generated_name()
+    if number:
+        folder_name = f"pr-{number}"
+    else:
+        folder_name = _checked(name) if name else generated_name()
     if name and purpose != "asked":
         folder_name += f"-{secrets.token_hex(3)}"
     repository = await Repository.of(checkout, launch)
@@ -105,12 +108,10 @@ async def add(
     is_new_branch = branch and not await main.commit_of(f"refs/heads/{branch}")
     if branch is None:
         target: tuple[str, ...] = ("--detach", str(path), commit)
+    elif is_new_branch:
+        target = ("--no-track", "-b", branch, str(path), commit)
     else:
-        target = (
-            ("--no-track", "-b", branch, str(path), commit)
-            if is_new_branch
-            else (str(path), branch)
-        )
+        target = (str(path), branch)
 
     async def make() -> Worktree:
         note = repository.git_folder / _UNDER_WAY

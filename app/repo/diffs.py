@@ -49,5 +49,7 @@ def _hunks(text: str) -> Iterator[Hunk]:
 def _note(was: str | None, now: str | None, is_binary: bool) -> str:
     if was and now and was != now:
         return f"{was} → {now}"
+    if is_binary:
+        return "binary"
     kind = now or was or ""
-    return "binary" if is_binary else kind if kind in ("link", "submodule") else ""
+    return kind if kind in ("link", "submodule") else ""

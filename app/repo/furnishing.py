@@ -9,8 +9,7 @@ from pathlib import Path
 
 from roost.app.config.errors import RoostError
 from roost.app.config.schema import Worktrees
-from roost.app.repo.checkout import Checkout, nul_separated
-from roost.app.repo.git import GitError
+from roost.app.repo.checkout import Checkout
 from roost.app.repo.repository import Repository
 
 _INCLUDE = ".worktreeinclude"
@@ -52,16 +51,7 @@ async def _included(main: Checkout) -> list[str]:
         return []
     listing = ("ls-files", "-z", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
     matching = await main.fields(*listing, "--", ":(exclude).roost/worktrees")
-    return await _ignored(main, [name for name in matching if not name.endswith("/")])
-
-
-async def _ignored(checkout: Checkout, names: list[str]) -> list[str]:
-    try:
-        return await checkout.fields("check-ignore", "-z", "--stdin", stdin=nul_separated(names))
-    except GitError as error:
-        if error.status != 1:
-            raise
-        return []
+    return await main.ignored(name for name in matching if not name.endswith("/"))
 
 
 def _copy(source: Path, worktree: Path, names: list[str]) -> None:
@@ -78,7 +68,7 @@ async def _link(repository: Repository, worktree: Path, name: Path) -> None:
         return
     (worktree / name).symlink_to(source)
     # A pattern such as `node_modules/` does not match a link, which would then get committed.
-    if await _ignored(repository.main, [str(name)]):
+    if await repository.main.ignored([str(name)]):
         exclude = repository.git_folder / "info/exclude"
         pattern = os.fsencode("/" + re.sub(r"[][*?\\]", r"\\\g<0>", str(name)))
         exclude.parent.mkdir(exist_ok=True)

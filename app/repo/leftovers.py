@@ -78,7 +78,11 @@ def put_back(names: Iterable[str], source: Path, target: Path) -> None:
         elif (source / name).is_dir():
             with suppress(shutil.Error):  # Raised for the links that are still there.
                 shutil.copytree(
-                    source / name, target / name, True, None, _copy_if_missing, dirs_exist_ok=True
+                    source / name,
+                    target / name,
+                    symlinks=True,
+                    copy_function=_copy_if_missing,
+                    dirs_exist_ok=True,
                 )
 
 

@@ -43,10 +43,10 @@ class PathIndex:
             for edge in (b"\n", b"/"):
                 found += await self._scan(partial(_holding, edge + wanted))
         found = found or await self._scan(partial(_holding_letters, wanted))
-        best = sorted(
-            {*found} - {query.encode()} if query.endswith("/") else {*found},
-            key=lambda p: _rank(p, wanted),
-        )
+        paths = set(found)
+        if query.endswith("/"):
+            paths.discard(query.encode())
+        best = sorted(paths, key=lambda path: _rank(path, wanted))
         return [path.decode(errors="replace") for path in best[:limit]]
 
     async def _scan(self, search: _Search) -> list[bytes]:

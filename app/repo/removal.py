@@ -130,8 +130,9 @@ class Removal:
         if saved.commits:
             said.append(f"Its work is saved as {snapshots.REFS}/{saved.commits.ref}.")
         if names := [readable_name(name) for name in saved.files]:
-            more = names[_MOST_NAMED:] and [counted(len(names) - _MOST_NAMED, "other")]
-            said.append(f"Moved to the trash: {', '.join(names[:_MOST_NAMED] + more)}.")
+            if len(names) > _MOST_NAMED:
+                names[_MOST_NAMED:] = [counted(len(names) - _MOST_NAMED, "other")]
+            said.append(f"Moved to the trash: {', '.join(names)}.")
         said.append(f"To bring it back: roost restore {self.session[:8]}")
         return self._logged(" ".join(said))
 
@@ -150,7 +151,9 @@ async def _held_by(checkout: Checkout, snapshot: str) -> set[str]:
     def held() -> set[str]:
         found = (entry.groups() for entry in _TREE_ENTRY.finditer(entries))
         names = {
-            os.fsdecode(name) + "/" * (kind == b"tree") for kind, name in found if kind != b"commit"
+            os.fsdecode(name) + ("/" if kind == b"tree" else "")
+            for kind, name in found
+            if kind != b"commit"
         }
         names.difference_update(filtered)
         return names

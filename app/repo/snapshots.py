@@ -143,13 +143,7 @@ async def ignored_in(checkout: Checkout, commit: str, paths: Collection[str]) ->
             (then.path / name).parent.mkdir(parents=True, exist_ok=True)
             (then.path / name).write_bytes(await read(checkout, commit, name) or b"")
         # The dot keeps a name that starts with a colon from being read as a pattern.
-        asked = nul_separated(f"./{path}" for path in paths)
-        try:
-            found = await then.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
-        except GitError as error:
-            if error.status != 1:
-                raise
-            return set()
+        found = await then.ignored((f"./{path}" for path in paths), "--no-index")
     return {path.removeprefix("./") for path in found}
 
 
