@@ -65,9 +65,11 @@ class Course:
         lesson = self.lesson
         if self.is_over or key != key_for(lesson.action) or lesson.slot not in (None, slot):
             return False
-        self._presses = (self._presses + 1) % lesson.presses
-        self._done += not self._presses
-        return not self._presses
+        self._presses += 1
+        if self._presses < lesson.presses:
+            return False
+        self._done, self._presses = self._done + 1, 0
+        return True
 
 
 async def start_scenes(launch: Launch, service: Service) -> None:
