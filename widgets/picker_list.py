@@ -37,7 +37,7 @@ class PickerList(Widget, can_focus=True):
         self._first = min(max(self._first, picker.index - height + 1), last_first)
         left, right = self._spans(self._first + y)
         detail = truncate(styled(right, palette), max(width // 3, width - _length(left) - 2))
-        label = truncate(styled(left, palette), width - width_of(detail) - 2 * bool(right))
+        label = truncate(styled(left, palette), width - width_of(detail) - (2 if right else 0))
         row = [*label, Segment(" " * (width - width_of(label) - width_of(detail))), *detail]
         return Strip(Segment.apply_style(row, style(palette.text, palette.background)))
 
@@ -59,7 +59,7 @@ class PickerList(Widget, can_focus=True):
             ("❯ " if is_selected else "  ", look),
             (f"{item.term:<{_TERM_WIDTH - 1}} " if item.term else "", "accent"),
             (f"[{item.mark}] " if item.mark else "", "warning"),
-            *((piece, look + " underline" * (n % 2)) for n, piece in enumerate(pieces)),
+            *((piece, f"{look} underline" if n % 2 else look) for n, piece in enumerate(pieces)),
         )
         return left, ((_one_line(item.detail), "muted"),) if item.detail else ()
 

@@ -42,12 +42,12 @@ class Patch(NamedTuple):
         addition = self.addition.encode().replace(b"\n", ending)
         if self.path.suffix == ".json":
             if re.fullmatch(_COMMENTS, before + ending, re.DOTALL):
-                before += ending * bool(before) + b"[" + ending + b"]" + ending
+                before += (ending if before else b"") + b"[" + ending + b"]" + ending
             if not (start := _LIST_START.match(before)):
                 raise RoostError(f"{self.path} does not hold a list, so it was left alone.")
             comma = b"" if start[1] else b","
             return start[0] + ending + addition + comma + before[start.end() :]
-        after = before + ending * bool(before) + addition + ending
+        after = before + (ending if before else b"") + addition + ending
         if self.path.suffix == ".toml":
             try:
                 tomllib.loads(after.decode("utf-8-sig"))

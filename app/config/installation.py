@@ -30,7 +30,8 @@ def update_command(version: str | None = None) -> str:
     if version and url and not is_git:
         raise RoostError(f"Roost was installed from {url}. Install that version's file instead.")
     source = (f"git+{url}" if is_git else url) or "roost"
-    source += (f"@v{version}" if is_git else f"=={version}") * bool(version)
+    if version:
+        source += f"@v{version}" if is_git else f"=={version}"
     for receipt, tool in (("uv-receipt.toml", "uv tool"), ("pipx_metadata.json", "pipx")):
         if Path(sys.prefix, receipt).exists():
             step_again = f"install --force {shlex.quote(source)}"

@@ -45,4 +45,5 @@ class EarlyKeys:
 def _as_sent(event: events.Key | events.Paste) -> str:
     if isinstance(event, events.Paste):
         return event.text
-    return _AS_SENT.get(event.key) or (event.character or "") * event.is_printable
+    typed = event.character if event.is_printable else None
+    return _AS_SENT.get(event.key, typed or "")

@@ -23,23 +23,31 @@ class Herald:
         self._view.roster.watchers.append(self._announce)
 
     def sync(self) -> None:
-        view, current = self._view, self._deck.current
-        values = view.front_end.preferences.settings.values
+        view = self._view
         if self._deck.slot == "list":
             view.front_end.terminal.set_title(window_title(waiting(view.listing.rows)))
             view.front_end.terminal.set_busy(False)
-        rows = view.listing.rows if self._deck.slot == "list" else list(view.roster.rows.values())
-        self._footer.set_total(total(rows) if self._deck.slot == "list" or len(rows) > 1 else "")
-        key = sign_for("session:leave")
-        if not (isinstance(current, RowPane) and key and view.is_allowed) or not (
-            current.is_background or values.left_arrow_opens_agents
-        ):
-            self._footer.set_agents("")
+            self._footer.set_total(total(view.listing.rows))
         else:
+            rows = list(view.roster.rows.values())
+            self._footer.set_total(total(rows) if len(rows) > 1 else "")
+        self._show_way_to_others()
+
+    def _show_way_to_others(self) -> None:
+        view, current, key = self._view, self._deck.current, sign_for("session:leave")
+        values = view.front_end.preferences.settings.values
+        if (
+            isinstance(current, RowPane)
+            and key
+            and view.is_allowed
+            and (current.is_background or values.left_arrow_opens_agents)
+        ):
             others = [row for row in view.roster.rows.values() if row.session != current.session_id]
             fresh = [r for r in others if r.id in self._fresh and not values.prefers_reduced_motion]
             text, colour = agents_hint(waiting(others), sum(row.state == "done" for row in fresh))
             self._footer.set_agents(f"{key} {text}", colour + (" bold" if fresh else ""))
+        else:
+            self._footer.set_agents("")
 
     def _announce(self, changes: list[Change]) -> None:
         current = self._deck.current

@@ -44,8 +44,10 @@ async def open_worktree(
     number = bases.pull_request_in(name)
     if number:
         folder_name = f"pr-{number}"
+    elif name:
+        folder_name = _checked(name)
     else:
-        folder_name = _checked(name) if name else generated_name()
+        folder_name = generated_name()
     if name and purpose != "asked":
         folder_name += f"-{secrets.token_hex(3)}"
     repository = await Repository.of(checkout, launch)
