@@ -14,6 +14,10 @@ from typing import Any
 _POSTPONED: dict[str, tuple[str, ...]] = {
     "pathlib": ("urllib.parse",),
     "msgspec.json": ("_json_schema",),
+    "pygments.lexer": ("pygments.filters",),
+    "markdown_it.rules_core": ("linkify", "replacements", "smartquotes"),
+    "markdown_it.rules_block": ("html_block",),
+    "markdown_it.rules_inline": ("html_inline",),
     "textual.app": ("textual.command", "platformdirs", "mimetypes"),
     "textual.theme": ("textual.command",),
     "textual.design": ("rich.table",),
@@ -23,7 +27,10 @@ _POSTPONED: dict[str, tuple[str, ...]] = {
     "textual.css.parse": ("textual.suggestions",),
 }
 # Imports that the library itself treats as optional.
-_DONE_WITHOUT: dict[str, tuple[str, ...]] = {"msgspec._utils": ("typing_extensions",)}
+_DONE_WITHOUT: dict[str, tuple[str, ...]] = {
+    "msgspec._utils": ("typing_extensions",),
+    "markdown_it.main": ("linkify_it",),
+}
 
 
 def postpone_imports() -> None:

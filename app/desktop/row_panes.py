@@ -10,7 +10,6 @@ from roost.app.config.errors import RoostError
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.reclaiming import Reclaimer
 from roost.app.protocol.topics.fleet import Row
-from roost.widgets.job_pane import JobPane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
 
@@ -70,4 +69,8 @@ class RowPanes:
 
     async def _watch(self, row: Row) -> RowPane:
         watched = await self._view.watch(row)
-        return JobPane(watched) if isinstance(watched, JobClient) else SessionRow(watched)
+        if not isinstance(watched, JobClient):
+            return SessionRow(watched)
+        from roost.widgets.job_pane import JobPane
+
+        return JobPane(watched)

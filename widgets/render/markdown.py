@@ -32,7 +32,7 @@ def _parser(*without: str) -> MarkdownIt:
     return (
         MarkdownIt("commonmark", {"html": False})
         .enable(["table", "strikethrough"])
-        .disable(["reference", *without])
+        .disable(["reference", "html_block", "html_inline", *without])
     )
 
 
