@@ -6,16 +6,18 @@ waiting for one. That counts a thread with the GIL and the collector, and not th
 """
 
 import asyncio
+import faulthandler
 import gc
 import json
 import os
+import re
 import sys
 import threading
 import time
-import traceback
 
 _BEAT = 0.002
 _WORTH_A_LINE = 0.008
+_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
 
 
 class Watch:
@@ -54,21 +56,25 @@ class Watch:
         while True:
             time.sleep(_WORTH_A_LINE)
             if time.monotonic() - self._beaten > _WORTH_A_LINE and len(self._places) < 20:
-                frames = sys._current_frames()
-                del frames[threading.get_ident()]
-                self._places += filter(None, map(_place, frames.values()))
+                self._places += filter(None, map(_place, _stacks()))
 
 
-def _place(frame):
+def _stacks():
+    """Walking a running thread's frames from Python can crash the interpreter."""
+    with open(os.memfd_create("stacks"), "r+") as dump:
+        faulthandler.dump_traceback(dump)
+        dump.seek(0)
+        return dump.read().split("\n\n")
+
+
+def _place(dump):
     """The innermost function, then the innermost of Roost's. Empty for a thread at rest."""
-    stack = [
-        f"{frame.f_globals.get('__name__')}:{line} {frame.f_code.co_name}"
-        for frame, line in traceback.walk_stack(frame)
-    ]
-    ours = [place for place in stack if place.startswith(("roost.", "importlib"))]
+    stack = [" ".join(frame) for frame in _FRAME.findall(dump)]
+    ours = [place for place in stack if "/roost/app/" in place or "<frozen importlib" in place]
     if not ours or ours[0].endswith(" main"):
         return ""
-    return " < ".join(dict.fromkeys([stack[0], *ours[:3]])).replace("roost.app.", "")
+    shown = dict.fromkeys([stack[0], *ours[:3]])
+    return " < ".join("/".join(place.split("/")[-2:]) for place in shown)
 
 
 def main():

@@ -2,6 +2,9 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+# Of the loop. A step's work is spread over many, and each round has a part of every step in hand.
+_ROUNDS_EACH = 4
+
 
 class Gate:
     """Lets a worker stop at a point from which the logs are all that its successor needs."""
@@ -15,7 +18,13 @@ class Gate:
     async def one_by_one(self) -> None:
         """Lets the loop serve its sockets between sessions that all have a step to take."""
         await self._turnstile.acquire()
-        asyncio.get_running_loop().call_soon(self._turnstile.release)
+        self._reopen_after(_ROUNDS_EACH)
+
+    def _reopen_after(self, rounds: int) -> None:
+        if rounds:
+            asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
+        else:
+            self._turnstile.release()
 
     async def admit(self) -> None:
         if self.is_closed:
