@@ -31,7 +31,7 @@ def finished_edits(office):
     """Each as its file and its mark."""
     for log in logs_of(office):
         calls = {}
-        for record in read_branch(log).records:
+        for record in read_branch(log).records():
             if isinstance(record, r.Replied):
                 calls |= {use["id"]: use for use in record.content if use.get("name") in _EDITORS}
             elif isinstance(record, r.CallEnded) and record.call in calls and record.seen:
@@ -40,7 +40,7 @@ def finished_edits(office):
 
 def no_prompt_is_lost(office):
     for user in office.seated:
-        records = read_branch(Path(user.row.log)).records
+        records = read_branch(Path(user.row.log)).records()
         sent = Counter(each.text for each in records if isinstance(each, r.Prompted))
         for prompt in {*user.accepted, *sent}:
             if sent[prompt] != 1:
@@ -68,7 +68,7 @@ def every_log_opens(office):
     for log in logs_of(office):
         try:
             with closing(History(log, create=False).log):
-                ids = [record.id for record in read_branch(log).records]
+                ids = [record.id for record in read_branch(log).records()]
         except RoostError as error:
             yield str(error)
         else:

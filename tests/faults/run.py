@@ -46,7 +46,7 @@ def _strike(office, screens, latecomers, count, is_quick):
     arrivals = {user: office.random.randrange(count // 2 + 1) for user in latecomers}
     try:
         for number, name in enumerate(plan, 1):
-            if number % 10 == 0:
+            if number % 5 == 1:
                 _let_work_catch_up(office, number)
             for user, arrival in arrivals.items():
                 user.has_work = number > arrival
@@ -62,7 +62,7 @@ def _strike(office, screens, latecomers, count, is_quick):
 
 def _let_work_catch_up(office, faults):
     """Or crashes would keep most sessions waiting their turn, out of harm's way."""
-    _wait(office, lambda: office.model.replies >= faults * len(office.users) / 5)
+    _wait(office, lambda: office.model.replies >= (faults + 15) * len(office.users) / 5)
 
 
 def _finish(office):

@@ -61,7 +61,7 @@ def test_a_record_that_finds_no_room_is_written_before_the_next(tmp_path, monkey
         assert len(log.page().records) == 1 and log.path.read_bytes() == b""
     log.append(r.Prompted("taken"))
     log.close()
-    found = read_branch(log.path).records
+    found = read_branch(log.path).records()
     assert [(record.id, record.text) for record in found] == [(1, "held"), (2, "taken")]
 
 
