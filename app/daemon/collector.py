@@ -4,7 +4,7 @@ import gc
 
 import psutil
 
-_YOUNG_OBJECTS = 2000
+_YOUNG_OBJECTS = 700
 _NEVER = 1 << 30
 _GROWTH_AT_REST, _GROWTH_AT_WORK = 1.1, 1.5
 
