@@ -21,6 +21,7 @@ from roost.app.repo.path_index import PathIndex
 
 _MOST_ITEMS = 15
 _MOST_WALKED = 200_000
+_LARGE_LISTING_BYTES = 1_000_000
 _COMMAND_SECONDS = 5
 _FRESH_SECONDS = 5
 _KEPT_SECONDS = 600
@@ -32,7 +33,8 @@ class Finder:
     def __init__(self, launch: Launch) -> None:
         self._launch, self._root = launch, Path(launch.directory)
         self._files = SettingsFiles(launch)
-        self._index: PathIndex | None = None
+        self._index = PathIndex(b"")
+        self._is_indexed = asyncio.Event()
         self._listing: asyncio.Task[None] | None = None
         self._search: asyncio.Task[list[str]] | None = None
         self._stale_at = 0.0
@@ -48,16 +50,24 @@ class Finder:
             self._listing = asyncio.create_task(self._list(settings))
         if not query:
             return await self._top_level(settings)
-        if self._listing and (is_due or not self._index):
-            await asyncio.wait([self._listing], timeout=_PATIENCE_SECONDS if self._index else None)
-        if not self._index:
-            return []
         # Nobody waits for the answer to an earlier key.
         if self._search:
             self._search.cancel()
-        search = self._search = asyncio.create_task(self._index.find(query, _MOST_ITEMS))
+        search = self._search = asyncio.create_task(self._look_up(query, is_due))
         await asyncio.wait([search])
         return [] if search.cancelled() else search.result()
+
+    async def _look_up(self, query: str, is_relisting: bool) -> list[str]:
+        listing = self._listing
+        assert listing
+        if is_relisting:
+            await asyncio.wait([listing], timeout=_PATIENCE_SECONDS)
+        await self._is_indexed.wait()
+        index = self._index
+        if found := await index.find(query, _MOST_ITEMS):
+            return found
+        await asyncio.wait([listing])
+        return [] if index is self._index else await self._index.find(query, _MOST_ITEMS)
 
     async def _git(self, settings: Settings, *arguments: str, stdin: bytes | None = None) -> bytes:
         if settings.trust is Trust.NONE or not settings.values.respect_gitignore:
@@ -67,14 +77,26 @@ class Finder:
     async def _list(self, settings: Settings) -> None:
         try:
             try:
+                if not self._is_indexed.is_set():
+                    await self._start_with_tracked(settings)
                 files = await self._git(settings, "ls-files", "-zco", "--exclude-standard")
             except GitError:
                 walked = islice(_walk(os.fsencode(self._root)), _MOST_WALKED)
                 files = await asyncio.to_thread(b"".join, (path + b"\0" for path in walked))
-            if (digest := hash(files)) != self._digest:
-                self._index, self._digest = await asyncio.to_thread(PathIndex, files), digest
+            await self._take(files)
         finally:
+            self._is_indexed.set()
             self._stale_at = time.monotonic() + _FRESH_SECONDS
+
+    async def _start_with_tracked(self, settings: Settings) -> None:
+        """In a large repository, finding the untracked files takes nine tenths of git's time."""
+        if len(files := await self._git(settings, "ls-files", "-z")) > _LARGE_LISTING_BYTES:
+            await self._take(files)
+
+    async def _take(self, files: bytes) -> None:
+        if (digest := hash(files)) != self._digest:
+            self._index, self._digest = await asyncio.to_thread(PathIndex, files), digest
+        self._is_indexed.set()
 
     async def _top_level(self, settings: Settings) -> list[str]:
         """A bare `@` does not wait for the whole list."""
