@@ -25,7 +25,6 @@ from textual.app import App
 from textual.dom import DOMNode
 from textual.keys import _character_to_key
 from textual.screen import Screen
-from textual.widget import Widget
 
 from roost.keymaps.actions import BINDINGS
 from roost.keymaps.spelling import Chord, spell
@@ -118,7 +117,7 @@ class KeyedApp(App[None], inherit_bindings=False):
         if self.screen is not self._ready_screen:
             # A dialog that has just opened or closed has yet to place the focus.
             self._ready_screen = self.screen
-            await _drained(self.screen)
+            await drained(self.screen)
         self.key = key
         begun, self._chord = self._chord, ()
         is_in_chord = begun and self.last_key < self._chord_deadline
@@ -151,10 +150,11 @@ class KeyedApp(App[None], inherit_bindings=False):
         """Wait until earlier keys have had their effect, which may be to move the focus."""
         waited_for = None
         while (focused := self.focused) and focused is not waited_for:
-            await _drained(waited_for := focused)
+            await drained(waited_for := focused)
 
 
-async def _drained(widget: Widget) -> None:
+async def drained(widget: DOMNode) -> None:
+    """Wait until it has handled the messages that it has now."""
     if widget.call_later((done := asyncio.Event()).set):
         with suppress(TimeoutError):
             async with asyncio.timeout(_CATCH_UP_SECONDS):

@@ -12,6 +12,7 @@ from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Slot
 from roost.app.desktop.row_panes import RowPanes
 from roost.app.protocol.topics.fleet import Row
+from roost.widgets.keys import drained
 from roost.widgets.pane import SIDE_PANES, Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
@@ -127,7 +128,8 @@ class Switchboard:
     async def _catch_up_with_selection(self) -> None:
         deck, shown = self.deck, None
         try:
-            # Rows that the selection has passed meanwhile are never loaded.
+            # Rows that the selection passes, by keys that wait or meanwhile, are never loaded.
+            await drained(deck.app)
             while (row := self.view.listing.row) and row.id != shown and self._has_preview:
                 if self._list and row.host and not self.panes.find(row.session):
                     self._list.act(self._fetch_preview(row))
