@@ -1,9 +1,10 @@
 """Keeping a dialog that nobody asked for from taking keys that were meant for the prompt."""
 
 import time
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from textual import events
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.timer import Timer
 
@@ -28,6 +29,15 @@ class Draft(Protocol):
     def take_focus(self, screen: Screen[object]) -> None: ...
 
     def take_key(self, key: events.Key) -> None: ...
+
+
+class _Handling(Protocol):
+    event_time: float
+
+
+def key_arrival(node: DOMNode) -> float:
+    """When the key now being acted on was typed. At start-up, that may be long ago."""
+    return cast(_Handling, node.app).event_time
 
 
 class AnswerGuard:

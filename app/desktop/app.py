@@ -60,6 +60,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.service = Service(launch, self._show_wait)
         self.main: MainScreen | None = None
         self.failure: Exception | None = None
+        self.event_time = 0.0
+        """When the event now being handled arrived."""
         self._farewell = ""
         self._opening = opening
         self._bursts = Bursts()
@@ -94,7 +96,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
         return super().post_message(message)
 
     async def on_event(self, event: events.Event) -> None:
-        early, self._bursts.handling = self._early_keys, event.time
+        early = self._early_keys
+        self.event_time = self._bursts.handling = event.time
         if not (early and isinstance(event, (events.Key, events.Paste))) or event.is_forwarded:
             await super().on_event(event)
         elif self.focused:

@@ -1,6 +1,7 @@
 """Starting, answering, arranging and deleting sessions from the list."""
 
 import pytest
+from textual import events
 
 from roost.app.client.agents import deleting
 from roost.app.config.trust import TRUSTED, record_decision
@@ -60,10 +61,14 @@ async def test_in_peek_a_digit_approves_and_words_never_do(agents, started, mode
     started("second", call("Bash", command="mkfifo second"), state="blocked")
     async with agents() as me:
         await me.select("second")
+        typed_blind = events.Key("1", "1")
         await me.press("space")
         await me.see("mkfifo second", "1. Yes", "waiting ")
-        me.app.main.deck.current.peek.shown_since = 0
+        typed_blind.time -= 60
+        me.app.main.deck.current.peek.shown_since -= 30
+        me.app.post_message(typed_blind)
         await me.type("1 more thing: yes, but")
+        await me.see("> 1 more thing")
         await me.press("down")
         await me.see("mkfifo first")
         assert me.prompt.text == ""

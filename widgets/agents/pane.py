@@ -14,6 +14,7 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.agents.frame import AgentsFrame
 from roost.widgets.agents.list_view import AgentList
+from roost.widgets.answer_guard import key_arrival
 from roost.widgets.keys import perform, place_of_key
 
 _SECONDS_TO_SEE = 0.3
@@ -144,7 +145,7 @@ class AgentsPane(AgentsFrame):
         if not (row and row.question and number <= len(row.question.dialog.choices)):
             raise SkipAction
         # A digit on its way when the question appeared was meant for the one before.
-        if time.monotonic() - self.peek.shown_since > _SECONDS_TO_SEE:
+        if key_arrival(self) - self.peek.shown_since > _SECONDS_TO_SEE:
             # It waits a moment, in case it only begins a reply such as "2 things first".
             self._digit = row, number
             self.composer.insert(str(number))
