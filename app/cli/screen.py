@@ -33,7 +33,8 @@ def loading_screen(launch: Launch) -> AbstractContextManager[object]:
     # Textual reads this on import. It holds each paint back by one or two of these frames.
     os.environ.setdefault("TEXTUAL_FPS", "10000")
     # A frame makes thousands of objects. At the default of 700, collecting is a tenth of drawing.
-    gc.set_threshold(10_000)
+    # Lines that leave a cache are old and in cycles, so the older generations must not wait long.
+    gc.set_threshold(10_000, 1, 0)
     do_without_tls()
     return long_lived_objects()
 
