@@ -13,7 +13,7 @@ import asyncio
 import inspect
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from string import punctuation
@@ -102,15 +102,6 @@ class KeyedApp(App[None], inherit_bindings=False):
         is_new_key = isinstance(event, events.Key) and not event.is_forwarded
         if not (is_new_key and isinstance(event, events.Key) and await self._act_on(event)):
             await super().on_event(event)
-
-    def replay(self, typed: Iterable[events.Key | events.Paste]) -> None:
-        """Deliver what was held back, ahead of anything typed since."""
-
-        async def deliver() -> None:
-            for event in typed:
-                await self.on_event(event)
-
-        self.call_next(deliver)
 
     async def _act_on(self, event: events.Key) -> bool:
         key, self.last_key = key_name(event), time.monotonic()

@@ -97,16 +97,19 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         early = self._early_keys
-        self.event_time = self._bursts.handling = event.time
         if not (early and isinstance(event, (events.Key, events.Paste))) or event.is_forwarded:
-            await super().on_event(event)
+            await self._handle(event)
         elif self.focused:
-            for each in (*(early.release() if self.screen is self.main else ()), event):
-                await super().on_event(each)
+            await self._handle(*(early.release() if self.screen is self.main else ()), event)
         elif early.is_quit(event):
             self.exit(return_code=130)
         else:
             early.take_key(event)
+
+    async def _handle(self, *arrived: events.Event) -> None:
+        for event in arrived:
+            self.event_time = self._bursts.handling = event.time
+            await super().on_event(event)
 
     async def _start(self) -> None:
         try:
@@ -119,8 +122,12 @@ class Desktop(ThemedApp, inherit_bindings=False):
             self._fail(error)
             return
         self.reload_preferences()
+        # Through the queue, so that a key which is waiting there cannot get ahead of those held.
+        self.call_later(self._stop_holding_keys)
+
+    async def _stop_holding_keys(self) -> None:
         early, self._early_keys = self._early_keys, None
-        self.replay(early.events if early else ())
+        await self._handle(*(early.release() if early else ()))
 
     async def open_first(self, opening: Opening) -> bool:
         """False if the user would rather not."""

@@ -13,7 +13,7 @@ from tests.test_snapshots import LOOKS, picture  # noqa: F401
 @pytest.fixture(autouse=True)
 def steady_figures(monkeypatch):
     for module in (resume_list, rewind):
-        monkeypatch.setattr(module, "duration_label", lambda seconds: "5m")
+        monkeypatch.setattr(module, "ago_label", lambda moment: "5m ago")
     monkeypatch.setattr(resume_list, "size_label", lambda size: "24 kB")
 
 
