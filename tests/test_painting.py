@@ -1,4 +1,10 @@
+import pyte
+from rich.console import Console
+from rich.segment import Segment
+from textual.strip import Strip
+
 from roost.app.client.picker import Item, Picker, Tab
+from roost.app.desktop.compositor import Patch
 from tests.kit import say
 
 
@@ -31,3 +37,12 @@ async def test_the_terminal_gets_the_screen_that_textual_would_paint(roost, mode
         me.app.run_worker(me.app.pick(Picker("Which?", lambda: [Tab([Item("a", "An item")])])))
         await me.see("An item")
         assert painted(me.app.screen) == as_textual_would(me.app.screen)
+
+
+def test_an_emoji_that_the_terminal_draws_narrow_moves_nothing_and_leaves_nothing():
+    terminal, patch = pyte.Screen(12, 1), Patch()
+    patch.strips.append((1, 0, Strip([Segment("⚠️ a ✔️ b"), Segment(" │")])))
+    # Like tmux and xterm, this terminal gives the selector no width.
+    sent = patch.render_segments(Console()).replace("\ufe0f", "")
+    pyte.Stream(terminal).feed("x" * 12 + sent)
+    assert terminal.display == ["x⚠  a ✔  b │"]

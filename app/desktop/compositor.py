@@ -1,16 +1,25 @@
 """Painting part of the screen. For any change, Textual renders every widget and cuts it up."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segment
 from textual import _compositor
 from textual._context import visible_screen_stack
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
+
+# Emoji made of several characters, such as ⚠️. Terminals disagree about how wide those are.
+_JOINERS = "\ufe0f\u200d\U0001f3fb-\U0001f3ff"
+_JOINER = re.compile(f"[{_JOINERS}]")
+_JOINED = re.compile(f"(.(?:\u200d.|[{_JOINERS}\u20e3])+)")
 
 
 class _Stretch(NamedTuple):
@@ -26,7 +35,11 @@ class Patch(_compositor.CompositorUpdate):
         self.strips: list[tuple[int, int, Strip]] = []
 
     def render_segments(self, console: Console) -> str:
-        return "".join(f"\x1b[{y + 1};{x + 1}H{each.render(console)}" for x, y, each in self.strips)
+        return "".join(
+            f"\x1b[{y + 1};{x + 1}H{piece.render(console)}"
+            for start, y, strip in self.strips
+            for x, piece in _anchored(start, strip)
+        )
 
 
 class Compositor(_compositor.Compositor):
@@ -83,6 +96,19 @@ class Compositor(_compositor.Compositor):
                 for y in range(self.size.height)
             ]
         return self._stretches
+
+
+def _anchored(x: int, strip: Strip) -> Iterator[tuple[int, Strip]]:
+    """Pieces with their columns, so that what follows an emoji is in place however it is drawn."""
+    if not _JOINER.search(strip.text):
+        yield x, strip
+        return
+    for text, style, _ in strip:
+        for index, piece in enumerate(_JOINED.split(text)):
+            if index % 2:
+                yield x, Strip.blank(cell_len(piece), style)
+            yield x, Strip([Segment(piece, style)])
+            x += cell_len(piece)
 
 
 def _draw(widget: Widget, region: Region, clip: Region) -> tuple[Region, list[Strip]]:
