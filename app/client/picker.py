@@ -24,6 +24,8 @@ class Item:
     value: Any = None
     term: str = ""
     """A key or a command, in a column before the label."""
+    glimpse: Preview = ()
+    """Shown while a `preview` is being made."""
 
     @cached_property
     def searchable(self) -> str:

@@ -21,8 +21,10 @@ from roost.widgets.keys import method_for
 from roost.widgets.picker_list import PickerList
 
 _MOST_ROWS_OVER_PREVIEW = 12
-# The border, title, tabs, intro, filter, problem and hints, with their margins.
-_OTHER_ROWS = 11
+# The border, the title, the preview's rule and the margins.
+_FRAME_ROWS = 7
+# With the tabs, the intro, the filter or a problem, and the hints.
+_OTHER_ROWS = _FRAME_ROWS + 4
 
 
 class PickerScreen(ModalScreen[Picked]):
@@ -68,7 +70,10 @@ class PickerScreen(ModalScreen[Picked]):
         self._draw()
 
     def on_row_view_scrolled(self) -> None:
-        self._preview.fit(max(self.size.height - self._list_height - _OTHER_ROWS, 2))
+        width = self._list.size.width or self.size.width
+        lines = (line.visual for line in self._lines.values() if line.display)
+        taken = _FRAME_ROWS + self._list_height + sum(line.get_height({}, width) for line in lines)
+        self._preview.fit(max(self.size.height - taken, 2))
 
     @property
     def _list_height(self) -> int:
@@ -76,7 +81,8 @@ class PickerScreen(ModalScreen[Picked]):
         longest = max(len(tab.items) for tab in self._picker.tabs)
         room = self.size.height - _OTHER_ROWS
         if self._preview.display:
-            room = min(room // 2, _MOST_ROWS_OVER_PREVIEW)
+            share = 4 if self._picker.previews_are_evidence else 2
+            room = min(room // share, _MOST_ROWS_OVER_PREVIEW)
         return max(min(longest, room), 1)
 
     def _draw(self) -> None:
@@ -141,8 +147,8 @@ class PickerScreen(ModalScreen[Picked]):
             self._draw()
 
         self.workers.cancel_group(self, "preview")
-        preview = item.preview if item else ()
-        self._preview.show(() if callable(preview) else preview)
+        preview, glimpse = (item.preview, item.glimpse) if item else ((), ())
+        self._preview.show(glimpse if callable(preview) else preview)
         if callable(preview):
             self.run_worker(self._reporting(partial(load, preview)), group="preview")
 

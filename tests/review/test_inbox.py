@@ -1,7 +1,9 @@
+import asyncio
 import json
 
 import pytest
 
+from roost.app.client.inbox.picker import Inbox
 from tests.kit import call, say
 from tests.kit.listener import listening
 
@@ -64,3 +66,21 @@ def test_from_the_shell_and_with_a_screen_reader(roost, me, asking, model):
         user.answer("other: Run this command?", "1")
         user.hear("Nothing is waiting for you.")
     me.sees(other, state="done")
+
+
+async def test_a_small_terminal_shows_the_edit_that_a_key_would_approve(
+    desk, me, asking, model, repo, monkeypatch
+):
+    repo.write("a.txt", "".join(f"line {n}\n" for n in range(9)))
+    edit = call("Edit", file_path="a.txt", old_string="line 4", new_string="the new line")
+    repo.commit()
+    model.will(call("Read", file_path="a.txt"), edit)
+    me.sees(me.dispatch("edit it", "-w", "edit"), state="blocked")
+    for name in "abcd":
+        asking(name, run(f"make {name}"))
+    # As when the worker is too busy to say what else a rule would clear.
+    monkeypatch.setattr(Inbox, "_also_cleared", lambda *_: asyncio.Event().wait())
+    async with desk(size=(80, 24)) as user:
+        await user.see("alt+i inbox")
+        await user.press("alt+i")
+        await user.see("- line 4", "+ the new line", "1/5")

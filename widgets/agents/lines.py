@@ -12,6 +12,7 @@ from roost.app.client.agents import words
 from roost.app.client.agents.groups import Group, More
 from roost.app.protocol.text import printable
 from roost.app.protocol.topics.fleet import Row
+from roost.keymaps.actions import key_for
 from roost.themes.palettes import Palette
 from roost.widgets.render.parts import Span, styled
 from roost.widgets.render.rows import style, truncate, width_of
@@ -43,12 +44,15 @@ class RowLook(NamedTuple):
 
 
 def group_lines(group: Group) -> list[ListLine]:
-    colour = "warning" if group.title == "Needs input" and group.rows else "muted"
+    is_waiting = group.title == "Needs input" and group.rows
+    colour = "warning" if is_waiting else "muted"
     name = f"▸ {group.title}" if group.is_collapsed else group.title
     title: tuple[Span, ...] = ((name, f"{colour} bold"),)
     if group.description:
         return [ListLine(title), ListLine(((f"  {group.description}", "muted"),))]
-    return [ListLine((*title, (f"  {len(group.rows)}", "muted")))]
+    key = key_for("app:inbox") if is_waiting else ""
+    hint = ((key, "text"), (" inbox", "muted")) if key else ()
+    return [ListLine((*title, (f"  {len(group.rows)}", "muted")), hint)]
 
 
 def more_lines(more: More) -> list[ListLine]:

@@ -56,6 +56,8 @@ class Inbox:
             f"×{len(waiting.askers)}" if len(waiting.askers) > 1 else "",
             partial(self._preview, waiting),
             value=waiting,
+            # A key answers at once, so what it answers must not wait for a busy worker.
+            glimpse=_question(waiting),
         )
 
     def _tabs(self) -> list[Tab]:
@@ -73,14 +75,7 @@ class Inbox:
         return [Tab(self._items, verbs=verbs, intro=intro, empty="Nothing is waiting for you.")]
 
     async def _preview(self, waiting: Waiting) -> Preview:
-        dialog = waiting.dialog
-        choices = [f"{n}. {choice.label}" for n, choice in enumerate(dialog.choices, 1)]
-        lines = (dialog.reason, *choices, await self._also_cleared(waiting))
-        return (
-            Table(f"{waiting.names}: {dialog.title}", ()),
-            *dialog.body,
-            Prose("\n".join(filter(None, lines))),
-        )
+        return _question(waiting, await self._also_cleared(waiting))
 
     async def _also_cleared(self, waiting: Waiting) -> str:
         if not waiting.choice(ALWAYS):
@@ -145,3 +140,13 @@ class Inbox:
         # The first one's rule settles the others before their answers arrive.
         if failures and not (answer.choice == ALWAYS and len(failures) < len(waiting.askers)):
             raise RoostError(" ".join(failures))
+
+
+def _question(waiting: Waiting, afterword: str = "") -> Preview:
+    dialog = waiting.dialog
+    choices = [f"{n}. {choice.label}" for n, choice in enumerate(dialog.choices, 1)]
+    return (
+        Table(f"{waiting.names}: {dialog.title}", ()),
+        *dialog.body,
+        Prose("\n".join(filter(None, (dialog.reason, *choices, afterword)))),
+    )
