@@ -25,6 +25,7 @@ _RISKY_SUBCOMMANDS = {
 }
 # File commands are here because their paths are checked whatever the rule.
 _SAFE_WITH_ANY_ARGUMENTS = {"pytest", "mypy", "tsc", "eslint", "jest", "vitest", "mkdir", "touch"}
+_CHECKER_AS_MODULE = re.compile(r"python[\d.]* -m (pytest|mypy)")
 _RUNS_ANYTHING = re.compile(
     r"(\S*/)?((python|node|deno|bun|ruby|perl|php|lua|tsx|(ba|z|da|k|fi)?sh)[\d.]*"
     r"|eval|exec|env|xargs|sudo|ssh|npx|bunx|uvx|pipx"
@@ -86,6 +87,8 @@ def rule_to_save(core: Command, *, exact: bool) -> str | None:
     if not (exact or core.assignments):
         if program in _SAFE_WITH_ANY_ARGUMENTS:
             return f"Bash({program} *)"
+        if _CHECKER_AS_MODULE.fullmatch(start := " ".join(w.spelling for w in core.words[:3])):
+            return f"Bash({start} *)"
         if (
             program in _HAS_SUBCOMMANDS
             and re.fullmatch(r"[a-z][\w:-]*", second)

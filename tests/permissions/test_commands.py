@@ -205,6 +205,8 @@ def test_what_is_offered_grants_no_more_than_it_shows(shared):
         "Bash(make a *)",
     )
     assert offered("python3 a.py") == ("Bash(python3 a.py)",)
+    assert offered("python3 -m pytest -q a.py") == ("Bash(python3 -m pytest *)",)
+    assert offered("python3 -m pip list") == ("Bash(python3 -m pip list)",)
     assert offered("uv run pytest") == ("Bash(uv run pytest)",)
     for command in ("rm *.o", "sh $x", "make a > out", "a; b; c; d; e; f"):
         assert offered(command) is None
