@@ -24,13 +24,13 @@ class Lesson(NamedTuple):
 
 LESSONS = (
     Lesson("list", "agents:next", "moves through the sessions"),
-    Lesson("list", "agents:peek", "peeks at one. If it has a question, a digit answers"),
+    Lesson("list", "agents:peek", "peeks at one. A digit answers its question"),
     Lesson("list", "agents:open", "opens it"),
-    Lesson("main", "session:leave", "goes back to the list. The session carries on"),
+    Lesson("main", "session:leave", "goes back to the list. It carries on"),
     Lesson("list", "agents:accept", "starts a session on whatever you type first"),
     Lesson("list", "agents:stop", "stops a session. Twice deletes it", presses=2),
     Lesson("list", "agents:restore", "brings it back, with its files"),
-    Lesson(None, "app:inbox", "opens the inbox, where one key answers a question"),
+    Lesson(None, "app:inbox", "opens the inbox: one key answers a question"),
     Lesson(None, "app:attempts", "compares two attempts at one task"),
     Lesson("list", "app:changes", "shows what the selected session has changed"),
 )
@@ -38,7 +38,7 @@ PANE_LESSONS = (
     Lesson("side", "diff:comment", "comments on a line, for the agent to address"),
     Lesson("side", "diff:land", "checks the work and puts it on main"),
     Lesson("side", "diff:dismiss", "closes the changes"),
-    Lesson("list", "agents:openBeside", "opens a second session beside the first"),
+    Lesson("list", "agents:openBeside", "opens a second session, beside if it fits"),
     Lesson(None, "pane:jump", "labels the panes, to jump to one or zoom it"),
 )
 _LAST = Lesson(None, "app:interrupt", "twice in the list leaves the tour")

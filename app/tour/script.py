@@ -149,6 +149,12 @@ _ANYTHING_ELSE = Step(
     "The tour's model follows a script, so it cannot take on new work. Everything else here is "
     "real. With an API key or a local model, `roost` would get on with it."
 )
+# The lessons that follow a new task restore, review and land its work, so it must have some.
+_NOTED = (
+    _isolate("your-task"),
+    _write("Noting it down.", "TODO.md", "# To do\n\n- The task that you typed in the tour\n"),
+    _ANYTHING_ELSE,
+)
 _REFUSED = Step("That step was refused or failed, so I have stopped there.")
 
 
@@ -165,6 +171,5 @@ def step_for(request: dict[str, Any]) -> Step:
     blocks = (b for m in messages if isinstance(m["content"], list) for b in m["content"])
     done = sum(block["type"] == "tool_use" for block in blocks)
     is_after_call = isinstance(last, list) and last[0]["type"] == "tool_result"
-    if not scene or (done == len(scene.steps) - 1 and not is_after_call):
-        return _ANYTHING_ELSE
-    return scene.steps[done]
+    steps = scene.steps if scene else _NOTED
+    return _ANYTHING_ELSE if done == len(steps) - 1 and not is_after_call else steps[done]
