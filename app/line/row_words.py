@@ -18,7 +18,9 @@ def entry_line(entry: Entry | None, mark: str) -> str:
         )
     if not isinstance(entry, Row):
         return "No session is listed."
-    summary = "".join(text for text, _ in words.summary(entry, with_state=True))
+    # Only the first phrase is Roost's own: a model may write the same sign.
+    lead, *rest = (text for text, _ in words.summary(entry, with_state=True))
+    summary = "".join((lead.replace("⚠", "conflicts with") if entry.conflicts else lead, *rest))
     pulls = " ".join(f"{pull.label} {words.PULL_STATES[pull.state][0]}" for pull in entry.pulls)
     facts = (
         entry.host and f"on {entry.host}",
@@ -26,7 +28,7 @@ def entry_line(entry: Entry | None, mark: str) -> str:
         words.next_run(entry, time.time()),
         words.use(entry),
     )
-    return phrase(entry.label, mark, summary.replace("⚠", "conflicts with"), pulls, *facts)
+    return phrase(entry.label, mark, summary, pulls, *facts)
 
 
 def peek_lines(row: Row, peek: Peek) -> Iterator[str]:
