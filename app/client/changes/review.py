@@ -37,6 +37,8 @@ class Review:
 
     @property
     def why_empty(self) -> str:
+        if self.row.landing == "landed":
+            return "Its changes have all landed."
         is_narrowed = self.only_new and self._since
         return "Nothing is new since your last look." if is_narrowed else "No changes yet."
 

@@ -13,6 +13,7 @@ REASONS = {
     ),
     "sends a report to Anthropic, who do not make Roost": "bug share feedback",
     "is an extra of Claude Code's that has nothing to do with Roost": "radio stickers",
+    "is a setting: choose editorMode in /config": "vim",
     "is not in this version of Roost": """
         advisor auto-mode-setup claude-api dataviz debug deep-research
         fewer-permission-prompts focus heapdump ide insights list-agents peers
