@@ -23,7 +23,8 @@ class ChecklistView(LineWidget):
     def sync(self, status: Status) -> None:
         done = sum(state == "completed" for state, _ in status.checklist)
         is_wanted = done < len(status.checklist) if self.is_wanted is None else self.is_wanted
-        steps = status.checklist if is_wanted else ()
+        # On a short screen a question needs the room.
+        steps = status.checklist if is_wanted and not status.question else ()
         tally = ((f"{done}/{len(steps)} done · {key_for('app:toggleTodos')} hides", "muted"),)
         rows = tuple(
             (_spans(*step), tally if index == 0 else ())

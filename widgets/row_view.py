@@ -20,6 +20,8 @@ from roost.widgets.theming import PAINTS_BLANKS_ITSELF, palette_of, preferences_
 from roost.widgets.viewport import Document, Drawn, Place, Viewport
 from roost.widgets.wheel import Wheel
 
+_LEAST_PAGE_ROWS = 8
+
 
 def own_strips(widget: Widget, crop: Region) -> list[Strip]:
     """Textual would build a new strip for each row that moved. Ours keep their encoded form."""
@@ -149,7 +151,9 @@ class RowView(Canvas):
         self.scroll_to_place(self.viewport.top)
 
     def scroll_pages(self, pages: float) -> None:
-        rows = max(int(abs(pages) * (self.size.height - 2)), 1)
+        # Half of a short view, such as a question's, would be a crawl.
+        least = min(_LEAST_PAGE_ROWS, self.size.height - 2)
+        rows = max(int(abs(pages) * (self.size.height - 2)), least, 1)
         self.scroll_by(rows if pages > 0 else -rows)
 
     def scroll_to_place(self, place: Place | None) -> None:

@@ -55,6 +55,7 @@ class SessionPane(Scrolling, TaskKeys):
         self._composer = ComposerView(self.prompt)
         self._next_frame = 0.0
         self._is_frame_due = False
+        self.session_name = ""
         self._is_stale = False
         """More has changed than the text of a reply."""
 
@@ -122,6 +123,7 @@ class SessionPane(Scrolling, TaskKeys):
         self.session.note("error", str(error))
 
     def on_resize(self) -> None:
+        self.show_name()
         if self.slot.view:
             self.slot.view.fit()
 
@@ -153,10 +155,19 @@ class SessionPane(Scrolling, TaskKeys):
         self.transcript.sync()
         self.checklist.sync(status)
         self.slot.show(None if session.outage else status.question)
+        self.show_name()
         self._tuck_prompt()
         _set_text(self._delay, session.outage or status.delay or status.caution)
         self.on_row_view_scrolled()
         self.post_message(self.Synced())
+
+    def show_name(self) -> None:
+        """A narrow screen has no border for a title, so the prompt or the question bears it."""
+        is_narrow = self.is_attached and self.screen.has_class("-narrow")
+        name = printable(self.session_name) if is_narrow else ""
+        for box in filter(None, (self._composer, self.slot.view)):
+            if (box._border_subtitle or Content()).plain != name:
+                box.border_subtitle = Content(name)
 
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None

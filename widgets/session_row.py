@@ -40,6 +40,9 @@ class SessionRow(SessionPane, RowPane):
         if row.host:
             place += f" @{row.host}"
         self.set_title(f"{row.label} · {place}" if row.name or row.prompt else place)
+        if self.is_background:
+            self.session_name = row.label
+            self.show_name()
 
     async def attach(self) -> None:
         session, row, seen = self.session, self._row, self._seen_ending

@@ -1,5 +1,7 @@
+import textwrap
 from collections.abc import Iterator
 
+from textual.strip import Strip
 from textual.timer import Timer
 
 from roost.app.client.labels import MODE_LABELS, context_label, cost_label, model_label, sleep_label
@@ -12,6 +14,8 @@ from roost.widgets.line_widget import LineWidget
 from roost.widgets.render.parts import Span
 
 FLASH_SECONDS = 2
+_CHARACTERS_A_SECOND = 30
+_MOST_FLASH_ROWS = 3
 _GAP = "   "
 _TOTAL_FROM_WIDTH = 120
 _MODE_COLOURS = {
@@ -34,6 +38,7 @@ class StatusBar(LineWidget):
     _links: tuple[Chip, ...] = ()
     _has_status_line = False
     _flash = ""
+    _flash_rows: tuple[str, ...] = ()
     _flash_timer: Timer | None = None
 
     def on_mount(self) -> None:
@@ -60,11 +65,12 @@ class StatusBar(LineWidget):
             self._draw()
 
     def flash(self, text: str) -> None:
-        """Show a message in place of the hints, briefly."""
+        """Show a message in place of the hints, for long enough to read it."""
         if self._flash_timer:
             self._flash_timer.stop()
         self._flash = text
-        self._flash_timer = self.set_timer(FLASH_SECONDS, lambda: self.flash("")) if text else None
+        seconds = max(FLASH_SECONDS, len(text) / _CHARACTERS_A_SECOND)
+        self._flash_timer = self.set_timer(seconds, lambda: self.flash("")) if text else None
         self._draw()
 
     def on_resize(self) -> None:
@@ -74,9 +80,23 @@ class StatusBar(LineWidget):
         self._draw()
         super().redraw()
 
+    def render_line(self, y: int) -> Strip:
+        if not y:
+            return super().render_line(y)
+        return self.strip_of(tuple((row, "warning") for row in self._flash_rows[y : y + 1]), ())
+
+    def _wrap_flash(self) -> None:
+        width = max(self.size.width, 20)
+        rows = textwrap.wrap(self._flash, width, max_lines=_MOST_FLASH_ROWS, placeholder="…")
+        if len(rows) > 1 or len(self._flash_rows) > 1:
+            self.styles.height = max(len(rows), 1)
+            self.refresh()
+        self._flash_rows = tuple(rows)
+
     def _draw(self) -> None:
-        if self._flash:
-            self.show(((self._flash, "warning"),))
+        self._wrap_flash()
+        if self._flash_rows:
+            self.show(((self._flash_rows[0], "warning"),))
             return
         if not self.is_attached:
             return

@@ -226,3 +226,15 @@ async def test_a_preview_left_open_starts_afresh(agents, started, fleet, model, 
         await me.until(lambda: session.transcript is not first)
         fleet.request(Reply(row.id, "still more", fleet.launch()))
         await me.see("> still more", "The third result.")
+
+
+async def test_a_small_terminal_names_my_session_and_shows_a_long_message_whole(agents, started):
+    started("[b]quiet")
+    async with agents(size=(80, 24)) as me:
+        await me.select("[b]quiet")
+        await me.press("right")
+        await me.see("─[b]quiet─")
+        me.app.main.status_bar.flash(
+            "It conflicts with main in " + "a/long/path.py, " * 4 + "z.py."
+        )
+        await me.see("It conflicts with main", "z.py.")
