@@ -252,12 +252,11 @@ def test_an_edit_to_a_changed_file_goes_ahead_only_if_it_still_fits(roost, repo)
 def test_the_key_is_masked_and_the_mask_never_overwrites_it(roost, model, repo):
     repo.write(".env", f"KEY={KEY}\nA=1\n")
 
-    def write_back(request):
-        return write(request.results[0]["content"].split("\t")[1], ".env")
-
-    shown, refused, _ = roost.perform(read(".env"), write_back, edit("A=1", "A=2", ".env"))
-    assert "KEY=[credential hidden" in shown["content"] and refused["is_error"]
-    assert repo.read(".env") == f"KEY={KEY}\nA=2\n"
+    line = "KEY=[credential hidden by Roost]"
+    copies = write(line, ".env"), write(line, "copy"), call("Bash", command=f"echo '{line}' >.env")
+    shown, *refusals, _ = roost.perform(read(".env"), *copies, edit("A=1", "A=2", ".env"))
+    assert line in shown["content"] and all("a real key" in each["content"] for each in refusals)
+    assert repo.read(".env") == f"KEY={KEY}\nA=2\n" and not (repo / "copy").exists()
     assert KEY not in roost.logs[0].read_text() and KEY.encode() not in model.last.data
 
 

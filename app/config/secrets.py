@@ -15,17 +15,22 @@ from roost.app.config.settings import Settings
 MASK = "[credential hidden by Roost]"
 # Placeholder keys for local servers are ordinary words, and masking those would garble text.
 _SHORTEST_KEY = 12
+_PLACEHOLDER = re.compile(r"no[-_]key|not[-_](?:needed|required)|placeholder", re.IGNORECASE)
 _SECRET_NAME = re.compile(
     r"(?:(?:API|ACCESS|SECRET|PRIVATE)_?KEY|TOKEN|TOKEN_BEDROCK|SECRET|PASSWORD|_PAT)$"
 )
-_HEADER_VALUE = re.compile(r"[:=] *(?:(?:Bearer|Basic) )?([^\s,]+)")
+_HEADER = re.compile(r"([\w-]+) *[:=] *(?:(?:Bearer|Basic) )?([^\s,]+)")
+_SECRET_HEADER = re.compile(r"auth|key|token|secret|pass", re.IGNORECASE)
+# Other headers often name the project, and so its folder: `checkout-service-v2-prod`.
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]+|v?\d+[a-z]?)(?:[-_./]|$))+")
 # It needs no escaping in JSON, and it is no word, number or path.
 _GENERATED = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\w[\w.+/=~:-]{19,}", re.ASCII)
 
 
 class Secrets:
     def __init__(self, *values: str | None) -> None:
-        real = {value for value in values if value and len(value) >= _SHORTEST_KEY}
+        long = (value for value in values if value and len(value) >= _SHORTEST_KEY)
+        real = {value for value in long if not _PLACEHOLDER.search(value)}
         # Longest first, since one may hold another.
         self.values = sorted(real, key=len, reverse=True)
 
@@ -64,6 +69,12 @@ class Secrets:
                     os.pwrite(file.fileno(), clean, start)
 
 
+def check_unmasked(command: str, error: type[RoostError] = RoostError) -> None:
+    """It would send the mask as a key, or save it over one."""
+    if MASK in command:
+        raise error(f"Not run: {MASK} would stand in for a real key. Use its $VARIABLE instead.")
+
+
 def without_keys(settings: Settings, in_use: str = "") -> dict[str, str]:
     """The environment for what the agent runs. `in_use` names the variable that signs requests."""
     hidden = () if settings.values.expose_credential_to_shell else (in_use, *CREDENTIAL_VARIABLES)
@@ -73,6 +84,12 @@ def without_keys(settings: Settings, in_use: str = "") -> dict[str, str]:
 def _tokens_in(env: Mapping[str, str]) -> Iterator[str]:
     for name, value in env.items():
         if name.endswith("_HEADERS"):
-            yield from filter(_GENERATED.fullmatch, _HEADER_VALUE.findall(value))
+            yield from filter(_GENERATED.fullmatch, _private_values_in(value))
         elif _SECRET_NAME.search(name) and _GENERATED.fullmatch(value.strip()):
             yield value.strip()
+
+
+def _private_values_in(headers: str) -> Iterator[str]:
+    for name, value in _HEADER.findall(headers):
+        if _SECRET_HEADER.search(name) or not _WORDS.fullmatch(value):
+            yield value

@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from roost.app.config.errors import RoostError
+from roost.app.config.secrets import check_unmasked
 from roost.app.engine.briefing import AUDIENCE, warn_of_frozen_flags
 from roost.app.engine.calls import end_unfinished_calls
 from roost.app.engine.feature import StopTurn
@@ -118,6 +119,7 @@ class Driver:
         """A `!` command is a turn, so it streams, is interrupted and outlives a crash like any."""
         if not command.strip() or "\0" in command:
             raise RoostError("The command is empty or holds a null byte.")
+        check_unmasked(self.session.mask(command))  # It is run as it is logged.
         await self._insist_on_idle()
         session = self.session
         session.world.reload_settings()

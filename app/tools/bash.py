@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 from roost.app.config.env import number, switch
 from roost.app.config.files import stamp
+from roost.app.config.secrets import check_unmasked
 from roost.app.permissions.effects import Runs
 from roost.app.permissions.shell import parse
 from roost.app.protocol.dialogs import Body, Code, Prose
@@ -57,6 +58,7 @@ class Bash(Tool, frozen=True):
     def effect(self, workspace: Workspace) -> Runs:
         if not self.command.strip() or "\0" in self.command:
             raise ToolError("The command is empty or holds a null byte.")
+        check_unmasked(self.command, ToolError)
         if self.run_in_background and not allows_tasks(workspace.env):
             raise ToolError("Background commands are turned off. Run it in the foreground.")
         return Runs(parse(self.command), workspace.directory, self.unconfined)

@@ -94,8 +94,13 @@ class FileChange(Tool, frozen=True):
                 )
                 raise ToolError(f"{name} is read-only. {advice}")
             plan = self.plan(file, seen, may_skip_reading)
-            if secrets.are_in(file.text) and plan.text.count(MASK) > file.text.count(MASK):
-                raise ToolError(f"{MASK} stands for a real key in {name}. Edit around that value.")
+            # Only a file that spells out the mask itself, and holds no key, may get more of it.
+            is_quoted = MASK in file.text and not secrets.are_in(file.text)
+            if plan.text.count(MASK) > file.text.count(MASK) and not is_quoted:
+                raise ToolError(
+                    f"{MASK} stands for a real key, which {name} would lack. "
+                    "Edit around that value, or copy it with a command."
+                )
             return path, file, plan, diff_of(name, file.text, plan.text)
 
         return prepare

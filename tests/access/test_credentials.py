@@ -3,11 +3,13 @@
 from contextlib import suppress
 
 import psutil
+import pytest
 
 from roost.app.config.credentials import Login, save_login
+from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.config.secrets import MASK, Secrets
-from roost.app.protocol.topics.fleet import Exec
+from roost.app.protocol.topics.fleet import Exec, Respawn
 from tests.kit import call, eventually, fail, say
 from tests.kit.mcp import config, plain
 from tests.kit.service import watching
@@ -55,6 +57,10 @@ async def test_no_credential_is_stored_exported_or_on_a_command_line(roost, mode
         assert "hush" not in me.screen
         await me.ask("/export all.txt")
         await me.until((repo / "all.txt").exists)
+        await me.ask(f"!echo {SAVED} > key.txt")
+        await me.see("Not run")
+        assert not (repo / "key.txt").exists()
+        await me.press("ctrl+c")
 
     shown = model.last.results[0]["content"]
     assert f"GITHUB_TOKEN={MASK}" in shown and "ANTHROPIC_API_KEY" not in shown
@@ -66,8 +72,10 @@ async def test_no_credential_is_stored_exported_or_on_a_command_line(roost, mode
 def test_rows_hold_no_secret_and_one_session_never_gets_anothers(roost, model):
     server = config(box=plain("hush", env={"PASS": "hush"}))
     with watching(roost) as me:
-        job = me.request(Exec(me.launch(**SECRETS), "env"))
+        job = me.request(Exec(me.launch(**SECRETS), f"env; test $ANTHROPIC_AUTH_TOKEN = {KEY}"))
         assert MASK in me.sees(job, state="done").detail
+        with pytest.raises(RoostError, match="Not run"):
+            me.request(Respawn(job.id, me.launch()))
         model.will(say("First."), call("Bash", command="env"), say("Second."))
         first = me.dispatch(f"try {KEY}", "--mcp-config", server, **SECRETS, OWN="hush")
         me.sees(first, state="done")
@@ -82,6 +90,8 @@ def test_only_what_looks_generated_is_masked(machine):
         "VAULT_TOKEN": "/run/secrets/vault-token-1",
         "CACHE_KEY": "0123456789abcdef0123456789abcdef",
         "ANTHROPIC_API_KEY": "ollama",
+        "ANTHROPIC_AUTH_TOKEN": "sk-no-key-required",
+        "ANTHROPIC_CUSTOM_HEADERS": "X-Project: checkout-service-v2-2027",
     }
     machine.env |= ordinary
     settings = machine.desktop().preferences.settings

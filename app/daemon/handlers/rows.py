@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from roost.app.config.background import require_background
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
+from roost.app.config.secrets import check_unmasked
 from roost.app.config.settings import SettingsFiles
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
@@ -116,6 +117,7 @@ async def stop_row(peer: Peer, request: f.StopRow) -> None:
 async def respawn(peer: Peer, request: f.Respawn) -> None:
     host, fleet = peer.host, peer.host.fleet
     if (row := fleet.roster.require(request.row)).command:
+        check_unmasked(row.command)
         async with host.stopped(row, ""):
             launch = fleet.launches.get(row.session) or request.launch
             fleet.jobs.run(fleet.roster.require(row.id), replace(launch, directory=row.directory))

@@ -11,7 +11,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
 from roost.app.config.project import main_checkout_of
-from roost.app.config.secrets import Secrets
+from roost.app.config.secrets import Secrets, check_unmasked
 from roost.app.config.settings import SettingsFiles
 from roost.app.fleet.jobs.pty_job import PtyJob
 from roost.app.fleet.roster import Roster
@@ -40,27 +40,30 @@ class ShellJobs:
     def create(self, launch: Launch, command: str, name: str) -> Row:
         if not command.strip():
             raise RoostError("The command is empty.")
+        check_unmasked(command)
+        secrets = Secrets.of(SettingsFiles(launch).current(), launch.paths)
         row = self._roster.new_row(
             str(uuid4()),
             launch.directory,
             repository=str(main_checkout_of(Path(launch.directory)) or ""),
-            command=command,
+            command=secrets.mask(command),
             name=name,
             is_background=True,
         )
         try:
-            return self.run(row, launch)
+            return self.run(row, launch, command)
         except RoostError:
             self._roster.store.discard(row)
             raise
 
-    def run(self, row: Row, launch: Launch) -> Row:
+    def run(self, row: Row, launch: Launch, as_typed: str = "") -> Row:
+        """A row has its command without credentials, so one that spelled some out runs once."""
         job, folder = self.job(row), self._roster.store.folder(row)
         settings = SettingsFiles(launch).current()
         env = settings.env | {"CLAUDE_JOB_DIR": str(folder)}
         job.secrets = Secrets.of(settings, launch.paths)
         try:
-            job.start(row.command, launch, env | {"PWD": launch.directory})
+            job.start(as_typed or row.command, launch, env | {"PWD": launch.directory})
         except (OSError, ValueError) as error:
             raise RoostError(f"Cannot run the command: {error}") from None
         self._roster.add(row)

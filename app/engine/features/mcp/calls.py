@@ -3,6 +3,7 @@
 import json
 from typing import Any, ClassVar, Self
 
+from roost.app.config.secrets import MASK
 from roost.app.engine.features.mcp.content import from_call
 from roost.app.engine.features.mcp.servers import McpServers
 from roost.app.engine.features.mcp.waiting import see_through
@@ -10,6 +11,7 @@ from roost.app.extensions.mcp.offers import ToolOffer
 from roost.app.permissions.effects import NeedsPerson, Uses
 from roost.app.protocol.dialogs import Body, Code
 from roost.app.tools.base import Invocation, Tool
+from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
 from roost.app.tools.workspace import Workspace
 
@@ -38,6 +40,8 @@ class McpCall(Tool, frozen=True):
         return ", ".join(pairs)[:_LONGEST_SUBJECT]
 
     def effect(self, workspace: Workspace) -> Uses | NeedsPerson:
+        if not self.read_only and MASK in str(self.arguments):
+            raise ToolError(f"{MASK} stands for a real key, and the server might save it as one.")
         return NeedsPerson() if self.offer.says("requiresUserInteraction") else Uses()
 
     async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
