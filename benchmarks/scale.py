@@ -41,9 +41,9 @@ def long_conversation(machine):
         last = me.request(checkpoints.ListCheckpoints(session)).prompts[-1]
         with stage("rewind one prompt"):
             me.request(checkpoints.Rewind(session, last.prompt))
-        model.will(say("Notes."))
         with stage("compact"):
             me.request(conversation.Compact(session))
+        assert "context.compacted" in Path(row.log).read_text()
         stage.command("stop", "stop", row.id)
     model.will(say("Still here."))
     other = store_conversation(machine, messages=20_000)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from itertools import count
 
 from roost.app.model.failures import Kind, ModelError
 from roost.app.model.retry import Retries
@@ -13,6 +14,8 @@ from roost.app.protocol.events import StreamKind
 _SILENCE_WARNING_SECONDS = 20
 _DELTAS_BEFORE_PACING = 30
 _PACE_SECONDS = 0.1
+# Reading what has already arrived never waits, so it would hold up the other sessions.
+_CHUNKS_AT_A_STRETCH = 100
 _SLOWEST_PACE_SECONDS = 1
 # The most that pacing may add to the time of a long reply that nobody watches.
 _UNWATCHED_SLACK = 0.05
@@ -67,7 +70,7 @@ class Observer:
 async def receive(
     chunks: AsyncGenerator[bytes, None], reader: ReplyReader, observer: Observer
 ) -> None:
-    began, loop = time.monotonic(), asyncio.get_running_loop()
+    began, loop, fed = time.monotonic(), asyncio.get_running_loop(), count(1)
     # On a busy machine, time also passes between chunks that had arrived together.
     has_waited = asyncio.Event()
     has_waited.set()
@@ -87,6 +90,8 @@ async def receive(
                     )
                     await asyncio.sleep(min(max(slack, _PACE_SECONDS), _SLOWEST_PACE_SECONDS))
                 reader.feed(chunk)
+                if next(fed) % _CHUNKS_AT_A_STRETCH == 0:
+                    await asyncio.sleep(0)
                 silence.since = time.monotonic()
                 if has_waited.is_set():
                     has_waited.clear()
