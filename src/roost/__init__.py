@@ -1,3 +1,3 @@
 """Roost: a terminal desktop for coding agents."""
 
-__version__ = "0.0.1"
+__version__ = "0.1.0"
