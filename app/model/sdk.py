@@ -1,8 +1,9 @@
 """Every call to the Anthropic SDK. Importing it is slow; see `client.load_sdk`."""
 
+import json
 import ssl
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any, cast
 
@@ -26,7 +27,7 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         proxy=route.proxy,
         event_hooks={
             "request": [partial(_authorize, route.authorization)],
-            "response": [_cut_error],
+            "response": [_raise_refusal],
         },
         verify=with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
@@ -57,16 +58,26 @@ async def _authorize(authorization: str | None, request: httpx2.Request) -> None
         request.headers.pop("authorization", None)
 
 
-async def _cut_error(response: httpx2.Response) -> None:
-    """The SDK would read an error to its end, however far off that is."""
-    if not response.is_success and isinstance(body := response.stream, httpx2.AsyncByteStream):
-        start = bytearray()
-        async with aclosing(body):
-            async for chunk in body:
-                start += chunk
-                if len(start) > _LARGEST_ERROR:
-                    break
-        response.stream = httpx2.ByteStream(bytes(start[:_LARGEST_ERROR]))
+class _Refusal(anthropic.AnthropicError):
+    """The SDK passes its own kind of error on untouched."""
+
+    def __init__(self, failure: ModelError) -> None:
+        self.failure = failure
+
+
+async def _raise_refusal(response: httpx2.Response) -> None:
+    """The SDK would read an error to its end, and hold the loop to import a class for each kind."""
+    if response.is_success:
+        return
+    start = bytearray()
+    async for chunk in response.aiter_bytes():
+        start += chunk
+        if len(start) > _LARGEST_ERROR:
+            break
+    body: Any = start[:_LARGEST_ERROR].decode(errors="replace").strip()
+    with suppress(ValueError, RecursionError):
+        body = json.loads(body)
+    raise _Refusal(api_failure(body, response.status_code, response.headers))
 
 
 async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
@@ -105,15 +116,13 @@ def _translated_errors(route: Route) -> Iterator[None]:
     server = httpx2.URL(route.url).netloc.decode()
     try:
         yield
-    except anthropic.APIStatusError as error:
-        raise api_failure(error.body, error.status_code, error.response.headers) from None
+    except _Refusal as refusal:
+        raise refusal.failure from None
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         causes = list(_causes(error))
-        if refusal := next(
-            (c for c in causes if isinstance(c, ssl.SSLCertVerificationError)), None
-        ):
+        if doubt := next((c for c in causes if isinstance(c, ssl.SSLCertVerificationError)), None):
             advice = "To trust a private authority, name its file in NODE_EXTRA_CA_CERTS."
-            message = f"The certificate of {server} was refused: {refusal.verify_message}. {advice}"
+            message = f"The certificate of {server} was refused: {doubt.verify_message}. {advice}"
             raise ModelError(Kind.FATAL, message) from None
         if any(isinstance(cause, httpx2.ReadTimeout) for cause in causes):
             message = f"{server} sent nothing for {route.read_timeout:g} s."
