@@ -34,6 +34,9 @@ class Draft(Protocol):
 class _Handling(Protocol):
     event_time: float
 
+    @property
+    def has_keys_waiting(self) -> bool: ...
+
 
 def key_arrival(node: DOMNode) -> float:
     """When the key now being acted on was typed. At start-up, that may be long ago."""
@@ -41,7 +44,7 @@ def key_arrival(node: DOMNode) -> float:
 
 
 class AnswerGuard:
-    """The dialog takes keys only once it has been seen and typing has paused."""
+    """The dialog takes keys only once it has been seen, and all that was typed is dealt with."""
 
     def __init__(self, view: "DialogView", draft: Draft, seconds_to_see: float) -> None:
         self._view = view
@@ -81,5 +84,7 @@ class AnswerGuard:
             if draft.has_text:
                 view.wait_for_pause()
             self._check_in(remaining)
+        elif cast(_Handling, view.app).has_keys_waiting:
+            self._check_in(_PAUSE_SECONDS)
         else:
             view.arm(is_wary=draft.has_text)

@@ -17,6 +17,8 @@ class FrontEnd(Protocol):
 
     preferences: Preferences
     terminal: Terminal
+    event_time: float
+    """When the key now being acted on was typed, by the monotonic clock. It may have waited."""
 
     async def ask(self, dialog: Dialog) -> Answer: ...
 

@@ -62,6 +62,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self.failure: Exception | None = None
         self.event_time = 0.0
         """When the event now being handled arrived."""
+        self._last_waiting_key: events.Key | None = None
         self._farewell = ""
         self._opening = opening
         self._bursts = Bursts()
@@ -74,6 +75,11 @@ class Desktop(ThemedApp, inherit_bindings=False):
     def session(self) -> SessionClient | None:
         """The one that the user is in, or is looking at."""
         return self.main.pane.session if self.main and self.main.pane else None
+
+    @property
+    def has_keys_waiting(self) -> bool:
+        """For the screen in front. Those typed during the start are the main screen's."""
+        return bool(self._last_waiting_key or (self._early_keys and self.screen is self.main))
 
     def compose(self) -> ComposeResult:
         yield from (self._waiting, self._typed)
@@ -93,6 +99,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
     def post_message(self, message: Message) -> bool:
         if isinstance(message, events.Key) and not message.is_forwarded:
             self._bursts.note(message)
+            self._last_waiting_key = message
         return super().post_message(message)
 
     async def on_event(self, event: events.Event) -> None:
@@ -105,6 +112,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
             self.exit(return_code=130)
         else:
             early.take_key(event)
+        if event is self._last_waiting_key:
+            self._last_waiting_key = None
 
     async def _handle(self, *arrived: events.Event) -> None:
         for event in arrived:

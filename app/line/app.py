@@ -43,6 +43,7 @@ from roost.app.protocol.dialogs import Answer, Dialog
 from roost.app.protocol.requests import Target
 
 _RELOAD_SECONDS = 1
+_Typed = tuple[float, Key | Pasted]
 
 
 class LineMode:
@@ -59,10 +60,11 @@ class LineMode:
         self.terminal = Terminal(self.preferences, self.console.write)
         self.service = Service(launch, self.stage.tell)
         self.stage.actions["app:suspend"] = self._suspend
+        self.event_time = 0.0
         self._manner, self._opening, self._first_prompt = manner, opening, prompt
         self._keyboard = Keyboard(self._key_arrived, lambda: self._end(128 + signal.SIGHUP))
-        self._keys: asyncio.Queue[Key | Pasted] = asyncio.Queue()
-        self._early_keys: list[Key | Pasted] | None = []
+        self._keys: asyncio.Queue[_Typed] = asyncio.Queue()
+        self._early_keys: list[_Typed] | None = []
         """Typed before there was a prompt, and kept for it."""
         self._any_key = asyncio.Event()
         self._endings: asyncio.Queue[int | BaseException] = asyncio.Queue()
@@ -117,8 +119,9 @@ class LineMode:
             return
         self._reload_preferences()
         early, self._early_keys = self._early_keys, None
-        for key in early or ():
-            self._keys.put_nowait(key)
+        for typed in early or ():
+            self._keys.put_nowait(typed)
+        self._note_if_caught_up()
 
     async def open_first(self, opening: Opening) -> bool:
         """False if the user would rather not."""
@@ -143,22 +146,28 @@ class LineMode:
         self.places = Places(self.stage, view)
 
     def _key_arrived(self, key: Key | Pasted) -> None:
-        self.console.last_key = time.monotonic()
+        self.console.last_key = now = time.monotonic()
         self._any_key.set()
+        self.stage.caught_up.clear()
         if self._early_keys is None or self.stage.focus is not self.stage.place:
-            self._keys.put_nowait(key)
+            self._keys.put_nowait((now, key))
         elif isinstance(key, Key) and key.name == "ctrl+c":
             self._end(130)
         else:
-            self._early_keys.append(key)
+            self._early_keys.append((now, key))
 
     async def _follow_keys(self) -> None:
         while True:
-            key = await self._keys.get()
+            self.event_time, key = await self._keys.get()
             # No timer does this, so that an idle screen costs nothing.
             if time.monotonic() - self._reloaded > _RELOAD_SECONDS:
                 self._reload_preferences()
             await self.press(key)
+            self._note_if_caught_up()
+
+    def _note_if_caught_up(self) -> None:
+        if self._early_keys is None and self._keys.empty():
+            self.stage.caught_up.set()
 
     async def press(self, key: Key | Pasted) -> None:
         await self.stage.press(key)
@@ -191,6 +200,8 @@ class LineMode:
         return True
 
     async def ask(self, dialog: Dialog) -> Answer:
+        if self._early_keys:
+            await self.stage.until_typing_pauses()
         # Once it has started, what opens a dialog is the user's own key.
         if not self.stage.place and self.preferences.has_screen_reader:
             self.console.signal("\a")

@@ -60,6 +60,8 @@ class Stage:
         """Those that work anywhere."""
         self.key = ""
         """The one being acted on."""
+        self.caught_up = asyncio.Event()
+        """Clear while keys wait their turn."""
         self._on_crash = on_crash
         self._dialogs: list[tuple[Focus, str]] = []
         self._tasks: set[asyncio.Future[object]] = set()
@@ -96,12 +98,17 @@ class Stage:
     async def until_free(self) -> None:
         """A question that nobody asked for must not get keys that were meant for something else."""
         while True:
+            await self.until_typing_pauses()
             if self._dialogs:
                 await self.next_move()
-            elif (rest := self.console.until_pause(_PAUSE_SECONDS)) > 0:
-                await asyncio.sleep(rest)
-            else:
+            elif self.caught_up.is_set():
                 return
+            else:
+                await self.caught_up.wait()
+
+    async def until_typing_pauses(self) -> None:
+        while (rest := self.console.until_pause(_PAUSE_SECONDS)) > 0:
+            await asyncio.sleep(rest)
 
     def run(self, work: Awaitable[object]) -> asyncio.Future[object]:
         self._tasks.add(task := asyncio.ensure_future(work))

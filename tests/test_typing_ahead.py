@@ -1,0 +1,74 @@
+"""A key typed before a question was shown never answers it, however late it is handled."""
+
+import asyncio
+import os
+import sys
+
+import pytest
+from textual import events
+
+from roost.app.client.opening import TheList
+from roost.app.config.line_mode import Manner
+from roost.app.desktop.app import Desktop
+from roost.app.line.app import LineMode
+from roost.app.line.keyboard import keys_in
+from roost.widgets.answer_guard import AnswerGuard
+from tests.kit import call
+from tests.kit.lister import Lister
+from tests.kit.story import at
+from tests.kit.waiting import until
+
+
+@pytest.fixture
+def asker(me, model):
+    model.will(call("Bash", command="mkfifo approved"))
+    return me.sees(me.dispatch("ask me"), state="blocked")
+
+
+@pytest.fixture
+def guard_is_due(monkeypatch):
+    """Set once a question has been on screen for long enough to take keys."""
+    is_due, check = asyncio.Event(), AnswerGuard._arm_if_typing_has_paused
+
+    def check_and_tell(guard):
+        check(guard)
+        is_due.set()
+
+    monkeypatch.setattr(AnswerGuard, "_arm_if_typing_has_paused", check_and_tell)
+    return is_due
+
+
+async def test_a_digit_typed_during_a_slow_start_goes_to_the_prompt(me, asker, guard_is_due):
+    class Slow(Desktop):
+        async def open_first(self, opening):
+            self.post_message(events.Key("1", "1"))
+            await super().open_first(opening)
+            return await guard_is_due.wait()
+
+    async with at(Slow(me.launch(), asker), (90, 30)) as user:
+        await user.see("> 1", "mkfifo approved")
+
+
+async def test_so_does_one_that_waits_behind_a_slow_key(me, asker, guard_is_due):
+    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as user:
+        await user.in_list()
+        await user.select(asker.label)
+        user.app.post_message(events.Key("right", None))
+        user.app.call_later(guard_is_due.wait)
+        user.app.post_message(events.Key("1", "1"))
+        await user.see("> 1", "mkfifo approved", "context")
+
+
+async def test_a_screen_readers_early_yes_is_a_prompt(me, asker, monkeypatch):
+    master, slave = os.openpty()
+    with open(master), open(slave) as terminal:
+        monkeypatch.setattr(sys, "stdin", terminal)
+        app = LineMode(me.launch(), Manner(), asker)
+        for key in keys_in("y\r"):
+            app._key_arrived(key)
+        app.console.last_key -= 60
+        running = asyncio.create_task(app._run())
+        await until(lambda: app.stage.place and app.places.session.status.queue == ("y",))
+        await until(lambda: app.stage.focus is not app.stage.place)
+        app._end()
+        await running
