@@ -2,6 +2,7 @@ import json
 import socket
 import ssl
 import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
@@ -152,6 +153,14 @@ def test_a_lasting_failure_is_named_once_and_the_prompt_is_kept(roost, model, fa
     assert message in done.stderr
     roost.perform(flags=("-c",))
     assert "precious words" in model.last.text
+
+
+def test_neither_a_request_nor_its_refusal_loads_the_bulk_of_the_sdk(machine, model):
+    model.will(fail(400, "invalid_request_error", "Not like that."))
+    machine.command = [sys.executable, "-X", "importtime", *machine.command]
+    said = machine.run("-p", "go").stderr
+    assert "API error 400: Not like that." in said and "anthropic._base_client" in said
+    assert "aiohttp" not in said and said.count(" anthropic.types.") < 100
 
 
 def test_retries_end_unless_told_to_outwait_a_busy_server(roost, model):
