@@ -59,6 +59,21 @@ async def test_so_does_one_that_waits_behind_a_slow_key(me, asker, guard_is_due)
         await user.see("> 1", "mkfifo approved", "context")
 
 
+async def test_the_inbox_takes_no_answer_that_is_older_than_its_items(me, asker, model):
+    model.will(call("Bash", command="mkfifo second"))
+    me.sees(me.dispatch("ask me too"), state="blocked")
+    ahead = [events.Key("y", "y"), events.Key("enter", "\r")]
+    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as user:
+        await user.see("alt+i inbox")
+        await user.press("alt+i")
+        await user.see("2 sessions waiting")
+        for key in ahead:
+            await user.press("down")
+            await user.stop_seeing("only just appeared")
+            user.app.post_message(key)
+            await user.see("only just appeared", "2 sessions waiting")
+
+
 async def test_a_screen_readers_early_yes_is_a_prompt(me, asker, monkeypatch):
     master, slave = os.openpty()
     with open(master), open(slave) as terminal:

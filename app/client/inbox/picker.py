@@ -1,5 +1,6 @@
 """The inbox as a list that answers. It opens only when the user asks for it."""
 
+import math
 import time
 from functools import partial
 
@@ -30,7 +31,8 @@ class Inbox:
         self._waiting: list[Waiting] = []
         self._items: list[Item] = []
         self._answered: set[tuple[str, int]] = set()
-        self._arrived = "", 0.0
+        self._appeared: dict[str, float] = {}
+        """When each item was listed, or last slid under the cursor."""
         self._picker = Picker("Inbox", self._tabs, context="Inbox", previews_are_evidence=True)
 
     async def open(self) -> None:
@@ -45,8 +47,14 @@ class Inbox:
         before = picker.item
         self._waiting, self._items = waiting, [*map(self._item, waiting)]
         picker.refresh()
+        now = time.monotonic()
+        self._appeared = {item.id: self._appeared.get(item.id, now) for item in self._items}
         if picker.item and not (before and before.id == picker.item.id):
-            self._arrived = picker.item.id, time.monotonic()
+            self._appeared[picker.item.id] = now
+
+    def _need_seen(self, item: Item, seconds: float) -> None:
+        if self._front_end.event_time - self._appeared.get(item.id, math.inf) < seconds:
+            raise RoostError("This one had only just appeared, so it was not answered.")
 
     def _item(self, waiting: Waiting) -> Item:
         return Item(
@@ -62,7 +70,7 @@ class Inbox:
 
     def _tabs(self) -> list[Tab]:
         verbs = [
-            Verb("select:accept", "open", self._answer_in_full),
+            Verb("select:accept", "open", self._open_item),
             *(
                 Verb(f"inbox:{id}", id, partial(self._answer_with, id))
                 for id in ("yes", ALWAYS, "no")
@@ -90,6 +98,11 @@ class Inbox:
         ]
         return f"That rule also clears: {'; '.join(others)}" if others else ""
 
+    async def _open_item(self, item: Item) -> None:
+        # Of two Enters typed ahead, the second would approve.
+        self._need_seen(item, 0)
+        await self._answer_in_full(item)
+
     async def _answer_with(self, id: str, item: Item) -> None:
         waiting: Waiting = item.value
         if not (choice := waiting.choice(id)):
@@ -98,8 +111,7 @@ class Inbox:
 
     async def _choose(self, number: int, item: Item) -> None:
         waiting: Waiting = item.value
-        if item.id == self._arrived[0] and time.monotonic() - self._arrived[1] < _SECONDS_TO_SEE:
-            raise RoostError("This one had only just appeared, so it was not answered.")
+        self._need_seen(item, _SECONDS_TO_SEE)
         if number > len(waiting.dialog.choices):
             raise RoostError(f"It has no choice {number}.")
         answer = numbered_answer(waiting.dialog, number)
