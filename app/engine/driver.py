@@ -41,6 +41,7 @@ class Driver:
         self._on_idle = on_idle
         self._turns: asyncio.Task[None] | None = None
         self._turn: asyncio.Task[Any] | None = None
+        self._is_resumed = self._was_woken = False
         session.on_wake, session.chores.on_done = self._wake, on_idle
 
     @property
@@ -67,7 +68,8 @@ class Driver:
             warn_of_frozen_flags(session)
         if state.turn_began and (session.launch.interactive or not state.is_deferred):
             self._resume_turn(may_resume)
-        if may_resume and state.owes_turn:
+        self._is_resumed = True
+        if self._was_woken or (may_resume and state.owes_turn):
             self._wake()
         for feature in session.features:
             feature.opened(by_user=by_user)
@@ -164,7 +166,11 @@ class Driver:
         return task.result()
 
     def _wake(self) -> None:
-        if not (self._turns or self.session.is_ending):
+        # A command that ended during a crash reports while the session loads. A turn begun then
+        # would run beside the one that is about to be resumed.
+        if not self._is_resumed:
+            self._was_woken = True
+        elif not (self._turns or self.session.is_ending):
             deliver_queue(self.session)
             self._start()
 

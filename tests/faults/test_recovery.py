@@ -13,6 +13,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.files import replace_file
 from roost.app.config.launch import OWNER
 from roost.app.engine.branch import read_branch
+from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.log import Log, LogError
 from roost.app.protocol import records as r
 from roost.app.protocol.requests import Open, Target
@@ -141,3 +142,18 @@ def test_a_crash_leaves_no_half_written_file_and_no_command_that_cannot_be_stopp
         me.sees(row, state="done", detail="Second.")
     assert "outcome is unknown" in model.last.results[0]["content"]
     assert repo.git("status", "--short") == ""
+
+
+def test_news_that_comes_while_a_session_loads_starts_no_second_turn(machine, model, monkeypatch):
+    async def report_a_command(feature, *, by_user):
+        feature.session.wake("The build has ended.")
+
+    with service(machine) as me:
+        row = finished_row(machine, me)
+    log_behind_the_rows_back(row, r.Prompted("two"))
+    monkeypatch.setattr(Resumption, "preparing", report_a_command)
+    model.will(say("Second."))
+    with service(machine) as me:
+        me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+        me.sees(row, state="done", detail="Second.")
+    assert len(model.requests) == 2 and "The build has ended." in model.last.text
