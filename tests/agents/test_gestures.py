@@ -73,7 +73,7 @@ async def test_each_session_keeps_its_draft_and_its_place(agents, started):
         await me.press("ctrl+z")
         await me.select("short")
         await me.press("enter")
-        await me.see("s ago: The result of short.")
+        await me.see("The result of short.", "s ago.")
         assert me.prompt.text == ""
         await me.ask("/model")
         await me.see("Prices are")

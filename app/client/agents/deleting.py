@@ -60,7 +60,8 @@ class Deleter:
         if not deleted:
             return f"Not deleted: {kept[0].message}"
         what = rows[0].label if len(rows) == 1 else counted(len(deleted), "session")
-        rest = f"{len(kept)} kept." if kept else (results[0].message if len(rows) == 1 else "")
+        left = results[0].message if len(rows) == 1 and results[0].left_something else ""
+        rest = f"{len(kept)} kept." if kept else left
         return f"Deleted {what}. {key_for('agents:restore')} undoes it. {rest}".strip()
 
     async def delete_group(self, group: Group) -> str:

@@ -142,7 +142,9 @@ def total(rows: Collection[Row]) -> str:
 
 def recap(row: Row, now: float) -> str:
     when = duration_label(now - (row.ended or now))
-    return f"{STATES[row.state][0]} {when} ago: {' '.join(row.summary.split())}"
+    summary, ending = " ".join(row.summary.split()), f"{STATES[row.state][0]} {when} ago"
+    # The last reply, or the error, is right above.
+    return f"{ending}." if summary in " ".join(row.detail.split()) else f"{ending}: {summary}"
 
 
 def clock_step(seconds: float) -> float:

@@ -31,7 +31,7 @@ async def delete_row(peer: Peer, request: f.DeleteRow) -> f.Deletion:
             return f.Deletion(False, message)
         host.fleet.roster.update(row.id, not_deleted="")
         await host.fleet.forget(row.session, restorably=True)
-    return f.Deletion(True, message)
+    return f.Deletion(True, message, any(each.outcome != "removed" for each in disposals))
 
 
 async def _dispose_of_worktrees(host: Host, row: f.Row, request: f.DeleteRow) -> list[Disposal]:

@@ -238,6 +238,7 @@ class Deletion(Struct, frozen=True, omit_defaults=True):
     is_deleted: bool
     message: str = ""
     """Why it was kept and how to delete it anyway, or what was saved or left behind."""
+    left_something: bool = False
 
 
 class DeleteRow(Request[Deletion], tag="row.delete"):
