@@ -9,6 +9,7 @@ from textual.widgets import Label
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import Slot
 from roost.keymaps.actions import key_for
+from roost.widgets.hints import hint_rows
 from roost.widgets.pane import JUMP_KEYS
 
 # Fixed, and in the order of the keys under the left hand.
@@ -43,7 +44,7 @@ class JumpScreen(ModalScreen[str], inherit_bindings=False):
         offers += ((key, verb) for key, (_, verb) in ACTION_KEYS.items())
         offers.append((key_for("agents:back"), "cancel"))
         hints = (Content.assemble((key, "$roost-text"), f" {verb}") for key, verb in offers)
-        yield Label(Content("   ").join(hints), classes="offers")
+        yield Label(hint_rows(hints, self.app.size.width - 2), classes="offers")
 
     def on_key(self, event: events.Key) -> None:
         event.stop()

@@ -17,9 +17,11 @@ from roost.app.desktop.compositor import Compositor
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
+from roost.widgets.hints import hint_rows
 from roost.widgets.keys import method_for
 from roost.widgets.picker_list import PickerList
 
+_MOST_COLUMNS = 110
 _MOST_ROWS_OVER_PREVIEW = 12
 # The border, the title, the preview's rule and the margins.
 _FRAME_ROWS = 7
@@ -50,7 +52,8 @@ class PickerScreen(ModalScreen[Picked]):
 
     def compose(self) -> ComposeResult:
         lines = self._lines
-        with Vertical(id="picker"):
+        with Vertical(id="picker") as box:
+            box.styles.max_width = _MOST_COLUMNS
             yield Static(Content(printable(self._picker.title)), classes="title")
             yield from (lines["tabs"], lines["intro"], lines["filter"], self._list, self._preview)
             yield from (lines["problem"], lines["hints"])
@@ -70,10 +73,14 @@ class PickerScreen(ModalScreen[Picked]):
         self._draw()
 
     def on_row_view_scrolled(self) -> None:
-        width = self._list.size.width or self.size.width
         lines = (line.visual for line in self._lines.values() if line.display)
-        taken = _FRAME_ROWS + self._list_height + sum(line.get_height({}, width) for line in lines)
-        self._preview.fit(max(self.size.height - taken, 2))
+        taken = sum(line.get_height({}, self._width) for line in lines) + self._list_height
+        self._preview.fit(max(self.size.height - taken - _FRAME_ROWS, 2))
+
+    @property
+    def _width(self) -> int:
+        """Inside the border and padding. It is needed before the first layout."""
+        return max(min(self.app.size.width, _MOST_COLUMNS) - 4, 1)
 
     @property
     def _list_height(self) -> int:
@@ -139,7 +146,7 @@ class PickerScreen(ModalScreen[Picked]):
         ]
         if len(picker.items) > self._list_height:
             shown.append(Content(f"{picker.index + 1:,}/{len(picker.items):,}"))
-        return Content("   ").join(shown)
+        return hint_rows(shown, self._width)
 
     def _load_preview(self, item: Item | None) -> None:
         async def load(make: Callable[[], Awaitable[Preview]]) -> None:

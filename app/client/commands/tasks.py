@@ -12,7 +12,8 @@ from roost.app.protocol.dialogs import Code, Prose
 from roost.app.protocol.topics.tasks import ListTasks, StopTask, TaskInfo
 
 _REFRESH_SECONDS = 1
-_PREVIEW_LINES = 10
+# Few enough that the latest is in sight on a small terminal, even if they wrap.
+_PREVIEW_LINES = 6
 
 
 @command("/tasks", "/bashes")
