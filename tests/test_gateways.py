@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from roost.app.config.clouds import cloud_of
+from roost.app.model.catalogue import Catalogue
 from roost.app.model.failures import Kind, api_failure
 from tests.kit import call, say
 from tests.kit.clouds import FakeCloud
@@ -110,3 +111,13 @@ def test_a_proxy_that_refuses_me_is_named_at_once_and_without_its_password(roost
         said = roost.run("-p", "go").stderr
     assert f"through {address}: 407" in said and "hunter2" not in said
     assert asked[0].startswith(b"CONNECT 127.0.0.2:1 ")
+
+
+def test_a_gateway_may_list_capabilities_in_a_shape_of_its_own(machine):
+    yes = {"supported": True}
+    usual = {"effort": {"low": yes}, "thinking": {"types": {"enabled": yes}}}
+    shapes = (["completion"], {"vision": True}, {"thinking": None, "effort": None}, usual)
+    catalogue = Catalogue(machine.paths, "http://127.0.0.1:1")
+    catalogue.store([{"id": f"own-{n}", "capabilities": each} for n, each in enumerate(shapes)])
+    found = [(model.efforts, model.thinking) for model in catalogue.models()]
+    assert found == [((), "none")] * 3 + [(("low",), "budget")]

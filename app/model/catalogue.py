@@ -1,6 +1,7 @@
 """The API's own list of models, which knows of ones released after this build."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,19 +47,18 @@ def _model(entry: dict[str, Any]) -> Model:
         context_window=entry.get("max_input_tokens") or model.context_window,
         max_output_tokens=entry.get("max_tokens") or (known.max_output_tokens if known else 16_000),
     )
-    if not (capabilities := entry.get("capabilities")):
-        return model
+    # A gateway may describe its models in a shape of its own.
+    with suppress(KeyError, TypeError, AttributeError):
+        return _with_capabilities(model, entry["capabilities"])
+    return model
 
+
+def _with_capabilities(model: Model, capabilities: dict[str, Any]) -> Model:
     def supports(group: dict[str, Any], name: str) -> bool:
         return bool((group.get(name) or {}).get("supported"))
 
-    thinking = capabilities["thinking"]["types"]
-    return replace(
-        model,
-        efforts=tuple(level for level in EFFORTS if supports(capabilities["effort"], level)),
-        thinking="adaptive"
-        if supports(thinking, "adaptive")
-        else "budget"
-        if supports(thinking, "enabled")
-        else "none",
-    )
+    efforts = tuple(level for level in EFFORTS if supports(capabilities["effort"], level))
+    if supports(kinds := capabilities["thinking"]["types"], "adaptive"):
+        return replace(model, efforts=efforts, thinking="adaptive")
+    thinks = supports(kinds, "enabled")
+    return replace(model, efforts=efforts, thinking="budget" if thinks else "none")
