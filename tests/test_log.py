@@ -2,10 +2,12 @@ import errno
 import json
 import os
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roost.app.engine.history import History
+from roost.app.engine.log import Log, LogError
 from roost.app.model.request import encode_request
 from roost.app.model.table import Model
 from roost.app.protocol.records import Prompted, ThinkingDropped
@@ -150,3 +152,16 @@ async def test_a_long_conversation_costs_only_what_is_on_screen(roost, model, mo
     assert len(model.last.body["messages"]) == 2001
     calls = [entry for entry in me.app.session.transcript if hasattr(entry, "ended")]
     assert len(calls) == 500 and all(entry.ended for entry in calls)
+
+
+async def test_a_sync_that_failed_does_not_pass_for_done(tmp_path, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr("roost.app.engine.log._flush_to_disk", fail)
+    log = Log(tmp_path / "log.jsonl", create=True)
+    log.append(Prompted("keep this"))
+    for _ in range(2):
+        with pytest.raises(LogError, match="Cannot save"):
+            await log.sync()
+    log.close()

@@ -50,7 +50,7 @@ class Log:
         try:
             if create:
                 make_private_folder(path.parent)
-            flags = os.O_APPEND | (os.O_CREAT | os.O_EXCL) * create
+            flags = os.O_APPEND | (os.O_CREAT | os.O_EXCL if create else 0)
             descriptor = os.open(path, os.O_RDONLY) if read_only else try_lock(path, flags)
         except OSError as error:
             raise LogError(f"Cannot open the session log {path}: {error.strerror}.") from None
@@ -130,13 +130,14 @@ class Log:
         wanted = self._writes
         async with self._syncing:
             if self._writes_synced < wanted:
-                self._writes_synced = self._writes
+                covered = self._writes
                 try:
                     await asyncio.to_thread(_flush_to_disk, self._descriptor)
                 except OSError as error:
                     raise LogError(
                         f"Cannot save the session log {self.path}: {error.strerror}."
                     ) from None
+                self._writes_synced = covered
 
     def page(self, before: int | None = None) -> Page:
         """The newest records among the branch's first `before`."""
@@ -147,7 +148,8 @@ class Log:
             size += self._lengths[first]
         spans = zip(self._lengths[first:end], self._starts[first:end], strict=True)
         written = (os.pread(self._descriptor, *span) for span in spans)
-        return Page([*map(Raw, (*written, *self._held * (before is None)))], first)
+        held = self._held if before is None else []
+        return Page([*map(Raw, (*written, *held))], first)
 
     def close(self) -> None:
         with suppress(LogError):
