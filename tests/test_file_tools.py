@@ -254,7 +254,8 @@ def test_the_key_is_masked_and_the_mask_never_overwrites_it(roost, model, repo):
 
     line = "KEY=[credential hidden by Roost]"
     copies = write(line, ".env"), write(line, "copy"), call("Bash", command=f"echo '{line}' >.env")
-    shown, *refusals, _ = roost.perform(read(".env"), *copies, edit("A=1", "A=2", ".env"))
+    edits = edit(line, "KEY=", ".env"), edit("A=1", "A=2", ".env")
+    shown, *refusals, _ = roost.perform(read(".env"), *copies, *edits)
     assert line in shown["content"] and all("a real key" in each["content"] for each in refusals)
     assert repo.read(".env") == f"KEY={KEY}\nA=2\n" and not (repo / "copy").exists()
     assert KEY not in roost.logs[0].read_text() and KEY.encode() not in model.last.data

@@ -1,5 +1,6 @@
 import re
 
+from roost.app.config.secrets import MASK
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
 from roost.app.tools.change import FileChange, Plan
@@ -46,6 +47,8 @@ class Edit(FileChange, frozen=True):
         is_clear = count == 1 or (count > 1 and self.replace_all)
         if is_stale and not (is_clear and may_skip_reading):
             raise ToolError(f"{name} has changed since you read it. Read it again.")
+        if count == 0 and MASK in self.old_string:
+            raise ToolError(f"{MASK} stands for a real key in {name}. Quote only text around it.")
         if count == 0:
             raise ToolError(
                 f"old_string is not in {name}. Read the file and copy the text exactly."
