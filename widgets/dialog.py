@@ -6,52 +6,21 @@ from functools import partial
 from textual import events
 from textual.actions import SkipAction
 from textual.app import ComposeResult
-from textual.containers import Horizontal, HorizontalGroup, Vertical
+from textual.containers import Vertical
 from textual.content import Content
 from textual.geometry import Offset
 from textual.message import Message
 from textual.widget import Widget
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Static
 
 from roost.app.protocol.dialogs import Answer, Choice, Dialog, Field
 from roost.app.protocol.text import printable, revealed
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
+from roost.widgets.dialog_rows import ChoiceRow, FieldRow
 from roost.widgets.row_view import RowView
 
-_WIDEST_LABEL = 32
 _COMMENT = Field("comment", "Comment")
-
-
-class _ChoiceRow(HorizontalGroup):
-    def __init__(self, number: int, choice: Choice, on_clicks: Callable[[int], None]) -> None:
-        self._number, self._marker = number, Label()
-        super().__init__(self._marker, Static(Content(revealed(choice.label))), classes="choice")
-        self._on_clicks = on_clicks
-        self.ticked = choice.ticked
-
-    def highlight(self, is_on: bool) -> None:
-        box = {None: "", False: "[ ] ", True: "[x] "}[self.ticked]
-        self._marker.update(Content(f"{'❯' if is_on else ' '} {self._number}. {box}"))
-        self.set_class(is_on, "-highlighted")
-
-    def on_click(self, event: events.Click) -> None:
-        self._on_clicks(event.chain)
-
-
-class _FieldRow(Horizontal):
-    def __init__(self, field: Field, neighbours: tuple[Field, ...]) -> None:
-        super().__init__(classes="field")
-        self._label = Label(Content(field.label))
-        longest = max(len(each.label) + 1 for each in (field, *neighbours))
-        self._label.styles.min_width = min(longest, _WIDEST_LABEL)
-        self.field = field
-        self.input = Input(field.value, password=field.secret, select_on_focus=False)
-        self.input.cursor_blink = False
-
-    def compose(self) -> ComposeResult:
-        yield self._label
-        yield self.input
 
 
 class DialogView(Widget, can_focus=True):
@@ -83,12 +52,12 @@ class DialogView(Widget, can_focus=True):
         self._is_commenting = False
         self._is_wary = False
         self._rows = [
-            _ChoiceRow(n + 1, choice, partial(self._click, n))
+            ChoiceRow(n + 1, choice, partial(self._click, n))
             for n, choice in enumerate(dialog.choices)
         ]
         self._fields = [
             [
-                _FieldRow(field, choice.fields)
+                FieldRow(field, choice.fields)
                 for field in choice.fields or ((_COMMENT,) if choice.takes_comment else ())
             ]
             for choice in dialog.choices
@@ -159,7 +128,7 @@ class DialogView(Widget, can_focus=True):
     def _choice(self) -> Choice:
         return self.dialog.choices[self._selected]
 
-    def _open_fields(self) -> list[_FieldRow]:
+    def _open_fields(self) -> list[FieldRow]:
         return self._fields[self._selected] if self._choice.fields or self._is_commenting else []
 
     def _draw(self) -> None:
@@ -167,19 +136,7 @@ class DialogView(Widget, can_focus=True):
             row.highlight(index == self._selected and not self._is_wary)
             for field in self._fields[index]:
                 field.display = field in self._open_fields()
-        hints = {
-            "confirm:accept": "choose" if self._choice.ticked is None else "tick",
-            "confirm:nextField": ("next field" if len(self._choice.fields) > 1 else "")
-            or ("comment" if self._choice.takes_comment else ""),
-            "confirm:toggleExplanation": "explain" if self.dialog.explainable else "",
-            "confirm:editFile": "edit" if self.dialog.file else "",
-            "confirm:dismiss": "no" if self.dialog.dismissal == "no" else "cancel",
-        }
-        self._hint_text = Content("   ").join(
-            Content.assemble((key_for(action), "$roost-text"), f" {verb}")
-            for action, verb in hints.items()
-            if verb and key_for(action)
-        )
+        self._hint_text = _hints_for(self.dialog, self._choice)
         self.watch_disabled(self.disabled)
 
     def watch_disabled(self, disabled: bool) -> None:
@@ -289,3 +246,19 @@ class DialogView(Widget, can_focus=True):
             raise SkipAction
         if self.dialog.explainable:
             self.post_message(self.Acted("confirm:toggleExplanation"))
+
+
+def _hints_for(dialog: Dialog, choice: Choice) -> Content:
+    commenting = "comment" if choice.takes_comment else ""
+    verbs = {
+        "confirm:accept": "choose" if choice.ticked is None else "tick",
+        "confirm:nextField": "next field" if len(choice.fields) > 1 else commenting,
+        "confirm:toggleExplanation": "explain" if dialog.explainable else "",
+        "confirm:editFile": "edit" if dialog.file else "",
+        "confirm:dismiss": "no" if dialog.dismissal == "no" else "cancel",
+    }
+    return Content("   ").join(
+        Content.assemble((key_for(action), "$roost-text"), f" {verb}")
+        for action, verb in verbs.items()
+        if verb and key_for(action)
+    )

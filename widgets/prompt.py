@@ -217,7 +217,7 @@ class Prompt(Canvas, can_focus=True, inherit_bindings=False):
     def _hint(self, text: str) -> list[Segment]:
         muted, text = palette_of(self).muted, printable(text)
         self._place_terminal_cursor(0, 0)
-        first = Segment(text[0], style(muted, None, "reverse" * self.has_focus))
+        first = Segment(text[0], style(muted, None, "reverse" if self.has_focus else ""))
         return truncate([first, Segment(text[1:], style(muted))], self.composer.width)
 
     def _draw(self, row: Row, y: int) -> list[Segment]:
@@ -238,7 +238,7 @@ class Prompt(Canvas, can_focus=True, inherit_bindings=False):
             return style(
                 palette.accent if is_placeholder else None,
                 palette.selection if selection[0] <= at < selection[1] else None,
-                "reverse" * is_cursor,
+                "reverse" if is_cursor else "",
             )
 
         return [

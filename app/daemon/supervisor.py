@@ -48,11 +48,7 @@ class Supervisor:
                 if isinstance(error, TimeoutError):
                     self._kill_worker()
                 logging.warning("The worker died")
-                now = time.monotonic()
-                self._crashes = [t for t in self._crashes if now - t < _CRASH_MEMORY_SECONDS] + [
-                    now
-                ]
-                time.sleep(0.5 * max(len(self._crashes) - 3, 0))
+                self._back_off()
                 continue
             finally:
                 link.close()
@@ -60,6 +56,12 @@ class Supervisor:
                 start_supervisor(self._runtime, self._lock, retiring.successor, self._sessions)
             return True
         return False
+
+    def _back_off(self) -> None:
+        now = time.monotonic()
+        recent = (then for then in self._crashes if now - then < _CRASH_MEMORY_SECONDS)
+        self._crashes = [*recent, now]
+        time.sleep(0.5 * max(len(self._crashes) - 3, 0))
 
     def _reach_worker(self) -> Link | None:
         """The running worker, or a new one. None if new ones keep dying before they serve."""

@@ -82,56 +82,11 @@ class State:
             self.restarts_in_step = 0
         if isinstance(record, (CallDeferred, r.TurnResumed, r.TurnEnded)):
             self.is_deferred = isinstance(record, CallDeferred)
+        self._apply_to_step(record)
+
+    def _apply_to_step(self, record: r.Record) -> None:
+        """Most records are these, so they are tried first."""
         match record:
-            case r.TurnResumed():
-                self.restarts_in_step += 1
-                self.turn_began = self.turn_began or record.time
-            case r.SessionStarted():
-                self.started, self.is_interactive = record, record.interactive
-            case r.SessionReopened():
-                self.grants, self.is_interactive = (), record.interactive
-            case r.Configured():
-                self.configured = record
-            case Tuned():
-                self.fast = self.fast if record.fast is None else record.fast
-                self.thinking = self.thinking if record.thinking is None else record.thinking
-            case Moved() if self.started:
-                self.started = replace(self.started, directory=record.directory)
-                self.shell_directory = None
-            case Cleared():
-                self.cleared = record
-            case Copied():
-                self._start_over({})
-            case Rewound():
-                self._start_over(record.spend)
-                # Its folder at the time may be in a checkout that the session has since left.
-                self.shell_directory = None
-            case r.Granted():
-                self.grants += (record.grant,)
-            case r.Queued():
-                self.queue[record.id] = record
-            case Withdrawn():
-                self.queue = {n: each for n, each in self.queue.items() if n not in record.queued}
-            case ShellEntered():
-                self.has_prompt, self.turn_began = True, record.time
-                self.is_shell_only = not record.wants_reply
-                call = PendingCall(record.call, "Bash", {"command": record.command}, is_users=True)
-                self.calls = {call.id: call}
-            case MentionsRead():
-                self.seen |= {each.seen.path: each.seen for each in record.mentions if each.seen}
-            case r.Prompted():
-                self.has_prompt = True
-                self.turn_began = self.turn_began or record.time
-                self.turn_prompts.append(record.text)
-                self.queue.pop(record.queued, None)
-                self.calls = {}
-            case r.Reminded():
-                if (queued := self.queue.pop(record.queued, None)) and queued.kind == "wake":
-                    self.turn_began = self.turn_began or record.time
-                self.memory_files.update(record.memory_files)
-            case r.PrefixFixed():
-                self.memory_files = set(record.memory_files)
-                self.last_request = record.time
             case r.Replied():
                 self._charge(record.model, record.spend)
                 self.replies_in_turn += 1
@@ -139,8 +94,6 @@ class State:
                 self.calls = {
                     use["id"]: PendingCall(use["id"], *r.call_in(use)) for use in record.tool_uses
                 }
-            case r.Spent():
-                self._charge(record.model, record.spend)
             case r.CallStarted() if record.call in self.calls:
                 self.calls[record.call].has_started = True
             case CallRewritten() if record.call in self.calls:
@@ -151,12 +104,73 @@ class State:
                 if record.seen:
                     self.seen.pop(record.seen.path, None)  # The latest comes last.
                     self.seen[record.seen.path] = record.seen
-            case r.Compacted():
-                self.seen = {}
+            case r.Spent():
+                self._charge(record.model, record.spend)
+            case _:
+                self._apply_to_turn(record)
+
+    def _apply_to_turn(self, record: r.Record) -> None:
+        match record:
+            case r.Queued():
+                self.queue[record.id] = record
+            case Withdrawn():
+                self.queue = {n: each for n, each in self.queue.items() if n not in record.queued}
+            case r.Prompted():
+                self.has_prompt = True
+                self.turn_began = self.turn_began or record.time
+                self.turn_prompts.append(record.text)
+                self.queue.pop(record.queued, None)
+                self.calls = {}
+            case ShellEntered():
+                self.has_prompt, self.turn_began = True, record.time
+                self.is_shell_only = not record.wants_reply
+                call = PendingCall(record.call, "Bash", {"command": record.command}, is_users=True)
+                self.calls = {call.id: call}
+            case r.Reminded():
+                if (queued := self.queue.pop(record.queued, None)) and queued.kind == "wake":
+                    self.turn_began = self.turn_began or record.time
+                self.memory_files.update(record.memory_files)
+            case MentionsRead():
+                self.seen |= {each.seen.path: each.seen for each in record.mentions if each.seen}
+            case r.TurnResumed():
+                self.restarts_in_step += 1
+                self.turn_began = self.turn_began or record.time
             case r.TurnEnded():
                 self.is_shell_only, self.last_outcome = False, record.outcome
                 self.turn_began, self.replies_in_turn = None, 0
                 self.turn_prompts, self.calls = [], {}
+            case _:
+                self._apply_to_session(record)
+
+    def _apply_to_session(self, record: r.Record) -> None:
+        match record:
+            case r.SessionStarted():
+                self.started, self.is_interactive = record, record.interactive
+            case r.SessionReopened():
+                self.grants, self.is_interactive = (), record.interactive
+            case r.Configured():
+                self.configured = record
+            case Tuned():
+                self.fast = self.fast if record.fast is None else record.fast
+                self.thinking = self.thinking if record.thinking is None else record.thinking
+            case r.Granted():
+                self.grants += (record.grant,)
+            case Moved() if self.started:
+                self.started = replace(self.started, directory=record.directory)
+                self.shell_directory = None
+            case r.PrefixFixed():
+                self.memory_files = set(record.memory_files)
+                self.last_request = record.time
+            case r.Compacted():
+                self.seen = {}
+            case Cleared():
+                self.cleared = record
+            case Copied():
+                self._start_over({})
+            case Rewound():
+                self._start_over(record.spend)
+                # Its folder at the time may be in a checkout that the session has since left.
+                self.shell_directory = None
 
     def _start_over(self, spend: dict[str, Spend]) -> None:
         self.has_prompt, self.spend = True, dict(spend)

@@ -29,7 +29,7 @@ class Retries:
         self._waits += 1
         if error.retry_after is not None and error.retry_after >= 0:
             # A server that keeps saying "now" must not be asked without pause.
-            return max(error.retry_after, self._waits > _MOST_RETRIES)
+            return max(error.retry_after, 1 if self._waits > _MOST_RETRIES else 0)
         backoff = min(0.25 * 2.0 ** min(self._waits, 10), _LONGEST_BACKOFF)
         return backoff * random.uniform(0.75, 1)
 

@@ -85,8 +85,8 @@ class Grep(Tool, frozen=True):
             line_numbers=is_content and self.line_numbers,
             only_matching=is_content and self.only_matching,
             multiline=self.multiline,
-            before=(self.before or around) * is_content,
-            after=(self.after or around) * is_content,
+            before=(self.before or around) if is_content else 0,
+            after=(self.after or around) if is_content else 0,
         )
 
     def _page(self, found: Found, directory: str, is_hidden: Callable[[str], bool]) -> Result:
