@@ -176,3 +176,15 @@ def test_an_unreadable_file_is_never_reset(tmp_path):
     with pytest.raises(BrokenFile, match="line 1"), editing_object(path) as content:
         content["theme"] = "light"
     assert path.read_text() == "{oops"
+
+
+def test_saving_a_local_setting_only_adds_to_my_ignore_file(machine, repo):
+    files = settings.SettingsFiles(machine.launch())
+    ignore = repo / ".roost/.gitignore"
+    for before in (None, b"# caf\xe9\r\nnotes"):
+        if before:
+            ignore.write_bytes(before)
+        for theme in ("dark", "light"):
+            with files.editing("local") as content:
+                content["theme"] = theme
+        assert ignore.read_bytes() == (before or b".gitignore") + b"\nsettings.local.json\n"

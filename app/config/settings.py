@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from roost.app.config.files import broken_link, editing_object, make_folders, read_object, stamp
+from roost.app.config.encoding import as_text
+from roost.app.config.files import (
+    LARGEST_TEXT,
+    broken_link,
+    editing_object,
+    make_folders,
+    read_file,
+    read_object,
+    stamp,
+)
 from roost.app.config.launch import Launch, Scope
 from roost.app.config.origins import FAIL_CLOSED, misplacement
 from roost.app.config.paths import MANAGED
@@ -130,9 +139,7 @@ class SettingsFiles:
             refuse_links(self._launch, self._own[scope], ignore)
             make_folders(self._own[scope].parent, 0o777 & ~self._launch.umask)
         if scope == "local":
-            ignored = ignore.read_text().splitlines() if ignore.exists() else [ignore.name]
-            if self.local.name not in ignored:
-                ignore.write_text("\n".join([*ignored, self.local.name, ""]))
+            _add_to_ignore_file(ignore, self.local.name)
         return editing_object(self._own[scope])
 
     def name_of(self, scope: Scope) -> str:
@@ -188,6 +195,16 @@ class SettingsFiles:
             ]
         settings.env = self._launch.env | {k: str(v) for k, v in settings.values.env.items()}
         return settings
+
+
+def _add_to_ignore_file(path: Path, name: str) -> None:
+    """It may be the user's, so it is only appended to. A new one ignores itself too."""
+    old = as_text(read_file(path, LARGEST_TEXT))
+    if name not in old.splitlines():
+        start = "\n" if old and not old.endswith("\n") else ""
+        names = [name] if path.exists() else [path.name, name]
+        with path.open("a") as file:
+            file.write(start + "\n".join(names) + "\n")
 
 
 def fault_in(key: str, value: Any) -> str:
