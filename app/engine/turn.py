@@ -58,6 +58,9 @@ class Turn:
         self._setbacks[setback] += 1
         return self._setbacks[setback] <= times
 
+    def _fail_after(self, retries: int, setback: object, why: str) -> TurnEnded | None:
+        return None if self._may_retry(setback, retries) else TurnEnded("failed", why)
+
     async def _compact(self) -> None:
         """Stops when the context refills at once, because the model would never see its results."""
         replies = self._session.state.replies_in_turn
@@ -110,11 +113,9 @@ class Turn:
         session, reason = self._session, reply.stop_reason
         if reason in ("end_turn", "stop_sequence", "tool_use"):
             self._setbacks.clear()
-            return (
-                None
-                if reply.content
-                else TurnEnded("done", "The model ended its turn without a reply.")
-            )
+            if reply.content:
+                return None
+            return TurnEnded("done", "The model ended its turn without a reply.")
         if reason == "refusal":
             why = ": ".join(filter(None, map(reply.stop_details.get, ("category", "explanation"))))
             advice = "Reword the request, or try another model with /model."
@@ -123,17 +124,9 @@ class Turn:
                 f"{reply.model.id} refused to answer{f' ({why})' if why else ''}. {advice}",
             )
         if reason == "schema_enforcement_failed":
-            return (
-                None
-                if self._may_retry(reason)
-                else TurnEnded("failed", "The model twice gave a malformed tool call.")
-            )
+            return self._fail_after(1, reason, "The model twice gave a malformed tool call.")
         if reason == "pause_turn":
-            return (
-                None
-                if self._may_retry(reason, 20)
-                else TurnEnded("failed", "The server kept pausing the turn.")
-            )
+            return self._fail_after(20, reason, "The server kept pausing the turn.")
         if reason not in ("max_tokens", "model_context_window_exceeded", CUT_OFF):
             return TurnEnded("failed", f"The server stopped the reply early ({reason}).")
         if session.state.calls:
