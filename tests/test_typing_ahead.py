@@ -12,8 +12,9 @@ from roost.app.config.line_mode import Manner
 from roost.app.desktop.app import Desktop
 from roost.app.line.app import LineMode
 from roost.app.line.keyboard import keys_in
+from roost.app.protocol.requests import Target
 from roost.widgets.answer_guard import AnswerGuard
-from tests.kit import call
+from tests.kit import call, say
 from tests.kit.lister import Lister
 from tests.kit.story import at
 from tests.kit.waiting import until
@@ -72,6 +73,24 @@ async def test_the_inbox_takes_no_answer_that_is_older_than_its_items(me, asker,
             await user.stop_seeing("only just appeared")
             user.app.post_message(key)
             await user.see("only just appeared", "2 sessions waiting")
+
+
+async def test_nor_does_it_send_a_draft_that_has_come_back(roost, model):
+    model.will(say("Done."))
+    async with roost.open() as user:
+        await user.type("!touch unseen")
+        await user.see("touch unseen")
+
+    class TypedAt(Desktop):
+        def on_mount(self):
+            for key in ("z", "enter"):
+                self.post_message(events.Key(key, None))
+
+    async with at(TypedAt(roost.launch(), Target()), (90, 30)) as user:
+        await user.see("Done.")
+        assert model.last.text.endswith("z") and "unseen" not in model.last.text
+        await user.press("ctrl+s")
+        await user.see("touch unseen")
 
 
 async def test_a_screen_readers_early_yes_is_a_prompt(me, asker, monkeypatch):

@@ -107,7 +107,9 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if not (early and isinstance(event, (events.Key, events.Paste))) or event.is_forwarded:
             await self._handle(event)
         elif self.focused:
-            await self._handle(*(early.release() if self.screen is self.main else ()), event)
+            if self.screen is self.main:
+                await self._release(early)
+            await self._handle(event)
         elif early.is_quit(event):
             self.exit(return_code=130)
         else:
@@ -115,10 +117,9 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if event is self._last_waiting_key:
             self._last_waiting_key = None
 
-    async def _handle(self, *arrived: events.Event) -> None:
-        for event in arrived:
-            self.event_time = self._bursts.handling = event.time
-            await super().on_event(event)
+    async def _handle(self, event: events.Event) -> None:
+        self.event_time = self._bursts.handling = event.time
+        await super().on_event(event)
 
     async def _start(self) -> None:
         try:
@@ -136,7 +137,16 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     async def _stop_holding_keys(self) -> None:
         early, self._early_keys = self._early_keys, None
-        await self._handle(*(early.release() if early else ()))
+        if early:
+            await self._release(early)
+
+    async def _release(self, early: EarlyKeys) -> None:
+        from roost.widgets.prompt import Prompt
+
+        if early.events and isinstance(self.focused, Prompt):
+            self.focused.composer.make_way()
+        for event in early.release():
+            await self._handle(event)
 
     async def open_first(self, opening: Opening) -> bool:
         """False if the user would rather not."""

@@ -119,6 +119,8 @@ class LineMode:
             return
         self._reload_preferences()
         early, self._early_keys = self._early_keys, None
+        if early and self.places.current:
+            self.places.current.composer.make_way()
         for typed in early or ():
             self._keys.put_nowait(typed)
         self._note_if_caught_up()

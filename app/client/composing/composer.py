@@ -222,6 +222,11 @@ class Composer:
             self.history.add(self.attachments.written(self.draft.text))
         self.replace_all("")
 
+    def make_way(self) -> None:
+        """Keys typed before a recovered draft was seen must neither join it nor send it."""
+        if self.draft.text:
+            self.perform("chat:stash")
+
     def give_back(self, text: str) -> None:
         """Return something that was sent, ahead of whatever has been typed since."""
         self.replace_all("\n".join(filter(None, (text, self.draft.text))))
