@@ -143,7 +143,7 @@ class Transcript:
             case x.ReplyRestyled():
                 self._restyle(event)
             case r.TurnResumed():
-                self._entries.append(Note("info", "Roost restarted during this turn and went on."))
+                self._note_once("Roost restarted during this turn and went on.")
             case r.Compacted():
                 part = (
                     "the latest turns"
@@ -157,6 +157,11 @@ class Transcript:
                 )
             case r.TurnEnded() if text := event.message or _ENDINGS.get(event.outcome):
                 self._entries.append(Note("error" if event.outcome == "failed" else "info", text))
+
+    def _note_once(self, text: str) -> None:
+        last = self._entries[-1] if self._entries else None
+        if not (isinstance(last, Note) and last.text == text):
+            self._entries.append(Note("info", text))
 
     def _start_agent(self, started: x.AgentStarted) -> None:
         if started.call:

@@ -37,6 +37,7 @@ _FRAME_SECONDS = 0.5
 _ONE_LINE_FROM_WIDTH = 64
 _FULL_HEADER_FROM_HEIGHT = 14
 _WIDEST_NAME = 32
+_TELLING_NAME = 20
 
 
 class AgentList(Canvas):
@@ -188,9 +189,11 @@ class AgentList(Canvas):
         listing, width, now = self.view.listing, self.size.width, time.time()
         near = islice(listing.entries, self._top, self._top + height)
         longest = max((cell_len(e.label) for e in near if isinstance(e, Row)), default=0)
+        # With room for neither, the name is worth more than the summary.
+        share = max(width // 3, min(width // 2, _TELLING_NAME))
         return RowLook(
             width,
-            name_width=min(longest, _WIDEST_NAME, width // 3),
+            name_width=min(longest, _WIDEST_NAME, share),
             has_two_lines=self._has_two_lines,
             with_state=listing.is_by_directory,
             with_links=self.view.launch.env.get("FORCE_HYPERLINK") != "0",

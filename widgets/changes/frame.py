@@ -149,6 +149,8 @@ class ChangesFrame(SidePane, can_focus=True):
         self._heading.show((*scope, *(review.totals if files else ())), self._state(row))
         notes = [*landing_notes(row), (words.left_out_words(sheet) if sheet else "", "muted")]
         check = words.check_words(row, sheet)
+        if row.check and row.check.failure and not row.is_checking:
+            check += (f"  {key_for('diff:checkOutput')}", "text"), (" output", "muted")
         spaced = (span for note in notes if note[0] for span in (("   ", "text"), note))
         self._notes.show((*check, *spaced))
 
