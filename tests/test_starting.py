@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -83,6 +84,26 @@ def test_the_first_screen_loads_no_feature_that_is_yet_to_be_used(roost, loading
             *("roost.app.client.commands.general", "roost.keymaps.vim", "roost.widgets.agents"),
             "roost.widgets.dialog",
         }
+
+
+_USING_WHAT_IS_POSTPONED = """
+from roost.app.config import postponing
+postponing.postpone_imports()
+import importlib, msgspec.json, pygments.lexers
+for name in postponing._POSTPONED.keys() - {"pathlib"}:  # Python may have loaded that already.
+    values = vars(importlib.import_module(name)).values()
+    assert postponing._StandIn in map(type, values), f"{name} postpones nothing"
+from markdown_it import MarkdownIt
+print(MarkdownIt("commonmark", {"typographer": True}).enable("replacements").render("<i>(c)</i>"))
+print(msgspec.json.schema(int))
+(lexer := pygments.lexers.get_lexer_by_name("python")).add_filter("keywordcase", case="upper")
+print(next(lexer.get_tokens("pass"))[1])
+"""
+
+
+def test_a_library_still_gets_what_was_postponed():
+    said = subprocess.check_output([sys.executable, "-c", _USING_WHAT_IS_POSTPONED], text=True)
+    assert said == "<p><i>©</i></p>\n\n{'type': 'integer'}\nPASS\n"
 
 
 @pytest.mark.parametrize("how", ["ctrl+c", "kill"])

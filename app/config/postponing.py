@@ -1,7 +1,8 @@
 """Sparing each start the modules that libraries import up front for features Roost seldom uses.
 
-A postponed name is a stand-in, which imports the real thing on first use. So nothing is lost if a
-library does use it, in this version or a later one. Only the importer that is listed is affected.
+A postponed name is a stand-in, which imports the real thing when it is called or looked into. It
+cannot serve as a type, so each library here has an upper bound in pyproject.toml. Only the importer
+that is listed is affected.
 """
 
 import builtins
