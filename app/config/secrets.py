@@ -9,8 +9,10 @@ from pathlib import Path
 from roost.app.config.credentials import CREDENTIAL_VARIABLES, saved_login
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
+from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
-from roost.app.config.settings import Settings
+from roost.app.config.settings import Settings, SettingsFiles
+from roost.app.config.trust import Trust
 
 MASK = "[credential hidden by Roost]"
 # Placeholder keys for local servers are ordinary words, and masking those would garble text.
@@ -42,6 +44,14 @@ class Secrets:
             login = saved_login(paths)
         keys = (settings.env.get(name, "").strip() for name in CREDENTIAL_VARIABLES)
         return cls(in_use, login.api_key if login else None, *keys, *_tokens_in(settings.env))
+
+    @classmethod
+    def of_launch(cls, launch: Launch) -> "Secrets":
+        """For a row with no session loaded, perhaps because its settings cannot be read."""
+        settings = Settings(Trust.NONE, env=launch.env)
+        with suppress(RoostError):
+            settings = SettingsFiles(launch).current()
+        return cls.of(settings, launch.paths)
 
     def are_in(self, text: str) -> bool:
         return any(value in text for value in self.values)

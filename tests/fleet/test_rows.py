@@ -18,6 +18,7 @@ from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.topics.conversation import AskAside
 from tests.kit import call, eventually, fail, is_alive, reply, say, text, use
 from tests.kit.fake_model import SUMMARIES, TITLES
+from tests.kit.machine import KEY
 from tests.kit.service import watching
 
 LONG_ANSWER = "I looked at the **token** code. It expired between two asserts.\n\n- So I fixed it."
@@ -87,7 +88,7 @@ def test_sentences_leave_out_code_and_markup(markdown, expected):
 
 def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
     with machine.shared_engine(), watching(machine) as me:
-        kept = finished(me, model, "go", "--tools", "Read", "--settings", '{"env":{"A":"hidden"}}')
+        kept = finished(me, model, "go", "--tools", "Read", "--settings", '{"env":{"A":"unstored"}}')
         other, damaged, deleted = (finished(me, model) for _ in range(3))
         for request in (f.Pin(kept.id, True), f.Recolour(kept.id, "red"), f.StopRow(kept.id)):
             me.request(request)
@@ -95,12 +96,12 @@ def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
         assert me.request(f.Rename(kept.id, "mine")) == "mine"
         me.request(f.DeleteRow(deleted.id, me.launch()))
         with open(try_lock(machine.logs[-1].with_name(f"{kept.session}.jsonl"))):
-            assert me.request(f.Reply(kept.id, "later", me.launch())) == "saved"
+            assert me.request(f.Reply(kept.id, f"{KEY} later", me.launch())) == "saved"
             with pytest.raises(RoostError, match="in use by another"):
                 me.request(f.Reply(kept.id, "!ls", me.launch()))
 
     state = machine.paths.jobs / kept.id / "state.json"
-    assert "hidden" not in state.read_text()
+    assert "unstored" not in state.read_text() and KEY not in state.read_text()
     state.write_text(json.dumps(json.loads(state.read_text()) | {"from_the_future": 1}))
     (machine.paths.jobs / damaged.id / "state.json").write_text("{")
     cut_short = machine.paths.jobs / other.id / "state.json"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from roost.app.config.background import require_background
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.config.secrets import check_unmasked
+from roost.app.config.secrets import Secrets, check_unmasked
 from roost.app.config.settings import SettingsFiles
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
@@ -93,7 +93,8 @@ async def reply(peer: Peer, request: f.Reply) -> Literal["sent", "saved"]:
         # A command that ran at some unknown later time would be a surprise.
         if request.text.startswith("!"):
             raise
-        await save_reply(roster, row.id, request.text, why=str(error))
+        text = Secrets.of_launch(request.launch).mask(request.text)
+        await save_reply(roster, row.id, text, why=str(error))
         return "saved"
     if request.text.startswith("!"):
         await driver.run_shell(request.text[1:].strip())

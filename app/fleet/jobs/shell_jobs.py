@@ -41,12 +41,11 @@ class ShellJobs:
         if not command.strip():
             raise RoostError("The command is empty.")
         check_unmasked(command)
-        secrets = Secrets.of(SettingsFiles(launch).current(), launch.paths)
         row = self._roster.new_row(
             str(uuid4()),
             launch.directory,
             repository=str(main_checkout_of(Path(launch.directory)) or ""),
-            command=secrets.mask(command),
+            command=Secrets.of_launch(launch).mask(command),
             name=name,
             is_background=True,
         )
