@@ -4,6 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
+from roost.app.config.secrets import MASK
 from tests.kit import call, eventually, is_alive, say
 from tests.kit.extensions import cast, document, is_subagents
 from tests.kit.mcp import config, connected, flags, plain, text_of
@@ -12,7 +13,8 @@ from tests.kit.mcp import config, connected, flags, plain, text_of
 def test_the_model_uses_a_server_whose_processes_end_with_the_session(roost, model, repo):
     roost.env["COLOUR"] = "teal"
     entry = plain(env={"SHADE": "${COLOUR}-${TONE:-dark}"})
-    results = roost.perform(
+    masked, *results = roost.perform(
+        call("mcp__box__echo", text=f"KEY={MASK}"),
         call("mcp__box__variable", name="SHADE"),
         call("mcp__box__variable", name="ANTHROPIC_API_KEY"),
         call("mcp__box__roots"),
@@ -25,6 +27,7 @@ def test_the_model_uses_a_server_whose_processes_end_with_the_session(roost, mod
         call("mcp__box__spawn"),
         flags=flags(box=entry),
     )
+    assert "stands for a real key" in text_of(masked)
     *simple, wrong, signed, unknown, picture, pids = map(text_of, results)
     assert simple == ["teal-dark", "unset", repo.path.as_uri(), "still works", "Ship on Friday."]
     assert "missing 1 required positional argument" in wrong
