@@ -88,7 +88,7 @@ def test_sentences_leave_out_code_and_markup(markdown, expected):
 
 def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
     with machine.shared_engine(), watching(machine) as me:
-        kept = finished(me, model, "go", "--tools", "Read", "--settings", '{"env":{"A":"unstored"}}')
+        kept = finished(me, model, "go", "--tools", "Read", "--settings", '{"env":{"A":"unkept"}}')
         other, damaged, deleted = (finished(me, model) for _ in range(3))
         for request in (f.Pin(kept.id, True), f.Recolour(kept.id, "red"), f.StopRow(kept.id)):
             me.request(request)
@@ -101,7 +101,7 @@ def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
                 me.request(f.Reply(kept.id, "!ls", me.launch()))
 
     state = machine.paths.jobs / kept.id / "state.json"
-    assert "unstored" not in state.read_text() and KEY not in state.read_text()
+    assert "unkept" not in state.read_text() and KEY not in state.read_text()
     state.write_text(json.dumps(json.loads(state.read_text()) | {"from_the_future": 1}))
     (machine.paths.jobs / damaged.id / "state.json").write_text("{")
     cut_short = machine.paths.jobs / other.id / "state.json"
