@@ -1,4 +1,5 @@
 from roost.app.config.paths import Paths
+from tests.kit.waiting import eventually
 
 
 def test_the_first_run_offers_a_tour_that_needs_no_key_and_leaves_nothing(roost, home, tmp_path):
@@ -12,6 +13,8 @@ def test_the_first_run_offers_a_tour_that_needs_no_key_and_leaves_nothing(roost,
         assert "Customers" in fixed.read_text()
         terminal.type("\x1b[B")
         terminal.see("Tour 2/")
+        terminal.type("my own task\r")
+        eventually(lambda: [*scratch.glob("*/shop/.roost/worktrees/your-task*/TODO.md")])
         terminal.type("\x03\x03")
         assert terminal.wait() == 0
     assert not [*scratch.glob("roost-tour-*"), *Paths(roost.env).projects.glob("*/*.jsonl")]

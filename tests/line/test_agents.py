@@ -2,6 +2,8 @@ import re
 
 import psutil
 
+from roost.app.line.row_words import entry_line
+from roost.app.protocol.topics.fleet import Row
 from tests.kit import call, eventually, say
 from tests.kit.listener import DOWN, ESCAPE, LEFT, RIGHT, UP, listening
 from tests.kit.service import watching
@@ -94,3 +96,8 @@ def test_the_tour_is_spoken_and_leaves_nothing_even_if_it_is_killed(machine, tmp
         me.terminal.process.kill()
     eventually(lambda: not any(is_alive(process.pid) for process in started))
     assert not [*scratch.glob("roost-tour-*")]
+
+
+def test_a_warning_sign_of_the_models_is_not_heard_as_a_conflict():
+    row = Row("1", "1", "/", 0, state="done", name="one", summary="⚠ Two tests fail.")
+    assert entry_line(row, "") == "one, Done, Two tests fail."
