@@ -79,7 +79,7 @@ async def test_the_desktop_does_not_continue_a_scripts_conversation(roost, model
         (["-p", "x", "--tools", "Nope"], "no tool 'Nope'"),
         (["-p", "x", "--session-id", "../x"], "takes a UUID"),
         (["-p", "x", "--max-turns", "0"], "above 0"),
-        (["-p", "x", "--settings", "nope.json"], "no file nope.json"),
+        (["-p", "x", "--settings", "nope.json"], "cannot read nope.json"),
         (["-p", "x", "-r", "nope"], "No conversation found with session ID: nope"),
         (["--output-format", "json"], "needs -p"),
     ],

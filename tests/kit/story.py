@@ -1,5 +1,6 @@
 """A user at the desktop. Steps wait for what they need, and show the screen when they give up."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -86,4 +87,5 @@ async def at(desktop, size, story=Story):
             yield story(pilot)
         finally:
             # A real exit ends these before it removes the widgets, and `run_test` does not.
+            await asyncio.sleep(0)
             desktop.workers.cancel_all()

@@ -26,7 +26,7 @@ BODIES = (
     Table("Terms", (("term", "word"),)),
 )
 # The highlighted choice, and what only filters or identifies.
-NOT_READ_OUT = {"Dialog.selected", "Item.keywords", "Item.value"}
+NOT_READ_OUT = {"Dialog.selected", "Item.glimpse", "Item.keywords", "Item.value"}
 # Panes and the highlight of a peek exist only on a screen. Dictation intercepts its key.
 ONLY_IN_THE_DESKTOP = ("pane:", "peek:choose", "voice:")
 LEAVING = {"/exit", "/background", "/stop"}

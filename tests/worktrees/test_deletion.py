@@ -110,7 +110,7 @@ async def test_unpushed_commits_keep_it_until_that_very_tip_is_named(repo, launc
     await make()
     (said,) = await restore_worktrees(SESSION, launch)
     assert said == f"Restored the worktree {tree.path}-2, since {tree.path} is taken."
-    assert Folder(Path(f"{tree.path}-2").head) == detached
+    assert Folder(Path(f"{tree.path}-2")).head == detached
     assert repo.git("rev-parse", "worktree-fix-2").strip() == on_branch
 
 
