@@ -43,7 +43,7 @@ async def test_i_answer_from_my_phone_and_the_terminal_follows(roost, model, rep
             await asyncio.to_thread(phone.see, "enter choose")
             phone.type("1")
             await me.see("Written.")
-            assert "Create a.txt?" not in me.screen
+            await me.stop_seeing("Create a.txt?")
 
             await asyncio.to_thread(phone.see, "Written.")
             for mode in ("acceptEdits", "plan", "default"):
