@@ -233,4 +233,6 @@ class ModelClient:
             raise ModelError(Kind.TOO_LONG, f"The request is over the API's limit of {most} MB.")
         from roost.app.model.sdk import stream
 
+        # Encoding megabytes and copying them to the socket, in one go, would hold up the others.
+        await asyncio.sleep(0)
         await receive(stream(route, body, self._headers(fast=fast)), reader, observer)
