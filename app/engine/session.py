@@ -130,6 +130,9 @@ class Session:
         """Make a fact part of the session: log it, fold it in and tell the watchers."""
         if not isinstance(record, r.Replied):
             record = self._as_stored(record)
+        if isinstance(record, r.TurnEnded):
+            # A script exits on this, unless it has heard that a background command still runs.
+            self.live.flush()
         self.live.publish(self.history.log.append(record, may_hold=even_if_unsaved))
         self.history.apply(record)
         for feature in self.features.at(Feature.recorded):

@@ -154,7 +154,9 @@ def test_the_end_of_stdin_denies_what_is_waiting_and_the_turn_goes_on(wire, mode
     assert me.process.returncode == 0 and not (repo / "a").exists()
 
 
-def test_a_background_command_gets_a_moment_to_finish(roost, wire, model, repo):
+def test_a_background_command_gets_a_moment_to_finish(roost, wire, model, repo, monkeypatch):
+    # The turn is then over before news of the command would be sent by itself.
+    monkeypatch.setattr("roost.app.engine.live._GATHER_SECONDS", 0.5)
     command = "until [ -e go ]; do sleep 0.02; done; touch done"
     model.will(call("Bash", command=command, run_in_background=True), say("Started."))
     with wire("--allowedTools", "Bash") as me:
