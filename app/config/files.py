@@ -205,9 +205,15 @@ def try_lock(path: Path, flags: int = os.O_CREAT) -> int | None:
     return descriptor
 
 
+def unlock(descriptor: int) -> None:
+    """A child that is being started shares the descriptor, so closing it may not be enough."""
+    fcntl.flock(descriptor, fcntl.LOCK_UN)
+    os.close(descriptor)
+
+
 def is_locked(path: Path) -> bool:
     with suppress(OSError):
         if (descriptor := try_lock(path, 0)) is None:
             return True
-        os.close(descriptor)
+        unlock(descriptor)
     return False

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Raw
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import MIB, make_private_folder, try_lock
+from roost.app.config.files import MIB, make_private_folder, try_lock, unlock
 from roost.app.engine.branch import Branch, read_branch
 from roost.app.protocol.events import Page
 from roost.app.protocol.records import Record
@@ -154,6 +154,6 @@ class Log:
     def close(self) -> None:
         with suppress(LogError):
             self._write_held()
-        os.close(self._descriptor)
+        unlock(self._descriptor)
         # A late write must fail, not land in whichever file is given the number next.
         self._descriptor = -1

@@ -13,7 +13,7 @@ import msgspec
 import psutil
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import replace_file, try_lock
+from roost.app.config.files import replace_file, try_lock, unlock
 from roost.app.config.launch import Launch
 from roost.app.config.trust import trust_root
 from roost.app.protocol.topics.worktrees import Worktree
@@ -131,9 +131,7 @@ class Hold:
         return cls(Path(folder)) if folder and worktree.maker != "user" else None
 
     def release(self) -> None:
-        # A child that is being started shares the descriptor, so closing it may not be enough.
-        fcntl.flock(self._descriptor, fcntl.LOCK_UN)
-        os.close(self._descriptor)
+        unlock(self._descriptor)
         free_stale_lock(self._git_folder)
 
 
@@ -146,8 +144,7 @@ def free_stale_lock(git_folder: Path) -> None:
             if _lock_reason(git_folder) == _LOCK_REASON:
                 (git_folder / "locked").unlink()
         finally:
-            fcntl.flock(probe, fcntl.LOCK_UN)
-            os.close(probe)
+            unlock(probe)
 
 
 def why_in_use(worktree: Worktree) -> str | None:

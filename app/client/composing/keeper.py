@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from roost.app.client.composing.attachments import Written
-from roost.app.config.files import make_private_folder, try_lock
+from roost.app.config.files import make_private_folder, try_lock, unlock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import short_hash
 
@@ -68,7 +68,7 @@ class Keeper:
         if self._due:
             self._save()
         if self._file is not None:
-            os.close(self._file)
+            unlock(self._file)
             self._file = None
 
 
