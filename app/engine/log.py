@@ -8,7 +8,9 @@ import time
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+from typing import cast
 
 import msgspec
 from msgspec import Raw
@@ -16,7 +18,7 @@ from msgspec import Raw
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB, make_private_folder, try_lock, unlock
 from roost.app.engine.branch import Branch, read_branch
-from roost.app.protocol.events import Page
+from roost.app.protocol.events import Page, decode_event
 from roost.app.protocol.records import Record
 
 _PAGE_RECORDS = 200
@@ -150,6 +152,12 @@ class Log:
         written = (os.pread(self._descriptor, *span) for span in spans)
         held = self._held if before is None else []
         return Page([*map(Raw, (*written, *held))], first)
+
+    def newest_first(self) -> Iterator[Record]:
+        """The branch as it is now. Reading it blocks, and is safe on another thread."""
+        held = [cast(Record, decode_event(line)) for line in reversed(self._held)]
+        written = Branch(self.path, self._starts[:], self._lengths[:])
+        return chain(held, written.records(newest_first=True))
 
     def close(self) -> None:
         with suppress(LogError):

@@ -5,8 +5,17 @@ import pytest
 
 from roost.app.config.errors import RoostError
 from roost.app.config.trust import TRUSTED, record_decision
+from roost.app.engine.log import Log
+from roost.app.engine.rewind.trail import Trail
 from roost.app.protocol import requests as q
-from roost.app.protocol.topics.checkpoints import ListCheckpoints, PlanUndo, RestoreFiles, Rewind
+from roost.app.protocol.records import Prompted
+from roost.app.protocol.topics.checkpoints import (
+    FileKept,
+    ListCheckpoints,
+    PlanUndo,
+    RestoreFiles,
+    Rewind,
+)
 from roost.app.protocol.topics.fleet import Rename
 from tests.kit import call, eventually, reply, say, use
 
@@ -213,3 +222,17 @@ def test_a_subagents_edits_are_undone_with_its_parents(talk, repo):
     task = call("Agent", description="Write", prompt="Write it", run_in_background=False)
     me.ask("work", task, write("made", "new\n"), say("Written."))
     assert me.plan("work") == {"made": "delete"}
+
+
+def test_only_the_last_hundred_prompts_and_their_changes_can_be_gone_back_to(tmp_path):
+    log = Log(tmp_path / "session.jsonl", create=True)
+    for number in range(130):
+        log.append(Prompted(f"prompt {number}"))
+        log.append(FileKept("a.txt", f"before {number}"))
+        log.append(FileKept("a.txt", f"after {number}", is_after=True))
+    trail = Trail(log.newest_first())
+    log.close()
+    assert [prompt.text for prompt in trail.prompts] == [f"prompt {n}" for n in range(30, 130)]
+    assert [(step.start.content, step.end.content) for step in trail.steps] == [
+        (f"before {n}", f"after {n}") for n in range(30, 130)
+    ]

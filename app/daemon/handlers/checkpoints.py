@@ -5,7 +5,7 @@ from roost.app.engine.compaction import compact
 from roost.app.engine.rewind.conversation import rewind
 from roost.app.engine.rewind.files import restore_files
 from roost.app.engine.rewind.plan import plan_undo
-from roost.app.engine.rewind.trail import Trail
+from roost.app.engine.rewind.trail import Milestones, Trail
 from roost.app.protocol.topics import checkpoints as q
 
 _EXCERPT_CHARACTERS = 1_000
@@ -14,13 +14,13 @@ _EXCERPT_CHARACTERS = 1_000
 @handles
 async def list_checkpoints(peer: Peer, request: q.ListCheckpoints) -> q.Checkpoints:
     session = peer.host.session(request.session)
-    trail = session.history.fold(Trail)
+    trail = await Trail.of(session.history.log)
     prompts = [
         q.Checkpoint(p.id, p.text[:_EXCERPT_CHARACTERS], p.time, p.id in session.context.marks)
         for p in trail.prompts
     ]
-    cleared = session.state.cleared
-    return q.Checkpoints(prompts, cleared.previous if cleared else "", trail.was_rewound)
+    cleared, was_rewound = session.state.cleared, session.history.fold(Milestones).was_rewound
+    return q.Checkpoints(prompts, cleared.previous if cleared else "", was_rewound)
 
 
 @handles
@@ -51,7 +51,7 @@ async def rewind_conversation(peer: Peer, request: q.Rewind) -> str:
 @handles
 async def summarise_around(peer: Peer, request: q.SummariseAround) -> str:
     driver = peer.host.driver(request.session)
-    prompt = driver.session.history.fold(Trail).prompt(request.prompt)
+    prompt = (await Trail.of(driver.session.history.log)).prompt(request.prompt)
     await driver.between_turns(
         "Summarising",
         lambda: compact(driver.session, "manual", request.focus, **{request.side: prompt.id}),

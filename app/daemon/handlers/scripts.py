@@ -75,7 +75,8 @@ async def send_message(peer: Peer, request: s.SendMessage) -> None:
 
 @handles
 async def find_prompt(peer: Peer, request: s.FindPrompt) -> int:
-    for prompt in reversed(peer.host.session(request.session).history.fold(Trail).prompts):
+    trail = await Trail.of(peer.host.session(request.session).history.log)
+    for prompt in reversed(trail.prompts):
         if s.uuid_of(prompt) == request.uuid:
             return prompt.id
     raise RoostError(f"There is no checkpoint for the message {request.uuid}.")

@@ -11,7 +11,7 @@ from roost.app.engine.copying import copy_log, move_log, start_like
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
 from roost.app.engine.features.scripts.budget import Budget
 from roost.app.engine.listing import last_words, stored_sessions
-from roost.app.engine.rewind.trail import Trail
+from roost.app.engine.rewind.trail import Milestones
 from roost.app.engine.session import Session
 from roost.app.fleet.archive import append_record
 from roost.app.fleet.digest import Digest
@@ -53,7 +53,7 @@ async def branch(peer: Peer, request: q.Branch) -> str:
     session = peer.host.session(request.session)
     if not (session.state.has_prompt or request.aside or request.before_rewind):
         raise RoostError("There is no conversation to branch yet.")
-    if request.before_rewind and not session.history.fold(Trail).was_rewound:
+    if request.before_rewind and not session.history.fold(Milestones).was_rewound:
         raise RoostError("This conversation has not been rewound.")
     named, ending = session.history.fold(Digest).named, list[r.Record]()
     if request.name:

@@ -14,7 +14,7 @@ from roost.app.engine.feature import Feature
 from roost.app.engine.features.tally import Tally
 from roost.app.engine.happenings import Happening, RequestSent
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
-from roost.app.engine.rewind.trail import MOST_CHECKPOINTS, Trail
+from roost.app.engine.rewind.trail import MOST_CHECKPOINTS, Milestones, Trail
 from roost.app.engine.session import Session
 from roost.app.engine.state import PendingCall
 from roost.app.permissions.effects import Delegates, Runs, Uses, Writes
@@ -44,7 +44,7 @@ class Checkpoints(Feature):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.copies = Copies(session.history.folder)
-        self._trail = session.history.fold(Trail)
+        self._milestones = session.history.fold(Milestones)
         self._ready: TreeKept | None = None
         """A snapshot taken beside the request, in case a call needs one."""
         self._is_prompt_new = False
@@ -92,8 +92,9 @@ class Checkpoints(Feature):
     async def closing(self) -> None:
         if self._open:
             await self.catch_up()
-        if len(self._trail.prompts) == MOST_CHECKPOINTS:
-            needed = {step.start.content for step in self._trail.steps}
+        if self._milestones.prompts >= MOST_CHECKPOINTS:
+            trail = await Trail.of(self.session.history.log)
+            needed = {step.start.content for step in trail.steps}
             await asyncio.to_thread(self.copies.keep_only, needed)
 
     async def keep_file(self, path: Path) -> None:
@@ -182,7 +183,7 @@ class Checkpoints(Feature):
 
     @property
     def _ref(self) -> str:
-        return f"rewind/{self.session.id}/{self._trail.spans_ever % _REFS}"
+        return f"rewind/{self.session.id}/{self._milestones.spans % _REFS}"
 
 
 async def _snapshot(

@@ -9,7 +9,7 @@ from roost.app.protocol.topics.checkpoints import Rewound
 
 async def rewind(session: Session, prompt_id: int) -> str:
     """Gives the text of the prompt, which is no longer part of the conversation."""
-    prompt = session.history.fold(Trail).prompt(prompt_id)
+    prompt = (await Trail.of(session.history.log)).prompt(prompt_id)
     await branch_before(session, prompt)
     return prompt.text
 

@@ -57,8 +57,9 @@ class Plan:
 
 
 async def plan_undo(session: Session, prompt: int) -> Plan:
-    checkpoints, trail = session.world.feature(Checkpoints), session.history.fold(Trail)
+    checkpoints = session.world.feature(Checkpoints)
     await checkpoints.catch_up()
+    trail = await Trail.of(session.history.log)
     trail.prompt(prompt)
     plan, own = Plan(), set[str]()
     spans = sorted((s for s in trail.spans if s.start.id > prompt), key=lambda s: s.start.checkout)

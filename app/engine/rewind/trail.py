@@ -1,9 +1,11 @@
-"""The fold that says which prompts can be gone back to, and what changed after them."""
+"""Which prompts can be gone back to, and what changed after them."""
 
-from collections import deque
+import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from roost.app.config.errors import RoostError
+from roost.app.engine.log import Log
 from roost.app.engine.state import Fold
 from roost.app.protocol.records import Prompted, Record
 from roost.app.protocol.topics.checkpoints import FileKept, Rewound, TreeKept
@@ -27,23 +29,48 @@ class Span:
     end: TreeKept | None = None
 
 
-class Trail(Fold):
+class Milestones(Fold):
+    """The little that is needed between rewinds."""
+
     def __init__(self) -> None:
-        self.prompts: deque[Prompted] = deque(maxlen=MOST_CHECKPOINTS)
-        self.steps: deque[Step] = deque()
-        self.spans: deque[Span] = deque()
-        self.spans_ever = 0
+        self.prompts = 0
+        self.spans = 0
         self.was_rewound = False
 
     def apply(self, record: Record) -> None:
         match record:
             case Prompted():
-                self.prompts.append(record)
-                for changes in (self.steps, self.spans):
-                    while changes and changes[0].start.id < self.prompts[0].id:
-                        changes.popleft()
+                self.prompts += 1
+            case TreeKept(is_after=False):
+                self.spans += 1
             case Rewound():
                 self.was_rewound = True
+
+
+class Trail:
+    """Read from the log when it is wanted, because it is large and rewinds are rare."""
+
+    def __init__(self, newest_first: Iterator[Record]) -> None:
+        self.prompts: list[Prompted] = []
+        self.steps: list[Step] = []
+        self.spans: list[Span] = []
+        changes: list[FileKept | TreeKept] = []
+        for record in newest_first:
+            if isinstance(record, (FileKept, TreeKept)):
+                changes.append(record)
+            elif isinstance(record, Prompted):
+                self.prompts.insert(0, record)
+                if len(self.prompts) == MOST_CHECKPOINTS:
+                    break
+        for change in reversed(changes):
+            self._add(change)
+
+    @classmethod
+    async def of(cls, log: Log) -> "Trail":
+        return await asyncio.to_thread(cls, log.newest_first())
+
+    def _add(self, record: FileKept | TreeKept) -> None:
+        match record:
             case FileKept(is_after=False):
                 self.steps.append(Step(record))
             case FileKept():
@@ -52,7 +79,6 @@ class Trail(Fold):
                     step.end = record
             case TreeKept(is_after=False):
                 self.spans.append(Span(record))
-                self.spans_ever += 1
             case TreeKept() if self.spans:
                 self.spans[-1].end = record
 
