@@ -82,7 +82,8 @@ def test_the_first_screen_loads_no_feature_that_is_yet_to_be_used(roost, loading
         assert not loading.modules & {
             *("markdown_it", "pygments", "ssl", "importlib.metadata", "textual.command"),
             *("roost.app.client.commands.general", "roost.keymaps.vim", "roost.widgets.agents"),
-            "roost.widgets.dialog",
+            *("roost.widgets.dialog", "roost.app.client.agents.dispatching", "urllib.parse"),
+            *("roost.app.voice.microphone", "textual.containers", "textual.widgets._toast"),
         }
 
 

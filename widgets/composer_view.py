@@ -5,7 +5,6 @@ import re
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup
 from textual.strip import Strip
 
 from roost.app.client.composing.completion import Menu
@@ -26,7 +25,7 @@ _LEAD = 24
 Line = tuple[Span, ...]
 
 
-class ComposerView(VerticalGroup, Unscrolled):
+class ComposerView(Unscrolled):
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
         self.prompt = prompt

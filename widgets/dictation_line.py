@@ -1,13 +1,17 @@
 """The row above the prompt while it listens: the level meter, and the words so far."""
 
+from typing import TYPE_CHECKING
+
 from rich.cells import cell_len
 
 from roost.app.client.dictating.dictation import Dictation
-from roost.app.client.dictating.recording import Recording
 from roost.app.client.dictating.setup import talk_key
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.render.parts import Span
+
+if TYPE_CHECKING:
+    from roost.app.client.dictating.recording import Recording
 
 _BARS = "▁▂▃▄▅▆▇█"
 _PROGRESS_CELLS = 20
@@ -23,7 +27,7 @@ def dictation_line(dictation: Dictation, width: int) -> tuple[Span, ...]:
     return _download(*dictation.download) if dictation.download else ()
 
 
-def _recording(dictation: Dictation, recording: Recording, width: int) -> tuple[Span, ...]:
+def _recording(dictation: Dictation, recording: "Recording", width: int) -> tuple[Span, ...]:
     if dictation.phase == "opening":
         return (("○ opening the microphone…", "muted"),)
     state: tuple[Span, ...] = (("○ transcribing…", "accent"),)

@@ -1,7 +1,5 @@
 from typing import TYPE_CHECKING
 
-from textual.containers import VerticalGroup
-
 from roost.app.protocol.events import Question
 from roost.widgets.answer_guard import AnswerGuard
 from roost.widgets.canvas import Unscrolled
@@ -14,7 +12,7 @@ _SPARE_ROWS = 6
 _SECONDS_TO_SEE = 0.3
 
 
-class QuestionSlot(VerticalGroup, Unscrolled):
+class QuestionSlot(Unscrolled):
     """Where a session's question appears."""
 
     def __init__(self, prompt: Prompt) -> None:

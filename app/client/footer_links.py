@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
 
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Call, Reply, Said
@@ -104,6 +103,7 @@ def _last_turn(session: SessionClient) -> str:
 
 def links_in(text: str, pattern: LinkPattern) -> Iterator[Link]:
     """With no `url`, what matched is the link. Captures cannot change a `url`'s host."""
+    from urllib.parse import quote, urlsplit
 
     def filled(template: str, match: re.Match[str], encode: Callable[[str], str]) -> str:
         values = match.groupdict("")

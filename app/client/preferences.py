@@ -31,6 +31,7 @@ class Preferences:
         """Shown in place of the saved one."""
         # Until the terminal answers for itself. The last number is its background's ANSI colour.
         self.is_terminal_dark = not launch.env.get("COLORFGBG", "").endswith((";7", ";15"))
+        self._is_hurried = False
         self._warnings: list[str] = []
         self._versions: dict[str, object] = {}
         self.follow(launch)
@@ -51,6 +52,11 @@ class Preferences:
 
     def preview(self, theme: str | None) -> None:
         self.previewed_theme = theme
+        self.refresh()
+
+    def hurry(self, is_hurried: bool) -> None:
+        """Leave code uncoloured meanwhile: the first use of a lexer takes as long as a screen."""
+        self._is_hurried = is_hurried
         self.refresh()
 
     def save(self, key: str, value: object) -> str:
@@ -75,7 +81,7 @@ class Preferences:
             )
             is_changed = True
         file = self.custom_themes().get(self.theme) if ":" in self.theme else None
-        is_plain = values.syntax_highlighting_disabled
+        is_plain = values.syntax_highlighting_disabled or self._is_hurried
         version = (self.theme, self.is_terminal_dark, is_plain, file and stamp(file))
         if self._has_changed("theme", version):
             palette = self._palette(file)

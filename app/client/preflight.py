@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from roost.app.client.bypass_consent import ask_for_bypass_consent
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.login import log_in
 from roost.app.config.credentials import NoCredentials, find_endpoint
 from roost.app.config.files import BrokenFile
 from roost.app.config.launch import Launch
@@ -38,6 +37,8 @@ async def prepare(launch: Launch, front_end: FrontEnd) -> Launch | None:
             elif _has_credentials(launch, settings):
                 return launch
             else:
+                from roost.app.client.login import log_in
+
                 is_in = await log_in(launch, front_end, "Welcome to Roost", offers_tour=True)
                 mended = launch if is_in else None
         if not mended:

@@ -56,6 +56,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
 
     def __init__(self, launch: Launch, opening: Opening, prompt: str | None = None) -> None:
         super().__init__(launch)
+        # Roost uses neither, and each screen would style and mount a widget for both.
+        self._disable_tooltips = self._disable_notifications = True
         self.launch = launch
         self.service = Service(launch, self._show_wait)
         self.main: MainScreen | None = None
@@ -183,11 +185,13 @@ class Desktop(ThemedApp, inherit_bindings=False):
         await view.roster.watch()
         self.main = MainScreen(view, self._bursts)
         self.main.switchboard.on_failure = self._fail
+        self.preferences.hurry(True)
         with self.batch_update():
             await self.push_screen(self.main)
             await self.main.switchboard.start()
             yield self.main.switchboard
         self.main.refresh(layout=True)
+        self.main.call_after_refresh(self.preferences.hurry, False)
 
     def _fail(self, error: Exception) -> None:
         self.failure = error

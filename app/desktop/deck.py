@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
-from textual.containers import Horizontal
+from textual.widget import Widget
 
 from roost.app.desktop.layout import SLOTS, THREE_PANES, Layout, Slot
 from roost.widgets.pane import Pane
 from roost.widgets.theming import PAINTS_BLANKS_ITSELF
 
 
-class Deck(Horizontal):
+class Deck(Widget):
     BLANK = PAINTS_BLANKS_ITSELF
 
     def __init__(self, file: Path) -> None:

@@ -13,7 +13,6 @@ from roost.app.desktop.bursts import Bursts
 from roost.app.desktop.compositor import Compositor
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.herald import Herald
-from roost.app.desktop.jump_screen import ACTION_KEYS, SLOT_KEYS, JumpScreen
 from roost.app.desktop.layout import SLOTS, TWO_PANES
 from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.topics.fleet import Row
@@ -149,9 +148,13 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         await self._before_next_key(self.switchboard.close_side())
 
     def action_pane_jump(self) -> None:
+        from roost.app.desktop.jump_screen import JumpScreen
+
         self.app.push_screen(JumpScreen(self.deck), self._jump)
 
     async def _jump(self, key: str | None) -> None:
+        from roost.app.desktop.jump_screen import ACTION_KEYS, SLOT_KEYS
+
         if key in SLOT_KEYS:
             await self._before_next_key(self.switchboard.go_to(SLOT_KEYS[key]))
         elif key in JUMP_KEYS:

@@ -3,18 +3,17 @@
 import re
 import time
 from collections.abc import Awaitable, Callable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from roost.app.client.agents.deleting import Deleter
-from roost.app.client.agents.dispatching import NEEDS_SESSION, Dispatcher
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.peek import numbered_answer, written_answer
 from roost.app.client.agents.presses import SecondPress
 from roost.app.client.agents.roster import Roster
-from roost.app.client.commands.registry import command_named
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.session import SessionClient
@@ -24,6 +23,10 @@ from roost.app.config.launch import Flags, Launch
 from roost.app.protocol.requests import Respond
 from roost.app.protocol.topics.fleet import Pin, Rename, Reply, Respawn, Row, SwapRows
 from roost.keymaps.actions import key_for
+
+if TYPE_CHECKING:
+    from roost.app.client.agents.deleting import Deleter
+    from roost.app.client.agents.dispatching import Dispatcher
 
 
 class AgentView:
@@ -35,17 +38,29 @@ class AgentView:
         self.service = service
         self.roster = Roster(service, launch)
         self.listing = Listing(self.roster.rows, launch.paths, under)
-        self.dispatcher = Dispatcher(launch, front_end, service, self.roster)
-        self.deleter = Deleter(service, launch, front_end)
         self.origin = ""
         """The row that the user left with ←, which Esc goes back to."""
         self.notice = ""
         self._fresh_start = SecondPress(5)
-        flags = launch.flags
+        self._under = under
+
+    @cached_property
+    def dispatcher(self) -> "Dispatcher":
+        from roost.app.client.agents.dispatching import Dispatcher
+
+        dispatcher = Dispatcher(self.launch, self.front_end, self.service, self.roster)
+        flags = self.launch.flags
         # A revived session would not be held to these.
-        self.dispatcher.can_resume = not (
-            under or flags.safe_mode or flags.permission_mode or flags.settings
+        dispatcher.can_resume = not (
+            self._under or flags.safe_mode or flags.permission_mode or flags.settings
         )
+        return dispatcher
+
+    @cached_property
+    def deleter(self) -> "Deleter":
+        from roost.app.client.agents.deleting import Deleter
+
+        return Deleter(self.service, self.launch, self.front_end)
 
     @property
     def is_allowed(self) -> bool:
@@ -91,6 +106,9 @@ class AgentView:
         return outcome
 
     async def reply(self, row: Row, text: str) -> str:
+        from roost.app.client.agents.dispatching import NEEDS_SESSION
+        from roost.app.client.commands.registry import command_named
+
         first = re.split(r"\s", text)[0]
         # The engine has a `/mcp` of its own.
         if not row.command and first != "/mcp" and command_named(first):

@@ -20,7 +20,6 @@ from roost.app.client.dictating.dictation import Dictation
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.schema import Values
-from roost.app.config.secrets import Secrets
 
 if TYPE_CHECKING:
     from roost.keymaps.vim.machine import Vim
@@ -299,4 +298,6 @@ class Composer:
             self._keeper.keep([self.attachments.written(text) for text in unsent])
 
     def _mask(self, text: str) -> str:
+        from roost.app.config.secrets import Secrets
+
         return Secrets.of(self.front_end.preferences.settings, self.launch.paths).mask(text)

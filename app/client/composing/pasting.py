@@ -4,7 +4,6 @@ import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from roost.app.client.composing.attachments import MARK, is_long
 from roost.app.config.errors import RoostError
@@ -63,6 +62,8 @@ def _dropped_images(text: str, home: Path) -> list[Path]:
 
 def _path_of(name: str, home: Path) -> Path:
     if name.startswith("file://"):
+        from urllib.parse import unquote
+
         return Path(unquote(name.removeprefix("file://")))
     return home / name[2:] if name.startswith("~/") else Path(name)
 

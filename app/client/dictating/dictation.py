@@ -3,18 +3,16 @@
 import asyncio
 from typing import TYPE_CHECKING, Any, Literal
 
-from roost.app.client.dictating.recording import Recording
 from roost.app.client.dictating.setup import is_enabled, recogniser_for, talk_key
 from roost.app.client.dictating.talk_key import TalkKey
 from roost.app.config.errors import RoostError
 from roost.app.protocol.text import printable
 from roost.app.voice.languages import count_words, gap, language_code
-from roost.app.voice.microphone import CaptureFailed
-from roost.app.voice.models import Model, require_extra
 from roost.keymaps.actions import key_for
 
 if TYPE_CHECKING:
     from roost.app.client.composing.composer import Composer
+    from roost.app.client.dictating.recording import Recording
 
 Phase = Literal["", "holding", "opening", "recording", "transcribing", "downloading"]
 _FEWEST_WORDS_TO_SEND = 3
@@ -59,7 +57,7 @@ class Dictation:
         """Keep words for a use that the prompt has since left."""
 
     @property
-    def recording(self) -> Recording | None:
+    def recording(self) -> "Recording | None":
         """The newest whose words have yet to arrive."""
         return next(reversed(self._recordings), None)
 
@@ -86,6 +84,8 @@ class Dictation:
         self.composer.view.show_draft()
 
     def start(self, place: Any) -> None:
+        from roost.app.client.dictating.recording import Recording
+
         voice = self.composer.settings.voice
         recording = Recording(place, self.show, is_held=voice.mode == "hold" and self.key.is_down)
         self._sends = "if enough" if voice.mode == "tap" or voice.auto_submit else "no"
@@ -135,7 +135,7 @@ class Dictation:
             if recording.words:
                 self._insert(recording.place, recording.words)
 
-    async def _dictate(self, recording: Recording) -> None:
+    async def _dictate(self, recording: "Recording") -> None:
         try:
             words = await self._listen(recording)
             # Words that landed among a new hold's first spaces would strand them.
@@ -151,7 +151,9 @@ class Dictation:
                 self._send_if_wanted(words)
         self.show()
 
-    async def _listen(self, recording: Recording) -> str:
+    async def _listen(self, recording: "Recording") -> str:
+        from roost.app.voice.models import Model, require_extra
+
         composer = self.composer
         launch, settings = composer.launch, composer.settings
         require_extra()
@@ -183,7 +185,9 @@ class Dictation:
         else:
             self.composer.perform("chat:submit")
 
-    def _report(self, error: RoostError, recording: Recording) -> None:
+    def _report(self, error: RoostError, recording: "Recording") -> None:
+        from roost.app.voice.microphone import CaptureFailed
+
         self._sends, message = "no", str(error)
         self._failures = self._failures + 1 if isinstance(error, CaptureFailed) else 0
         if self._failures >= _FAILURES_TO_PAUSE:

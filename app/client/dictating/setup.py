@@ -1,16 +1,19 @@
 """What the settings say about dictation, and the recogniser that a screen's prompts share."""
 
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from roost.app.client.front_end import FrontEnd
 from roost.app.config.launch import Launch
 from roost.app.config.settings import Settings
-from roost.app.voice.models import Model
-from roost.app.voice.recogniser import Recogniser
 from roost.keymaps.actions import key_for
 
+if TYPE_CHECKING:
+    from roost.app.voice.models import Model
+    from roost.app.voice.recogniser import Recogniser
+
 _SWITCHES = ("voice.enabled", "voiceEnabled")
-_recognisers: WeakKeyDictionary[FrontEnd, Recogniser] = WeakKeyDictionary()
+_recognisers: WeakKeyDictionary[FrontEnd, "Recogniser"] = WeakKeyDictionary()
 
 
 def talk_key() -> str:
@@ -28,7 +31,9 @@ def is_enabled(settings: Settings) -> bool:
     return wanted and not is_forbidden(settings)
 
 
-def recogniser_for(front_end: FrontEnd, model: Model, launch: Launch) -> Recogniser:
+def recogniser_for(front_end: FrontEnd, model: "Model", launch: Launch) -> "Recogniser":
+    from roost.app.voice.recogniser import Recogniser
+
     if front_end not in _recognisers or _recognisers[front_end].model != model.folder:
         _recognisers[front_end] = Recogniser(model.folder, launch.env)
     return _recognisers[front_end]
