@@ -36,6 +36,7 @@ async def test_the_terminal_gets_the_screen_that_textual_would_paint(roost, mode
         assert painted(me.app.screen) == as_textual_would(me.app.screen)
         me.app.run_worker(me.app.pick(Picker("Which?", lambda: [Tab([Item("a", "An item")])])))
         await me.see("An item")
+        assert "Done." in "".join(each for row in painted(me.app.screen) for each, _ in row)
         assert painted(me.app.screen) == as_textual_would(me.app.screen)
 
 

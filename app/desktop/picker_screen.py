@@ -8,12 +8,11 @@ from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from roost.app.client.picker import Item, Picked, Picker, Preview
 from roost.app.config.errors import RoostError
-from roost.app.desktop.compositor import Compositor
+from roost.app.desktop.overlay import Overlay
 from roost.app.protocol.text import printable
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
@@ -29,12 +28,11 @@ _FRAME_ROWS = 7
 _OTHER_ROWS = _FRAME_ROWS + 4
 
 
-class PickerScreen(ModalScreen[Picked]):
+class PickerScreen(Overlay[Picked]):
     AUTO_FOCUS = "PickerList"
 
     def __init__(self, picker: Picker) -> None:
         super().__init__()
-        self._compositor = Compositor()
         self._picker = picker
         self._is_busy = False
         self._was_warned = False

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
+from roost.app.desktop.overlay import Overlay
 from roost.widgets.dialog import DialogView
 from roost.widgets.prompt import Prompt
 from tests.kit.waiting import until
@@ -17,7 +18,19 @@ class Story:
 
     @property
     def lines(self):
-        return [strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()]
+        """Without what shows faintly behind a picker."""
+        screen = self.app.screen
+        box = (
+            (screen.children or [screen])[0].region
+            if isinstance(screen, Overlay)
+            else screen.region
+        )
+        return [
+            (" " * box.x + strip.crop(box.x, box.right).text).rstrip()
+            if y in box.line_range
+            else ""
+            for y, strip in enumerate(screen._compositor.render_strips())
+        ]
 
     @property
     def screen(self):
