@@ -124,6 +124,17 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
             name = "roost-a" if self.theme != "roost-a" else "roost-b"
             self.register_theme(textual_theme(name, self._palette))
             self.theme = name
+            if self.screen_stack:
+                self._repaint_whole()
+
+    def _repaint_whole(self) -> None:
+        """Left to Textual, each widget would take the new colours when its turn came."""
+        with self.batch_update():
+            self.refresh_css(animate=False)
+        for screen in self.screen_stack:
+            for widget in screen._compositor.visible_widgets:
+                widget.refresh()
+        self.screen._compositor._dirty_regions.add(self.size.region)
 
     def _track_background(self) -> None:
         if (is_wanted := self.preferences.theme == "auto") != self._is_tracking_background:
