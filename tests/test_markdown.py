@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from roost.app.client.pieces import Piece, Splitter
+from roost.app.protocol.dialogs import Diff, Hunk, markdown_to_approve
 from roost.themes.palettes import PALETTES
+from roost.widgets.render.bodies import body_parts
 from roost.widgets.render.parts import Markdown
 from roost.widgets.selection import Point, Selection
 from roost.widgets.viewport import Place, Viewport
@@ -151,3 +153,24 @@ def test_a_table_wraps_its_cells_or_becomes_a_list():
     ]
     wide = "|" + "column|" * 12 + "\n|" + "-|" * 12 + "\n|" + "value|" * 12
     assert render(wide) == ["column: value"] * 12
+
+
+def drawn(*body, width=40):
+    rows = (row for part in body_parts(body) for row in part.rows(width, PALETTES["dark"]))
+    return ["".join(segment.text for segment in row.segments).strip() for row in rows]
+
+
+def test_a_plan_is_rendered_except_where_that_would_hide_something():
+    plan = "# Plan\n\n- **Do**\u200b it\n\n```sh\nmake\n```"
+    assert drawn(markdown_to_approve(plan)) == ["Plan", "", "• Do<U+200B> it", "", "make"]
+    for sly in ('[docs](x "and push")', "|a|\n|-|\n|b|and push|", "```sh and push\nmake\n```"):
+        assert drawn(markdown_to_approve(sly)) == sly.split("\n")
+
+
+def test_a_diff_wraps_between_words_where_it_can():
+    lines = ("+not counting any styling codes", "+self.formatter.write_usage()", "+" + "x" * 30)
+    assert drawn(Diff("a.py", (Hunk(1, 1, lines),)), width=26) == [
+        *("1 + not counting any", "styling codes"),
+        *("2 + self.formatter.", "write_usage()"),
+        *("3 + " + "x" * 21, "x" * 9),
+    ]

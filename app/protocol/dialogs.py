@@ -2,13 +2,18 @@
 
 from msgspec import Struct
 
+from roost.app.protocol.text import revealed
+
 
 class Prose(Struct, frozen=True, tag="prose"):
     text: str
     is_markdown: bool = False
-    """Rendering can hide things, so this is not for text that is to be approved."""
     is_picture: bool = False
     """It shows only what the rest of the body says, so it is not read out."""
+
+
+def markdown_to_approve(text: str) -> Prose:
+    return Prose(revealed(text.expandtabs(4)), is_markdown=True)
 
 
 class Code(Struct, frozen=True, tag="code"):

@@ -6,7 +6,7 @@ from roost.app.client.pieces import Splitter
 from roost.app.protocol.dialogs import Body, Code, Diff, Prose, Table
 from roost.app.protocol.text import revealed
 from roost.widgets.render.diff import diff_parts
-from roost.widgets.render.parts import Gap, Listing, Markdown, Part, Text, chunks
+from roost.widgets.render.parts import Gap, Listing, Part, Text, WholeMarkdown, chunks
 
 _TERM_WIDTH = 17
 
@@ -18,7 +18,7 @@ def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
         match section:
             case Prose(is_markdown=True):
                 first, *rest = Splitter().split(section.text)
-                yield from map(Markdown, (first._replace(is_joined=True), *rest))
+                yield from map(WholeMarkdown, (first._replace(is_joined=True), *rest))
             case Prose():
                 yield from (Text((chunk, "text")) for chunk in chunks(revealed(section.text)))
             case Code():

@@ -56,7 +56,7 @@ def line_rows(
         " ": (palette.muted, palette.background),
     }[sign]
     gutter = Segment(f" {number} {sign} ", style(colour))
-    return tint(indent(wrap(line, width - gutter.cell_length, at_words=False), gutter), wash)
+    return tint(indent(wrap(line, width - gutter.cell_length, is_code=True), gutter), wash)
 
 
 def diff_parts(diff: Diff, *, is_for_approval: bool = False) -> Iterator[DiffPart]:

@@ -58,7 +58,7 @@ def markdown_rows(
 def code_rows(
     code: str, language: str, width: int, palette: Palette, *, continues: bool = False
 ) -> list[Row]:
-    rows = wrap(highlight(code, palette, language=language), width - 2, at_words=False)
+    rows = wrap(highlight(code, palette, language=language), width - 2, is_code=True)
     rows[0] = rows[0]._replace(continues=continues)
     signs = {False: Segment(" "), True: Segment("↪", style(palette.muted))}
     return tint([indent([row], signs[row.continues])[0] for row in rows], palette.surface)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
@@ -13,6 +12,7 @@ from rich.style import Style
 from roost.app.protocol.text import printable
 
 _WORD = re.compile(r"\S+\s*|\s+")
+_CODE_BREAKS = re.compile(r".*\s"), re.compile(r".*[,.;:/=(\[{]")
 # Rare spaces stand for a tab's first cell and its others, so that copying can give the tab back.
 _TAB, _TAB_REST = "\u2004", "\u2005"
 AS_DRAWN = str.maketrans(_TAB + _TAB_REST, "  ")
@@ -51,18 +51,14 @@ def width_of(segments: Iterable[Segment]) -> int:
     return sum(segment.cell_length for segment in segments)
 
 
-def wrap(segments: Iterable[Segment], width: int, *, at_words: bool = True) -> list[Row]:
+def wrap(segments: Iterable[Segment], width: int, *, is_code: bool = False) -> list[Row]:
     rows = []
     for line in split_lines(segments):
         text = "".join(segment.text for segment in line)
         if cell_len(text) <= width:
             rows.append(Row(line))
             continue
-        cuts = (
-            _word_cuts(text, width)
-            if at_words
-            else accumulate(map(len, chop_cells(text, max(width, 2))))
-        )
+        cuts = _code_cuts(text, max(width, 2)) if is_code else _word_cuts(text, width)
         rows += (Row(part, continues=index > 0) for index, part in enumerate(divide(line, cuts)))
     return rows
 
@@ -104,6 +100,16 @@ def _word_cuts(text: str, width: int) -> Iterator[int]:
                 yield (start := start + len(chunk))
         used += cell_len(text[start : word.end()])
     yield len(text)
+
+
+def _code_cuts(text: str, width: int) -> Iterator[int]:
+    """Spaces count in code, so none may hang over the edge. No row is left under half full."""
+    start = 0
+    while start < len(text):
+        fits = chop_cells(text[start : start + 2 * width], width)[0]
+        half, end = start + len(fits) // 2, start + len(fits)
+        breaks = (each.match(text, half, end) for each in _CODE_BREAKS if end < len(text))
+        yield (start := next((found.end() for found in breaks if found), end))
 
 
 def indent(

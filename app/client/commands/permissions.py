@@ -11,7 +11,7 @@ from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.config.schema import Behavior
-from roost.app.protocol.dialogs import Choice, Code, Dialog
+from roost.app.protocol.dialogs import Choice, Code, Dialog, markdown_to_approve
 from roost.app.protocol.permission_update import Destination, PermissionUpdate, RuleValue
 from roost.app.protocol.requests import Configure, Submit
 from roost.app.protocol.topics import permissions as p
@@ -55,7 +55,7 @@ async def plan(session: SessionClient, task: str = "") -> None:
     """Plan before changing anything; in plan mode, show the plan"""
     if session.status.mode == "plan" and not task:
         text = await session.request(p.ShowPlan(session.id)) or "There is no plan yet."
-        await tell(session.front_end, "The plan", Code(text, "markdown"))
+        await tell(session.front_end, "The plan", markdown_to_approve(text))
         return
     await session.request(Configure(session.id, mode="plan"))
     if task:

@@ -15,7 +15,7 @@ from roost.app.engine.state import Fold, PendingCall
 from roost.app.extensions.documents import read_text
 from roost.app.permissions.effects import NeedsPerson
 from roost.app.protocol import records as r
-from roost.app.protocol.dialogs import Answer, Choice, Code, Dialog
+from roost.app.protocol.dialogs import Answer, Choice, Dialog, markdown_to_approve
 from roost.app.protocol.topics.permissions import PlanningExplained
 from roost.app.tools.base import BookkeepingTool, Invocation, Tool
 from roost.app.tools.errors import ToolError
@@ -142,7 +142,7 @@ class PlanMode(Feature):
         self, call: PendingCall, plan: str, choices: tuple[Choice, ...]
     ) -> Answer | None:
         """None once the plan has been edited."""
-        body = (Code(plan, "markdown"),)
+        body = (markdown_to_approve(plan),)
         dialog = Dialog("Go ahead with this plan?", body, choices, "no", file=str(self.file))
         return await self.session.questions.ask(dialog, call.id, lambda: self.read() != plan)
 
