@@ -14,6 +14,7 @@ from roost.app.protocol.handshake import PROTOCOL, Hello, this_build
 from roost.app.protocol.wire import line
 from tests.kit import call, eventually, is_alive, say
 from tests.kit.machine import KEY
+from tests.kit.service import watching
 
 WAITING_COMMAND = (
     "echo ran >> count; echo began-$?; until [ -e go-on ]; do sleep 0.02; done; echo finished"
@@ -160,11 +161,16 @@ def test_a_session_that_keeps_crashing_the_worker_is_given_up_on(machine, model)
     assert len(model.requests) == 3
 
 
+def waiting_since(machine):
+    with watching(machine) as me:
+        return me.sees(*me.listen().values(), state="blocked").blocked_since
+
+
 def test_a_newer_build_replaces_the_service_and_a_waiting_question_survives(machine, model, repo):
     model.will(call("Write", file_path="a.txt", content="new\n"), say("Written."))
     with machine.terminal("go") as terminal:
         terminal.see("Create a.txt?")
-        old = supervised(machine)
+        old, since = supervised(machine), waiting_since(machine)
         older, newer = (
             msgspec.structs.replace(this_build(), stamp=this_build().stamp + n) for n in (-1, 1)
         )
@@ -172,6 +178,7 @@ def test_a_newer_build_replaces_the_service_and_a_waiting_question_survives(mach
         assert greet(machine, Hello(PROTOCOL, newer))["state"] == "upgrading"
         eventually(lambda: not is_alive(old.pid) and not is_alive(old.supervisor))
         terminal.see("Roost restarted")
+        assert waiting_since(machine) == since
         terminal.answer("Create a.txt?", "y")
         terminal.see("Written.")
     assert repo.read("a.txt") == "new\n"

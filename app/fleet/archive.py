@@ -30,11 +30,20 @@ def read_page(row: Row, before: int | None = None) -> Page:
         return log.page(before)
 
 
-def read_binding(row: Row) -> Binding:
+def _read_records(row: Row) -> list[r.Record]:
     if not Path(row.log).is_file():
-        return Binding()
+        return []
     with closing(Log(Path(row.log), create=False, read_only=True)) as log:
-        return Binding.of(log.load())
+        return list(log.load())
+
+
+def read_binding(row: Row) -> Binding:
+    return Binding.of(_read_records(row))
+
+
+def was_done_when_stopped(row: Row) -> bool:
+    endings = (record for record in _read_records(row) if isinstance(record, r.TurnEnded))
+    return any(ending.outcome == "done" and ending.time == row.ended for ending in endings)
 
 
 def append_record(path: Path, record: r.Record) -> None:

@@ -17,6 +17,9 @@ class Digest(Fold):
         self.last_words = ""
         """The latest reply that had text, since the latest prompt."""
         self.ending: r.TurnEnded | None = None
+        self.asked_at: float | None = None
+        """When the open question was first asked. A new worker asks it again."""
+        self._question: tuple[str | None, str] | None = None
         self.pulls: tuple[str, ...] = ()
         self.binding = Binding()
 
@@ -30,8 +33,12 @@ class Digest(Fold):
                 self.first_prompt = self.first_prompt or self.last_prompt
             case r.Replied():
                 self.last_words = "\n\n".join(record.texts).strip() or self.last_words
+            case r.Asked() if (question := (record.call, record.dialog.title)) != self._question:
+                self._question, self.asked_at = question, record.time
+            case r.Answered():
+                self._question = None
             case r.TurnEnded():
-                self.ending = record
+                self.ending, self._question = record, None
             case Copied():
                 self.ending, self.last_words = None, ""
             case PullLinked() if record.url not in self.pulls:

@@ -55,7 +55,7 @@ class Reporter(Feature):
             summary=self.summary.line(state),
             question=question,
             waiting_for=self._waiting_for(),
-            blocked_since=(row.blocked_since or time.time()) if question else None,
+            blocked_since=self._digest.asked_at if question else None,
             ended=None if is_active else ended,
             not_deleted="" if is_active or row.landing == "queued" else row.not_deleted,
             **self._facts(row, state) if self._has_new_records else {},

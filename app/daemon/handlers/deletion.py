@@ -10,7 +10,7 @@ from roost.app.config.errors import RoostError
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.hooked import removal_hook
-from roost.app.fleet.archive import read_binding
+from roost.app.fleet.archive import read_binding, was_done_when_stopped
 from roost.app.fleet.restoring import restore_work
 from roost.app.protocol.lookup import find_row
 from roost.app.protocol.topics import fleet as f
@@ -70,6 +70,9 @@ async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
         )
         if messages and (worktree := (await asyncio.to_thread(read_binding, row)).current):
             row = replace(row, worktree=worktree.path, branch=worktree.branch or "")
+        # Deleting stops a session first.
+        if row.state == "stopped" and await asyncio.to_thread(was_done_when_stopped, row):
+            row = replace(row, state="done")
         # Or a finished shell job would be cleared away again at once.
         row = replace(row, ended=time.time()) if row.command else row
         return f.Restoration(await roster.restore(row), messages)
