@@ -23,9 +23,9 @@ async def test_i_start_sessions_here_and_there(agents, roost, model, repo):
         await me.ask("hi")
         await me.see("Too short")
         await me.press("escape")
-        await me.ask("/theme")
+        await me.ask("/compact")
         await me.see("attach to a session to run it")
-        assert me.prompt.text == "/theme"
+        assert me.prompt.text == "/compact"
         await me.press("ctrl+c")
         await me.ask("/model sonnet")
         await me.see("sonnet (session)")
@@ -130,6 +130,8 @@ async def test_two_presses_delete_and_one_key_restores(agents, started, unhurrie
         await me.see("No sessions yet")
         await me.press("ctrl+u")
         await me.see("Restored 2 sessions.")
+        await me.row_is("bystander", state="done")
+        await me.row_is("doomed", state="stopped")
 
 
 def test_a_held_key_does_not_go_on_to_delete_the_next_row(fleet, started):

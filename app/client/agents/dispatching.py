@@ -49,6 +49,7 @@ class Dispatcher:
             "/resume": self._resume,
             "/continue": self._resume,
             "/spending": self._show_spending,
+            "/theme": self._choose_theme,
             "/login": self._log_in,
             "/logout": self._log_out,
             "/exit": self._quit,
@@ -171,6 +172,11 @@ class Dispatcher:
         from roost.app.client.commands.spending import show_spending
 
         return await show_spending(self._front_end, self.launch.paths)
+
+    async def _choose_theme(self, name: str) -> str:
+        from roost.app.client.commands.appearance import choose_theme
+
+        return await choose_theme(self._front_end, self.launch.paths, name)
 
     async def _log_in(self, _: str) -> str:
         return "Logged in." if await log_in(self.launch, self._front_end, "Log in") else ""

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from roost.app.client.asking import ask_for_text
 from roost.app.client.commands.registry import command
+from roost.app.client.front_end import FrontEnd
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.preferences import Preferences
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
+from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Diff, Hunk
 from roost.themes.custom import theme_label
 from roost.themes.palettes import PALETTES
@@ -39,19 +41,24 @@ _STARTER_TOKENS = ("accent", "text", "muted", "border", "success", "warning", "e
 @command("/theme")
 async def theme(session: SessionClient, name: str = "") -> None:
     """Pick a theme, or make your own"""
-    preferences = session.front_end.preferences
+    if remark := await choose_theme(session.front_end, session.launch.paths, name):
+        session.note("info", remark)
+
+
+async def choose_theme(front_end: FrontEnd, paths: Paths, name: str) -> str:
+    preferences = front_end.preferences
     names = ["auto", *PALETTES, *preferences.custom_themes()]
     if name and name not in names:
         raise RoostError(f"Choose from {', '.join(names)}.")
-    chosen = name or await _pick(session)
+    chosen = name or await _pick(front_end)
     if chosen == _NEW:
-        await _create(session)
-    elif chosen and (overruled := preferences.save("theme", chosen)):
-        session.note("warning", f"Saved.{overruled}")
+        return await _create(front_end, paths)
+    overruled = chosen and preferences.save("theme", chosen)
+    return overruled and f"Saved.{overruled}"
 
 
-async def _pick(session: SessionClient) -> str:
-    preferences = session.front_end.preferences
+async def _pick(front_end: FrontEnd) -> str:
+    preferences = front_end.preferences
     current = preferences.theme
 
     def toggle_syntax() -> None:
@@ -69,7 +76,7 @@ async def _pick(session: SessionClient) -> str:
 
     try:
         picker = Picker("Theme", tabs, context="ThemePicker", selected=current, on_move=try_on)
-        picked = await session.front_end.pick(picker)
+        picked = await front_end.pick(picker)
     finally:
         preferences.previewed_theme = None
     if not picked.item:
@@ -89,19 +96,19 @@ def _items(preferences: Preferences, current: str) -> list[Item]:
     ]
 
 
-async def _create(session: SessionClient) -> None:
-    preferences = session.front_end.preferences
-    name = await ask_for_text(session.front_end, "New custom theme", "Name", verb="Create it")
+async def _create(front_end: FrontEnd, paths: Paths) -> str:
+    preferences = front_end.preferences
+    name = await ask_for_text(front_end, "New custom theme", "Name", verb="Create it")
     if name is None:
-        return
+        return ""
     if not (slug := re.sub(r"\W+", "-", name.lower()).strip("-")[:60]):
         raise RoostError("A theme's name needs a letter or a digit.")
-    path = make_private_folder(session.launch.paths.roost / "themes") / f"{slug}.json"
+    path = make_private_folder(paths.roost / "themes") / f"{slug}.json"
     if not path.exists():
         _write_starter(path, name, preferences)
     preferences.save("theme", f"custom:{slug}")
-    session.note("info", f"Edits to {session.launch.paths.shorten(path)} show as you save them.")
-    await session.front_end.edit_file(path)
+    await front_end.edit_file(path)
+    return f"Edits to {paths.shorten(path)} show as you save them."
 
 
 def _write_starter(path: Path, name: str, preferences: Preferences) -> None:
