@@ -57,7 +57,7 @@ class Stages:
         time.sleep(0.05)  # A stall is reported when it ends.
         for stall in map(json.loads, self._report.readlines()):
             self._stalls.append(stall)
-            if stall["held"] > _WORTH_EXPLAINING and not stall["is_import"]:
+            if stall["late"] > _WORTH_EXPLAINING and not stall["is_import"]:
                 _explain(name, stall)
 
     def command(self, name, *arguments):
@@ -98,6 +98,6 @@ class Stages:
 
 
 def _explain(stage, stall):
-    held, collecting = stall["held"] * 1000, stall["collecting"] * 1000
+    times = ", ".join(f"{key} {stall[key] * 1000:.0f} ms" for key in ("late", "held", "collecting"))
     places = "".join(f"\n    {place}" for place, _ in Counter(stall["places"]).most_common(3))
-    print(f"  {stage}: held {held:.0f} ms, {collecting:.0f} collecting{places}", file=sys.stderr)
+    print(f"  {stage}: {times}{places}", file=sys.stderr)

@@ -170,6 +170,14 @@ def test_edit_keeps_a_files_encoding_and_line_endings(roost, repo, encode):
     assert path.read_bytes() == encode("thé\nnew\ntwo\nend\n")
 
 
+def test_a_large_file_is_edited_by_the_same_rules(roost, repo):
+    filler = "\ufeff" + "café\r\n" * 200_000
+    path = repo.write("a.txt", f"{filler}old\r\n".encode())
+    _, unclear, done = texts(roost.perform(read(limit=1), edit("café", "thé"), edit("old", "a\nb")))
+    assert unclear.startswith("old_string occurs 200000 times") and "1 replacement" in done
+    assert path.read_bytes() == f"{filler}a\r\nb\r\n".encode()
+
+
 def test_a_file_in_another_encoding_can_be_read_but_not_corrupted(roost, repo):
     path = repo.write("a.txt", "café x".encode("latin-1"))
     shown, edited, written = texts(roost.perform(read(), edit("x", "y"), write("y")))

@@ -3,7 +3,8 @@ import re
 from roost.app.config.secrets import MASK
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
-from roost.app.tools.change import FileChange, Plan
+from roost.app.tools.change import FileChange
+from roost.app.tools.drafting import Plan
 from roost.app.tools.errors import ToolError
 from roost.app.tools.textfile import TextFile
 
@@ -20,7 +21,7 @@ class Edit(FileChange, frozen=True):
     new_string: str
     replace_all: bool = False
 
-    def response(self, file: TextFile) -> dict[str, object]:
+    def response(self, *, is_new: bool) -> dict[str, object]:
         return {
             "oldString": self.old_string,
             "newString": self.new_string,

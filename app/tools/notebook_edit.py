@@ -7,7 +7,8 @@ from msgspec import Meta
 
 from roost.app.config.encoding import with_endings_of
 from roost.app.protocol.records import Seen
-from roost.app.tools.change import FileChange, Plan
+from roost.app.tools.change import FileChange
+from roost.app.tools.drafting import Plan
 from roost.app.tools.errors import ToolError
 from roost.app.tools.textfile import TextFile
 

@@ -15,6 +15,8 @@ class Result:
     failed: bool = False
     attachments: list[Block] = field(default_factory=list)
     diff: Diff | None = None
+    original: bytes | None = None
+    """The file that `diff` changed, unless it is new."""
     seen: Seen | None = None
     directory: str | None = None
     response: dict[str, Any] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 from roost.app.config.encoding import with_endings_of
 from roost.app.protocol.records import Seen
-from roost.app.tools.change import FileChange, Plan
+from roost.app.tools.change import FileChange
+from roost.app.tools.drafting import Plan
 from roost.app.tools.errors import ToolError
 from roost.app.tools.textfile import TextFile
 
@@ -14,8 +15,8 @@ class Write(FileChange, frozen=True):
 
     content: str
 
-    def response(self, file: TextFile) -> dict[str, object]:
-        return {"type": "update" if file.stamp else "create", "content": self.content}
+    def response(self, *, is_new: bool) -> dict[str, object]:
+        return {"type": "create" if is_new else "update", "content": self.content}
 
     def plan(self, file: TextFile, seen: Seen | None, may_skip_reading: bool) -> Plan:
         if file.stamp is None:

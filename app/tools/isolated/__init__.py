@@ -1,1 +1,1 @@
-"""Work on untrusted input, which runs in a child process with a time limit."""
+"""Work on untrusted or large input, which runs in a child process with a time limit."""

@@ -1,5 +1,6 @@
 """Running a module of this package in a child, where it can hang or crash and harm no session."""
 
+import asyncio
 import pickle
 import sys
 from typing import TypeVar
@@ -23,6 +24,6 @@ async def run_isolated(module: str, *arguments: object, returns: type[T]) -> T:
     if code:
         cause = complaint.decode(errors="replace").strip()[-600:]
         raise ToolError(cause or "The helper was killed.")
-    result = pickle.loads(output)
+    result = await asyncio.to_thread(pickle.loads, output)
     assert isinstance(result, returns)
     return result

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from roost.app.config.encoding import BOM, encoding_of
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Mode
 from roost.app.engine.state import PendingCall
@@ -57,6 +58,9 @@ def falls_under(world: World, call: PendingCall, tool: Tool, condition: str) -> 
 def response_of(result: Result) -> dict[str, Any]:
     response = dict(result.response) or {"content": result.text}
     if result.diff:
+        old = result.original
+        text = None if old is None else old.decode(encoding_of(old)).removeprefix(BOM)
+        response["originalFile"] = text
         response["structuredPatch"] = [
             {
                 "oldStart": hunk.old_start,
