@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from roost.app.client.commands import enter
+from roost.app.client.commands.entering import enter
 from roost.app.client.composing.session import SessionComposer
 from roost.app.client.editing_plans import edit_subject
 from roost.app.client.loops import cancel_waiting_loops

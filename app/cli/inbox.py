@@ -8,9 +8,9 @@ import msgspec
 
 from roost.app.cli.parser import Parser
 from roost.app.cli.shell import service
+from roost.app.client.body_text import body_text
 from roost.app.client.inbox.items import Waiting, waiting_in
 from roost.app.client.labels import duration_label
-from roost.app.protocol.dialogs import Body, Diff, Table
 from roost.app.protocol.text import revealed
 from roost.app.protocol.topics.fleet import ListRows
 
@@ -45,13 +45,5 @@ def _lines(waiting: Waiting) -> Iterator[str]:
     waited = duration_label(now - (waiting.first.blocked_since or now))
     yield f"{waiting.ticket}  {waiting.names} · {waited}"
     choices = (f"{number}. {choice.label}" for number, choice in enumerate(dialog.choices, 1))
-    for text in filter(None, (dialog.title, *map(_text, dialog.body), dialog.reason, *choices)):
+    for text in filter(None, (dialog.title, *map(body_text, dialog.body), dialog.reason, *choices)):
         yield from (f"  {line}" for line in text.split("\n"))
-
-
-def _text(body: Body) -> str:
-    if isinstance(body, Diff):
-        return "\n".join(line for hunk in body.hunks for line in hunk.lines)
-    if isinstance(body, Table):
-        return "\n".join((body.title, *map(": ".join, body.rows)))
-    return body.text

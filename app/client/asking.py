@@ -1,6 +1,7 @@
 """Small dialogs that many commands need."""
 
 from roost.app.client.front_end import FrontEnd
+from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import NO, YES, Body, Choice, Dialog, Field
 
 
@@ -21,3 +22,19 @@ async def ask_for_text(
     choice = Choice("ok", verb, fields=(Field("text", label, value),))
     answer = await front_end.ask(Dialog(title, (), (choice,), "cancel"))
     return answer.values["text"].strip() if answer.choice == "ok" else None
+
+
+async def choose(
+    front_end: FrontEnd, title: str, options: tuple[str, ...], given: str, current: str
+) -> str | None:
+    """The option that was typed after a command, or else one picked from a list."""
+    if given and given not in options:
+        raise RoostError(f"Choose from {', '.join(options)}.")
+    if given:
+        return given
+    choices = tuple(
+        Choice(option, option + (" (current)" if option == current else "")) for option in options
+    )
+    selected = options.index(current) if current in options else 0
+    answer = await front_end.ask(Dialog(title, (), choices, "", selected=selected))
+    return answer.choice or None

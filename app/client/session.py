@@ -6,14 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from roost.app.client.asking import tell
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.stream import Connection
+from roost.app.client.switching import switch_to
 from roost.app.client.transcript import Transcript
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.protocol import events as e
 from roost.app.protocol import requests as q
+from roost.app.protocol.dialogs import Body
 from roost.app.protocol.records import Event, Level, TurnEnded
 from roost.app.protocol.topics.extensions import SequenceSent
 from roost.app.protocol.topics.fleet import Detach, Preview, Row
@@ -145,6 +148,12 @@ class SessionClient:
     def note(self, level: Level, text: str) -> None:
         """Tell this user something that is no part of the session."""
         self._apply(e.Advised(level, text))
+
+    async def tell(self, title: str, *body: Body) -> None:
+        await tell(self.front_end, title, *body)
+
+    async def go_on_in(self, making: q.Request[str]) -> "SessionClient":
+        return await switch_to(self, q.Target(resume=await self.request(making), reconnect=True))
 
     async def leave(self, *, end: bool) -> None:
         """Without `end`, the session goes on in the background."""

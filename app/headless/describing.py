@@ -1,6 +1,7 @@
 """What a program is told of a session: in `init`, and when it asks."""
 
 import roost
+from roost.app.client.commands.registry import Command
 from roost.app.headless.commands import COMMANDS
 from roost.app.headless.printer import Frame
 from roost.app.headless.session import Session
@@ -43,7 +44,7 @@ def greeting(session: Session) -> Frame:
     """The answer to `initialize`."""
     outfit = session.request(DescribeOutfit(session.id))
     found = session.request(ListExtensions(session.launch, session.id))
-    commands = [(name, COMMANDS[name].__doc__, "") for name in _built_in(session)]
+    commands = [(name, each.description, "") for name, each in _built_in(session).items()]
     commands += ((s.name, s.description, s.argument_hint) for s in found.skills if s.is_for_user)
     return {
         "commands": [
@@ -106,8 +107,9 @@ def context_usage(session: Session) -> Frame:
     }
 
 
-def _built_in(session: Session) -> list[str]:
-    return [] if session.launch.flags.disable_slash_commands else [*COMMANDS]
+def _built_in(session: Session) -> dict[str, Command]:
+    is_off = session.launch.flags.disable_slash_commands
+    return {} if is_off else {name[1:]: command for name, command in COMMANDS.items()}
 
 
 def _status(server: ServerEntry) -> str:

@@ -3,6 +3,7 @@
 import select
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 from roost.app.config.launch import Launch
@@ -42,6 +43,16 @@ class Session:
     def watch(self) -> None:
         self.link.send(q.Attach(self.id))
         self.link.send(BecomeCaller(self.id))
+
+    def go_on_in(self, making: q.Request[str]) -> None:
+        self.is_switching = True
+        try:
+            log = self.request(making)
+            self.request(q.Close(self.id))
+        finally:
+            self.is_switching = False
+        self.id = Path(log).stem
+        self.watch()
 
     def request(self, request: q.Request[T]) -> T:
         """Unlike the link's, it lets the worker ask the caller something before it answers."""

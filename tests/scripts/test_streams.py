@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 
@@ -53,7 +54,7 @@ def test_commands_work_before_any_prompt_and_clearing_keeps_the_budget(roost, mo
     prompts = ("/context", "/rename nightly", "/effort low", "/fast", "go", "/clear", "again")
     done = feed(roost, *map(user, prompts), flags=("--max-budget-usd", "1"))
     context, renamed, effort, fast, *_, last = (f for f in frames_in(done) if f["type"] == "result")
-    assert "Tools: 0" not in context["result"] and "Instructions: 1," in context["result"]
+    assert re.search(r"(?s)Tools: [1-9].*Instructions: 1\.\d+k", context["result"])
     assert (renamed["result"], fast["result"]) == ("Renamed to nightly.", "Fast mode is off.")
     assert "low" in effort["result"] and model.last.body["output_config"]["effort"] == "low"
     assert (last["subtype"], len(model.requests)) == ("error_max_budget_usd", 1)
@@ -200,6 +201,8 @@ def test_after_sigterm_only_the_end_hook_runs_and_a_resume_goes_on(roost, model,
 def test_with_a_worker_it_loads_nothing_heavy(roost, model):
     model.will(say("Light."))
     roost.command = [sys.executable, "-X", "importtime", *roost.command]
-    done = feed(roost, user("go"))
+    done = feed(roost, user("go"), user("/cost"), user("/goal stop"))
+    *_, cost, goal = (frame["result"] for frame in frames_in(done) if frame["type"] == "result")
+    assert "Prompts: 1" in cost and goal.startswith("No goal is set.")
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "msgspec" in loaded and not loaded & {"asyncio", "textual", "anthropic", "jsonschema"}

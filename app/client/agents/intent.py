@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from roost.app.client.agents.places import Place
-from roost.app.client.commands.registry import COMMAND_LINE
+from roost.app.client.commands.entering import COMMAND_LINE
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.attempts import models_in
 

@@ -9,47 +9,11 @@ from roost.app.client.preflight import prepare
 from roost.app.client.resume_list import ResumeList
 from roost.app.client.resuming import launch_for, offer_summary
 from roost.app.client.session import SessionClient
+from roost.app.client.switching import show_instead, switch_to
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.protocol.requests import Open, Target
-from roost.app.protocol.topics.stored import Branch, Clear, Move
-
-_FOR_THE_FIRST_SESSION = ("model", "effort", "permission_mode", "name", "worktree", "agent")
-
-
-async def switch_to(
-    session: SessionClient, target: Target, launch: Launch | None = None
-) -> SessionClient:
-    """The session left behind ends if it is idle, and otherwise goes on in the background."""
-    launch = launch or session.launch
-    launch = replace(launch, flags=replace(launch.flags, **dict.fromkeys(_FOR_THE_FIRST_SESSION)))
-    # Before letting go of this one, in case that one cannot be opened.
-    if await session.request(Open(launch, target)) == session.id:
-        raise RoostError("That is this conversation.")
-    await session.leave(end=not (session.is_working or session.status.tasks_running))
-    return await _show(session, target, launch)
-
-
-async def _show(old: SessionClient, target: Target, launch: Launch) -> SessionClient:
-    """The draft, the stash and commands queued behind this one are meant for the new session."""
-    held, old.composer.held = old.composer.held, []
-    old.composer.settle()
-    try:
-        new = await old.front_end.show(target, launch)
-    except RoostError:
-        old.composer.give_back("\n".join(held))
-        raise
-    new.composer.take_over(old.composer, held)
-    new.on_change()
-    return new
-
-
-@command("/clear", "/reset", "/new", waits=True)
-async def clear(session: SessionClient, name: str = "") -> None:
-    """Start a new conversation; a name labels the old one"""
-    log = await session.request(Clear(session.id, name))
-    fresh = await switch_to(session, Target(resume=log, reconnect=True))
-    fresh.note("info", "This is a new conversation. /rewind or /resume goes back to the last.")
+from roost.app.protocol.requests import Target
+from roost.app.protocol.topics.stored import Branch, Move
 
 
 @command("/branch", waits=True)
@@ -59,8 +23,7 @@ async def branch(session: SessionClient, name: str = "") -> None:
 
 
 async def switch_to_copy(session: SessionClient, request: Branch) -> None:
-    log = await session.request(request)
-    copy = await switch_to(session, Target(resume=log, reconnect=True))
+    copy = await session.go_on_in(request)
     copy.note("info", f"This is the copy, {copy.id}.\nFor the original: /resume {session.id}")
 
 
@@ -89,7 +52,7 @@ async def change_directory(session: SessionClient, path: str = "") -> None:
     if launch := await _launch_in(session, path.strip("'\"")):
         log = await session.request(Move(session.id, launch))
         await session.leave(end=False)
-        moved = await _show(session, Target(resume=log, reconnect=True), launch)
+        moved = await show_instead(session, Target(resume=log, reconnect=True), launch)
         there = paths.shorten(Path(moved.status.directory))
         moved.note("info", f"Now in {there}, with its settings and instructions.")
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from roost.app.client.commands.registry import all_commands, command, enter
+from roost.app.client.commands.entering import enter
+from roost.app.client.commands.registry import all_commands, command
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.session import SessionClient
 from roost.keymaps.actions import BINDINGS, key_for

@@ -1,7 +1,8 @@
 import asyncio
 from contextlib import suppress
 
-from roost.app.client.commands.registry import command
+from roost.app.client.commands.registry import when_bare
+from roost.app.client.commands.scriptable.mcp import manage
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
@@ -20,11 +21,10 @@ _LABELS: dict[m.ServerAction, str] = {
 }
 
 
-@command("/mcp")
-async def mcp(session: SessionClient, action: str = "") -> None:
-    """List the MCP servers, or reconnect, enable, disable, login or logout one"""
-    if chosen := m.action_in(action) if action.strip() else await _browse(session):
-        session.note("info", await session.request(m.ManageServer(session.id, *chosen)))
+@when_bare("/mcp")
+async def pick_server(session: SessionClient) -> None:
+    if chosen := await _browse(session):
+        await manage(session, *chosen)
 
 
 async def _browse(session: SessionClient) -> tuple[m.ServerAction, str] | None:

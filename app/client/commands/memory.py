@@ -1,28 +1,11 @@
-"""Commands for the instructions that agents are given."""
-
 from pathlib import Path
 
 from roost.app.client.commands.registry import command
-from roost.app.client.init_prompt import INIT
 from roost.app.client.picker import Item, Picker, Tab
 from roost.app.client.session import SessionClient
-from roost.app.config.env import switch
 from roost.app.config.files import make_folders, stamp
 from roost.app.config.project import checkout_of
-from roost.app.protocol.requests import Submit
 from roost.app.protocol.topics.conversation import ListMemoryFiles, MemoryEdited
-
-_INTERVIEW = (
-    " Before you write, ask me with AskUserQuestion about what the code cannot tell you, and "
-    "whether I also want skills or hooks. Show me your proposal first."
-)
-
-
-@command("/init", waits=True)
-async def init(session: SessionClient, guidance: str = "") -> None:
-    """Have the agent write this project's CLAUDE.md"""
-    interview = _INTERVIEW if switch(session.launch.env, "CLAUDE_CODE_NEW_INIT") else ""
-    await session.request(Submit(session.id, f"{INIT}{interview}\n\n{guidance}".strip()))
 
 
 @command("/memory")

@@ -1,40 +1,26 @@
-"""Commands that choose the model and how it works."""
+"""Choosing the model, and how it works, on a screen."""
 
-from typing import Any, get_args
-
-from roost.app.client.commands.registry import choose, command
+from roost.app.client.asking import choose
+from roost.app.client.commands.registry import command, when_bare
+from roost.app.client.commands.scriptable.model import (
+    EFFORTS,
+    effort,
+    fast,
+    is_on,
+    set_effort,
+    switch_model,
+)
 from roost.app.client.labels import tokens_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
-from roost.app.client.saving import save_setting
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import MODEL_LINES, Effort
-from roost.app.protocol.requests import Configure
+from roost.app.config.launch import Effort
 from roost.app.protocol.topics.conversation import ListModels, ModelChoice, Tune
 
-_SWITCH = {"on": True, "off": False}
 
-
-@command("/model")
-async def model(session: SessionClient, name: str = "") -> None:
-    """Switch the model, and make it the default for new sessions"""
-    if name:
-        await _switch(session, name, is_default=True)
-    else:
-        await _ModelPicker(session, await session.request(ListModels(session.id))).run()
-
-
-async def _switch(session: SessionClient, name: str, *, is_default: bool) -> None:
-    await session.request(Configure(session.id, model=name))
-    choices = await session.request(ListModels(session.id))
-    # A slip of the finger must not break every session to come.
-    is_known = name in (*MODEL_LINES, "default") or any(c.is_current and c.price for c in choices)
-    said = f"This session now uses {next(c.id for c in choices if c.is_current)}"
-    if is_default and is_known and not session.host:
-        warning = save_setting(session.launch, "model", None if name == "default" else name)
-        session.note("info", f"{said}, and so will new ones.{warning}")
-    else:
-        session.note("info", f"{said}. New ones are not affected.")
+@when_bare("/model")
+async def pick_model(session: SessionClient) -> None:
+    await _ModelPicker(session, await session.request(ListModels(session.id))).run()
 
 
 class _ModelPicker:
@@ -50,9 +36,9 @@ class _ModelPicker:
         if not (item := (await session.front_end.pick(self._picker)).item):
             return
         is_new_effort = self._effort != session.status.effort and item.value.efforts
-        await _switch(session, item.value.name, is_default=self._is_default)
+        await switch_model(session, item.value.name, is_default=self._is_default)
         if is_new_effort:
-            await _set_effort(session, self._effort, is_default=self._is_default)
+            await set_effort(session, self._effort, is_default=self._is_default)
 
     def _tabs(self) -> list[Tab]:
         items = [
@@ -86,50 +72,22 @@ def _facts(choice: ModelChoice) -> str:
     return f"{price} · {tokens_label(choice.context_window)} context"
 
 
-@command("/effort")
-async def effort(session: SessionClient, level: str = "") -> None:
-    """Set how hard the model thinks, here and in new sessions"""
+@when_bare("/effort")
+async def pick_effort(session: SessionClient) -> None:
     now = session.status.effort or "auto"
-    if level == "status":
-        session.note("info", f"The effort is {now}.")
-    elif chosen := await choose(session, "Effort", (*get_args(Effort), "auto"), level, now):
-        wanted: Any = None if chosen == "auto" else chosen
-        await _set_effort(session, wanted, is_default=True)
+    if chosen := await choose(session.front_end, "Effort", EFFORTS, "", now):
+        await effort(session, chosen)
 
 
-async def _set_effort(session: SessionClient, level: Effort | None, *, is_default: bool) -> None:
-    if level:
-        await session.request(Configure(session.id, effort=level))
-    tuning = await session.request(Tune(session.id, default_effort=not level))
-    said = f"The effort is {level or 'auto'}"
-    # The highest is too costly to leave on by accident.
-    if is_default and level != "max" and not session.host:
-        said += f", here and in new sessions.{save_setting(session.launch, 'effortLevel', level)}"
-    else:
-        said += " in this session."
-    overridden = f" But CLAUDE_CODE_EFFORT_LEVEL keeps it at {tuning.effort}."
-    session.note("info", said + (overridden if tuning.effort != level else ""))
-
-
-@command("/fast")
-async def fast(session: SessionClient, switch: str = "") -> None:
-    """Turn this session's fast mode on or off"""
-    wanted = _wanted(switch, (await session.request(Tune(session.id))).fast)
-    await session.request(Tune(session.id, fast=wanted))
-    terms = "on. Where the model offers it, tokens come sooner and cost twice as much"
-    session.note("info", f"Fast mode is {terms if wanted else 'off'}.")
+@when_bare("/fast")
+async def toggle_fast(session: SessionClient) -> None:
+    await fast(session, "off" if (await session.request(Tune(session.id))).fast else "on")
 
 
 @command("/thinking")
 async def thinking(session: SessionClient, switch: str = "") -> None:
     """Turn this session's thinking on or off, where the model allows"""
-    wanted = _wanted(switch, (await session.request(Tune(session.id))).thinking)
+    wanted = is_on(switch) if switch else not (await session.request(Tune(session.id))).thinking
     if (await session.request(Tune(session.id, thinking=wanted))).thinking != wanted:
         raise RoostError(f"Roost knows of no thinking mode for {session.status.model}.")
     session.note("info", f"Thinking is {'on' if wanted else 'off'}.")
-
-
-def _wanted(switch: str, now: bool) -> bool:
-    if switch and switch not in _SWITCH:
-        raise RoostError("Say on or off, or nothing to switch.")
-    return _SWITCH.get(switch, not now)

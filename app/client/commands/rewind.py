@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from roost.app.client.commands.conversations import switch_to, switch_to_copy
+from roost.app.client.commands.conversations import switch_to_copy
 from roost.app.client.commands.registry import command
 from roost.app.client.labels import ago_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
+from roost.app.client.switching import switch_to
 from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import Body, Choice, Dialog, Prose, Table
 from roost.app.protocol.requests import Target

@@ -2,10 +2,11 @@
 
 from typing import cast, get_args
 
-from roost.app.client.commands.registry import choose, command
+from roost.app.client.asking import choose
+from roost.app.client.commands.registry import command
 from roost.app.client.session import SessionClient
 from roost.app.client.transcript import Note
-from roost.app.protocol.topics.fleet import Colour, FindRow, Fork, Recolour, Rename, StopRow
+from roost.app.protocol.topics.fleet import Colour, FindRow, Fork, Recolour, StopRow
 
 
 @command("/fork")
@@ -24,18 +25,12 @@ async def stop(session: SessionClient) -> None:
     await session.request(StopRow(session.id))
 
 
-@command("/rename")
-async def rename(session: SessionClient, name: str = "") -> None:
-    """Name the session; with no name, have one made up"""
-    session.note("info", f"Renamed to {await session.request(Rename(session.id, name))}.")
-
-
 @command("/color")
 async def color(session: SessionClient, colour: str = "") -> None:
     """Colour the session's name in the list"""
     current = (await session.request(FindRow(session.id))).colour or "default"
     options = (*get_args(Colour), "default")
-    if chosen := await choose(session, "Colour", options, colour.lower(), current):
+    if chosen := await choose(session.front_end, "Colour", options, colour.lower(), current):
         wanted = None if chosen == "default" else cast(Colour, chosen)
         await session.request(Recolour(session.id, wanted))
         session.note("info", f"The session's colour is now {chosen}.")

@@ -1,4 +1,5 @@
-from roost.app.client.commands.registry import choose, command
+from roost.app.client.asking import choose
+from roost.app.client.commands.registry import command
 from roost.app.client.session import SessionClient
 from roost.app.config.env import switch
 
@@ -14,7 +15,7 @@ async def tui(session: SessionClient, style: str = "") -> None:
         session.note("info", "Screen-reader mode always uses plain lines, so nothing was saved.")
         return
     current = preferences.settings.values.tui
-    if chosen := await choose(session, "Front end", tuple(_STYLES), style, current):
+    if chosen := await choose(session.front_end, "Front end", tuple(_STYLES), style, current):
         overruled = preferences.save("tui", chosen)
         if chosen == "fullscreen" and switch(preferences.settings.env, _VARIABLE):
             overruled += f" But {_VARIABLE} keeps it in line mode."

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from roost.app.client.commands.registry import enter, must_wait
+from roost.app.client.commands.entering import enter, must_wait
 from roost.app.client.composing.catalogue import Catalogue
 from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.paths import mentions, shell_paths

@@ -3,14 +3,11 @@
 import math
 from itertools import accumulate
 
-from roost.app.client.asking import tell
 from roost.app.client.commands.registry import command
+from roost.app.client.commands.scriptable import AnySession
 from roost.app.client.labels import tokens_label
-from roost.app.client.saving import save_setting
-from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
-from roost.app.config.tokens import parse_window
-from roost.app.protocol.dialogs import Body, Choice, Dialog, Field, Prose, Table
+from roost.app.protocol.dialogs import Body, Prose, Table
 from roost.app.protocol.topics.conversation import Compact, ContextUsage, MeasureContext
 
 _COLUMNS, _ROWS = 25, 4
@@ -19,30 +16,16 @@ _FREE, _RESERVED = "·", "╳"
 
 
 @command("/compact", waits=True)
-async def compact(session: SessionClient, focus: str = "") -> None:
+async def compact(session: AnySession, focus: str = "") -> None:
     """Replace the conversation so far with a summary"""
     await session.request(Compact(session.id, focus))
-
-
-@command("/autocompact")
-async def autocompact(session: SessionClient, size: str = "") -> None:
-    """Set how large a conversation gets before it is summarised"""
-    if not size:
-        now = Prose(_when(await session.request(MeasureContext(session.id))))
-        field = Field("size", "Tokens")
-        choices = (
-            Choice("auto", "At the model's limit"),
-            Choice("size", "At a size from 100k to 1M", fields=(field,)),
-        )
-        answer = await session.front_end.ask(Dialog("Summarise when?", (now,), choices, ""))
-        if not (size := answer.values["size"] if answer.choice == "size" else answer.choice):
-            return
-    save_setting(session.launch, "autoCompactWindow", parse_window(size) or None)
-    session.note("info", f"Saved. {_when(await session.request(MeasureContext(session.id)))}")
+    # A screen's transcript shows it.
+    if not session.launch.interactive:
+        session.note("info", "The conversation has been summarised.")
 
 
 @command("/context")
-async def context(session: SessionClient, all: str = "") -> None:
+async def context(session: AnySession, all: str = "") -> None:
     """Show what fills the model's context"""
     if all not in ("", "all"):
         raise RoostError("/context takes nothing, or the word all.")
@@ -67,10 +50,10 @@ async def context(session: SessionClient, all: str = "") -> None:
         for share in usage.shares
         if all and share.items
     )
-    await tell(session.front_end, f"Context of {session.status.model}", *body, Prose(_when(usage)))
+    await session.tell(f"Context of {session.status.model}", *body, Prose(when_summarised(usage)))
 
 
-def _when(usage: ContextUsage) -> str:
+def when_summarised(usage: ContextUsage) -> str:
     if usage.compacts_at is None:
         return "Automatic compaction is off. /compact summarises the conversation."
     size = tokens_label(usage.compacts_at)

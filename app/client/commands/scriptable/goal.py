@@ -1,9 +1,8 @@
 import time
 
-from roost.app.client.asking import tell
 from roost.app.client.commands.registry import command
+from roost.app.client.commands.scriptable import AnySession
 from roost.app.client.labels import duration_label, tokens_label
-from roost.app.client.session import SessionClient
 from roost.app.protocol.dialogs import Prose, Table
 from roost.app.protocol.topics.conversation import SetGoal, ShowGoal
 
@@ -12,7 +11,7 @@ _NO_GOAL = "No goal is set. Set one, as in /goal the tests pass"
 
 
 @command("/goal")
-async def goal(session: SessionClient, condition: str = "") -> None:
+async def goal(session: AnySession, condition: str = "") -> None:
     """Keep working until a condition holds; `clear` gives it up"""
     if condition.lower() in _CLEARING:
         cleared = await session.request(SetGoal(session.id, ""))
@@ -27,6 +26,6 @@ async def goal(session: SessionClient, condition: str = "") -> None:
             ("Tokens", tokens_label(latest.tokens)),
             ("Last verdict", latest.reason or "none"),
         )
-        await tell(session.front_end, "Goal", Prose(latest.condition), Table("So far", facts))
+        await session.tell("Goal", Prose(latest.condition), Table("So far", facts))
     else:
         session.note("info", _NO_GOAL)
