@@ -116,6 +116,22 @@ def test_a_killed_worker_is_replaced_and_its_command_is_not_run_twice(machine, m
     assert repo.read("count") == "ran\n"
 
 
+def test_a_new_worker_does_not_ask_what_i_have_answered(machine, model):
+    options = [{"label": "Red"}, {"label": "Blue"}]
+    asks = [
+        {"question": text, "header": "Paint", "options": options} for text in ("Door?", "Wall?")
+    ]
+    model.will(call("AskUserQuestion", questions=asks), say("Painted."))
+    with machine.terminal("go") as terminal:
+        terminal.answer("Door?", "2")
+        terminal.see("Wall?")
+        os.kill(supervised(machine).pid, signal.SIGKILL)
+        terminal.see("Roost restarted")
+        terminal.answer("Wall?", "1")
+        terminal.see("Painted.")
+    assert model.last.results[0]["content"] == "Door?\n→ Blue\n\nWall?\n→ Red"
+
+
 def test_each_of_the_two_brings_the_other_back_with_nobody_watching(machine, model):
     model.will(first := say("Lost", hold_at="Lost"), say("Recovered."))
     with machine.terminal("go"):

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from roost.app.engine.approving.consent import Approval, declined
 from roost.app.engine.feature import Feature
 from roost.app.engine.session import Session
-from roost.app.engine.state import PendingCall
+from roost.app.engine.state import Fold, PendingCall
 from roost.app.permissions.effects import Harmless, NeedsPerson
+from roost.app.protocol import records as r
 from roost.app.protocol.dialogs import Answer, Body, Choice, Code, Dialog, Field, Prose
 from roost.app.protocol.topics.permissions import OptionsChosen
 from roost.app.tools.base import Invocation, Tool
@@ -76,6 +77,23 @@ class AskUserQuestion(Tool, frozen=True):
         """The answers went with the worker that had them."""
 
 
+class Given(Fold):
+    """This turn's answers by call and question, so that a new worker need not ask again."""
+
+    def __init__(self) -> None:
+        self.answers: dict[tuple[str | None, str], Answer] = {}
+        self._open: tuple[str | None, str] = (None, "")
+
+    def apply(self, record: r.Record) -> None:
+        match record:
+            case r.Asked():
+                self._open = record.call, record.dialog.title
+            case r.Answered():
+                self.answers[self._open] = record.answer
+            case r.TurnEnded():
+                self.answers.clear()
+
+
 class Interview(Feature):
     main_only = True
 
@@ -102,6 +120,8 @@ class Interview(Feature):
         patience = _SECONDS.get(session.world.settings.values.ask_user_question_timeout)
         for number, question in enumerate(tool.questions, 1):
             dialog = _dialog(question, number, len(tool.questions))
+            if earlier := session.history.fold(Given).answers.get((call.id, dialog.title)):
+                answers[question.question] = _in_words(question, earlier)
             while not answers.get(question.question):
                 try:
                     answer = await asyncio.wait_for(
