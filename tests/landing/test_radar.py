@@ -1,6 +1,7 @@
 import json
 import shutil
 
+from roost.app.client.agents.words import standing
 from roost.app.protocol.events import Advised
 from roost.app.protocol.topics.fleet import DeleteRow, Preview, Reply
 from roost.app.repo import snapshots
@@ -34,6 +35,8 @@ def test_only_sessions_that_truly_conflict_are_named_and_told_once(roost, me, mo
     assert roost.run("land", "roses").returncode == 0
     me.until(lambda: conflicts_of(me, violets) == {"main": ("poem.txt",)})
     assert conflicts_of(me, roses) == conflicts_of(me, elsewhere) == {}
+    me.sees(roses, files_to_land=0)
+    assert standing(me.sees(elsewhere, files_to_land=1)) == ("to land", "accent")
 
     rival, _ = task("rival", rewrite(18, "nearby"))
     me.until(lambda: conflicts_of(me, elsewhere) == {"rival": ("poem.txt",)})

@@ -121,4 +121,12 @@ def _hint(use: Use, row: Row | None) -> str:
         return "Describe a new task"
     if use.purpose == "rename":
         return "A new name, or none to have one made"
-    return "A digit answers, or write a reply" if row.question else f"Reply to {row.label}"
+    if not row.question:
+        return f"Reply to {row.label}"
+    # On a short screen, a long question pushes its choices out of sight.
+    digits = [
+        f"{number} for {choice.action.removeprefix('confirm:')}"
+        for number, choice in enumerate(row.question.dialog.choices, 1)
+        if choice.action in ("confirm:yes", "confirm:no")
+    ]
+    return f"{', '.join(digits) if len(digits) > 1 else 'A digit answers'}, or write a reply"

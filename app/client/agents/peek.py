@@ -3,11 +3,21 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from roost.app.client.agents.words import PULL_STATES, Phrase, landing_notes, next_run, place, use
+from roost.app.client.agents.words import (
+    PULL_STATES,
+    Phrase,
+    has_work_to_land,
+    landing_notes,
+    next_run,
+    place,
+    use,
+)
 from roost.app.client.labels import duration_label
 from roost.app.config.paths import Paths
 from roost.app.protocol.dialogs import Answer, Body, Choice, Dialog, Prose
+from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
+from roost.keymaps.actions import key_for
 
 
 class Peek(NamedTuple):
@@ -25,6 +35,9 @@ def peek_at(row: Row, paths: Paths, now: float, resources: Iterable[str] = ()) -
         for pull in row.pulls
     ]
     notes += landing_notes(row)
+    if has_work_to_land(row):
+        keys = f"{key_for('app:changes')} to review, {key_for('agents:land')} to land"
+        notes.append((f"{counted(row.files_to_land, 'file')} changed: {keys}", "accent"))
     if row.not_deleted:
         notes.append((f"not deleted: {row.not_deleted}", "error"))
     notes += ((f"saved reply: {reply}", "muted") for reply in row.saved_replies)

@@ -93,8 +93,14 @@ def standing(row: Row) -> Phrase | None:
     """Where its work is on the way to the base branch."""
     if row.landing:
         return _LANDING[row.landing]
-    names = ", ".join(conflict.label for conflict in row.conflicts)
-    return (f"⚠ {names}", "warning") if names else None
+    if names := ", ".join(conflict.label for conflict in row.conflicts):
+        return f"⚠ {names}", "warning"
+    return ("to land", "accent") if has_work_to_land(row) else None
+
+
+def has_work_to_land(row: Row) -> bool:
+    """Work with a pull request is on its way by another road."""
+    return bool(row.files_to_land) and row.state == "done" and not (row.landing or row.pulls)
 
 
 def pulls_label(row: Row) -> Phrase | None:

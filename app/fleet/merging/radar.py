@@ -55,7 +55,7 @@ class Radar:
         """A row is about to go, or has left its worktree."""
         if not (row := self._roster.get(session)):
             return
-        self._roster.update(session, conflicts=())
+        self._roster.update(session, conflicts=(), files_to_land=0)
         for other in self._roster:
             rest = tuple(c for c in other.conflicts if c.other != row.id or c.is_with_base)
             self._roster.update(other.id, conflicts=rest)
@@ -110,7 +110,8 @@ class Radar:
         for echo in echoes:
             # A row may have been deleted while git worked.
             current = (c for c in found[echo.row.id] if c.is_with_base or self._roster.get(c.other))
-            self._roster.update(echo.row.id, conflicts=tuple(current))
+            changed = len(echo.projection.edits)
+            self._roster.update(echo.row.id, conflicts=tuple(current), files_to_land=changed)
 
     async def _echoes(self, main: Checkout, comparer: Comparer) -> list[_Echo]:
         columns = "--format=%(refname:lstrip=3) %(objectname) %(tree) %(parent)"

@@ -92,6 +92,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     replies_delivered: int = 0
     """How many of them have been, which numbers each so that a crash cannot send it twice."""
     conflicts: tuple[Conflict, ...] = ()
+    files_to_land: int = 0
+    """How many landing would change, when the radar last looked."""
     landing: Literal["", "queued", "landed", "refused"] = ""
     """How the latest attempt to land its work stands, until its next turn."""
     not_landed: str = ""
