@@ -42,7 +42,9 @@ def main(arguments: list[str]) -> int:
 
 def _rows(paths: Paths) -> list[Listed]:
     runtime = Runtime(paths)
-    with suppress(OSError, ValueError, KeyError):
+    with suppress(OSError, ValueError, KeyError), runtime.roster_lock.open("r+b") as lock:
+        # It fails while the file is behind the worker.
+        os.lockf(lock.fileno(), os.F_TEST, 0)
         posted = json.loads(paths.roster.read_bytes())
         if posted["worker"] == [machine_key(), runtime.holder_of(runtime.worker_lock)]:
             return list(posted["rows"])

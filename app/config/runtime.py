@@ -25,6 +25,7 @@ class Runtime:
         self.socket = self.folder / "socket"
         self.supervisor_lock = self.folder / "supervisor.lock"
         self.worker_lock = self.folder / "worker.lock"
+        self.roster_lock = self.folder / "roster.lock"
 
     def prepare(self) -> None:
         make_private_folder(self.folder)

@@ -22,6 +22,7 @@ from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, tidy
 from roost.app.daemon.peer import Peer, handles
 from roost.app.daemon.program import begin_program
 from roost.app.daemon.supervision import Supervision
+from roost.app.fleet.bulletin import Bulletin
 from roost.app.model.client import load_sdk
 from roost.app.protocol.handshake import (
     PROTOCOL,
@@ -60,6 +61,9 @@ class Worker:
         async def dismiss(peer: Peer, request: DismissSupervisor) -> None:
             await self._supervision.retire(None)
 
+        # On a full disk, `agents --json` asks instead.
+        with suppress(OSError):
+            self._host.fleet.roster.on_change = Bulletin(self._runtime).note
         self._host.fleet.start()
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._begin_stopping)
         self._runtime.socket.unlink(missing_ok=True)

@@ -192,7 +192,10 @@ class Driver:
         await self.session.chores.cancel()
         await self.session.world.jobs.end_all()
         self.session.live.flush()
-        self.session.history.close()
+        try:
+            await asyncio.to_thread(self.session.history.erase_if_unwanted)
+        finally:
+            self.session.history.close()
 
     def end_turn(self, ending: TurnEnded) -> None:
         self.session.live.end_stream(discard=True)

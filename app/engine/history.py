@@ -84,11 +84,14 @@ class History:
         return cast(F, self._folds[kind])
 
     def close(self) -> None:
-        """A new session that never got a prompt leaves nothing behind."""
         for let_go in self.on_close:
             let_go()
+        self.erase_if_unwanted()
+        self.log.close()
+
+    def erase_if_unwanted(self) -> None:
+        """A new session that never got a prompt leaves nothing behind. Blocks."""
         is_unused = (self.is_new or self.state.cleared) and not self.state.has_prompt
         if self.is_temporary or is_unused:
             self.log.path.unlink(missing_ok=True)
             shutil.rmtree(self.folder, ignore_errors=True)
-        self.log.close()

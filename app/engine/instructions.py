@@ -98,9 +98,8 @@ async def _start_up_memory(session: Session) -> Memory:
                 selected=1,
             )
         )
-        record_decision(
-            world.paths, project, OUTSIDE_IMPORTS, bool(answer and answer.choice == "yes")
-        )
+        is_allowed = bool(answer and answer.choice == "yes")
+        await asyncio.to_thread(record_decision, world.paths, project, OUTSIDE_IMPORTS, is_allowed)
         return await _start_up_memory(session)
     _report(session, memory)
     return memory

@@ -14,7 +14,6 @@ from roost.app.config.project import main_checkout_of
 from roost.app.engine.session import Session
 from roost.app.engine.state import State
 from roost.app.fleet.archive import append_record
-from roost.app.fleet.bulletin import Bulletin
 from roost.app.fleet.captions import Captions
 from roost.app.fleet.digest import Digest
 from roost.app.fleet.job_folder import JobFolder
@@ -39,7 +38,6 @@ _STOPPED = "Roost or the machine stopped during this turn."
 class Fleet:
     def __init__(self, paths: Paths) -> None:
         self.roster = Roster(paths)
-        self.roster.on_change = Bulletin(paths).note
         self.jobs = ShellJobs(self.roster)
         self.launches: dict[str, Launch] = {}
         """By session. They outlast an unloading, but not the worker."""

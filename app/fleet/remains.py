@@ -47,6 +47,6 @@ async def end_commands(rows: Collection[Row]) -> None:
     folders, jobs = await asyncio.to_thread(find)
     await asyncio.gather(*(job.kill() for job in jobs))
     for job in jobs:
-        job.release(keep_output=True)
+        await asyncio.to_thread(job.release, keep_output=True)
     if folders:
         await asyncio.to_thread(kill_strays, *map(str, folders))

@@ -120,7 +120,8 @@ class ModelClient:
                 route = await self._connect()
                 from roost.app.model.sdk import list_models
 
-                self._catalogue.store(await list_models(route, self._headers(fast=False)))
+                models = await list_models(route, self._headers(fast=False))
+                await asyncio.to_thread(self._catalogue.store, models)
 
     async def complete(self, prompt: Prompt, model: Model, observer: Observer) -> Reply:
         settings = self._settings()

@@ -61,7 +61,7 @@ async def open_worktree(
         return await bases.fresh(repository, checkout)
 
     async with repository.alone():
-        prepare_folder(path, launch)
+        await prepare_folder(path, launch)
         await _finish_last(repository, launch, settings)
         if path.exists():
             worktree = await ownership.examine(path, directory, launch)
@@ -86,13 +86,13 @@ async def open_worktree(
         return await add(repository, worktree, worktree.branch, base.commit, launch, settings)
 
 
-def prepare_folder(path: Path, launch: Launch) -> None:
+async def prepare_folder(path: Path, launch: Launch) -> None:
     for step in (path.parents[1], path.parent, path):
         if step.is_symlink():
             raise RoostError(f"{step} is a symlink, so no worktree is made there. Remove the link.")
     make_folders(path.parent, 0o777 & ~launch.umask)
     if not os.path.lexists(ignore := path.with_name(".gitignore")):
-        replace_file(ignore, b"*\n", 0o666 & ~launch.umask)
+        await asyncio.to_thread(replace_file, ignore, b"*\n", 0o666 & ~launch.umask)
 
 
 async def add(
@@ -129,7 +129,7 @@ async def add(
                     await main.git("update-ref", "-d", f"refs/heads/{branch}", commit)
             raise RoostError(f"Could not make the worktree {path}. {error}") from None
         finally:
-            note.unlink(missing_ok=True)
+            await asyncio.to_thread(note.unlink, missing_ok=True)
 
     # Git carries on in its thread whatever happens here, so an interrupt waits for the end.
     making = asyncio.create_task(make())
@@ -148,7 +148,7 @@ async def _furnish(
     if not (git_folder / "index").exists():
         await furnishing.check_out(Checkout.of(made, launch), settings)
     await furnishing.add_ignored_files(repository, path, settings)
-    return ownership.mark(made)
+    return await ownership.mark(made)
 
 
 async def _finish_last(repository: Repository, launch: Launch, settings: Worktrees) -> None:
@@ -203,4 +203,4 @@ async def _reset(worktree: Worktree, base: Base, launch: Launch) -> Worktree:
         await Checkout.of(worktree, launch).git(*command, base.commit)
     except GitError:
         return worktree
-    return ownership.mark(replace(worktree, base=base.commit, base_branch=base.branch))
+    return await ownership.mark(replace(worktree, base=base.commit, base_branch=base.branch))

@@ -56,7 +56,7 @@ async def scratch(
     drivers = await repository.main.ask("config", "--get-regexp", r"^merge\..*\.driver$")
     try:
         async with repository.alone():
-            creation.prepare_folder(path, launch)
+            await creation.prepare_folder(path, launch)
             if needs_files or drivers:
                 worktree = await creation.add(repository, worktree, None, commit, launch, settings)
                 checkout = Checkout.of(worktree, launch)
@@ -104,7 +104,7 @@ async def advance(repository: Repository, landing: Landing, launch: Launch) -> b
     if await repository.main.commit_of(ref) != landing.before:
         return False
     # First, so that it can be undone whenever a crash comes.
-    _remember(repository, [*history(repository), landing])
+    await _remember(repository, [*history(repository), landing])
     if checkout := await _checkout_of(repository, landing.branch, launch):
         await moving.fast_forward(checkout, landing.after)
     else:
@@ -133,7 +133,7 @@ async def undo(repository: Repository, session: str | None, launch: Launch) -> L
     else:
         await main.git("update-ref", "-m", "roost land --undo", ref, landing.before, landing.after)
     marked = [replace(each, is_undone=True) if each is landing else each for each in landings]
-    _remember(repository, marked)
+    await _remember(repository, marked)
     return landing
 
 
@@ -178,9 +178,9 @@ def history(repository: Repository) -> list[Landing]:
         raise BrokenFile(path, str(error)) from None
 
 
-def _remember(repository: Repository, landings: list[Landing]) -> None:
+async def _remember(repository: Repository, landings: list[Landing]) -> None:
     kept = msgspec.json.encode(landings[-_MOST_REMEMBERED:])
-    replace_file(_folder(repository) / "history.json", kept)
+    await asyncio.to_thread(replace_file, _folder(repository) / "history.json", kept)
 
 
 def _folder(repository: Repository) -> Path:

@@ -4,6 +4,7 @@ Roost marks a worktree that it makes with a file in that worktree's git folder. 
 the worktree does, so one that somebody later makes at the same path is never mistaken for it.
 """
 
+import asyncio
 import fcntl
 import os
 from contextlib import suppress
@@ -34,9 +35,10 @@ class UnsafeWorktree(RoostError):
         super().__init__(f"{path} cannot be used as a worktree: {cause}. It was left as it is.")
 
 
-def mark(worktree: Worktree) -> Worktree:
+async def mark(worktree: Worktree) -> Worktree:
     if worktree.git_folder:
-        replace_file(Path(worktree.git_folder, _MARK), msgspec.json.encode(worktree))
+        file = Path(worktree.git_folder, _MARK)
+        await asyncio.to_thread(replace_file, file, msgspec.json.encode(worktree))
     return worktree
 
 

@@ -18,10 +18,19 @@ _SETTLED_NANOSECONDS = 1_000_000_000
 
 
 @asynccontextmanager
+async def scratch_folder() -> AsyncIterator[Path]:
+    folder = tempfile.TemporaryDirectory(prefix="roost-")
+    try:
+        yield Path(folder.name)
+    finally:
+        await asyncio.shield(asyncio.to_thread(folder.cleanup))
+
+
+@asynccontextmanager
 async def scratch_index(checkout: Checkout) -> AsyncIterator[Checkout]:
     index = await checkout.git_folder() / "index"
-    with tempfile.TemporaryDirectory(prefix="roost-") as folder:
-        copy = Path(folder, "index")
+    async with scratch_folder() as folder:
+        copy = folder / "index"
         scratch = checkout.with_env(GIT_INDEX_FILE=str(copy)).with_config(
             "core.sparseCheckout=false",
             "core.splitIndex=false",

@@ -7,7 +7,6 @@ branch and stash, which all worktrees share, are never touched.
 import asyncio
 import os
 import re
-import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +18,7 @@ from msgspec import Struct
 from roost.app.config.files import MIB
 from roost.app.repo.checkout import Checkout, nul_separated
 from roost.app.repo.git import GitError
-from roost.app.repo.scratch_index import scratch_index
+from roost.app.repo.scratch_index import scratch_folder, scratch_index
 
 REFS = "refs/roost"
 LARGEST_UNTRACKED = 10 * MIB
@@ -136,9 +135,9 @@ async def ignored_in(checkout: Checkout, commit: str, paths: Collection[str]) ->
         return [name for name in names if PurePosixPath(name).parent in above]
 
     git_folder = str(await checkout.git_folder())
-    with tempfile.TemporaryDirectory(prefix="roost-") as folder:
-        then = replace(checkout, path=Path(folder))
-        then = then.with_env(GIT_DIR=git_folder, GIT_WORK_TREE=folder)
+    async with scratch_folder() as folder:
+        then = replace(checkout, path=folder)
+        then = then.with_env(GIT_DIR=git_folder, GIT_WORK_TREE=str(folder))
         for name in await asyncio.to_thread(ignore_files_above):
             (then.path / name).parent.mkdir(parents=True, exist_ok=True)
             (then.path / name).write_bytes(await read(checkout, commit, name) or b"")

@@ -136,7 +136,7 @@ async def _check_out(
     elif worktree.branch and commits.own_tip:
         worktree = replace(worktree, branch=await branch_at(worktree.branch, commits.own_tip))
     if worktree.maker == "git":
-        creation.prepare_folder(Path(worktree.path), launch)
+        await creation.prepare_folder(Path(worktree.path), launch)
     settings = SettingsFiles(replace(launch, directory=str(main.path))).current().values.worktree
     worktree = await creation.add(repository, worktree, branch, head, launch, settings)
     checkout = Checkout.of(worktree, launch)

@@ -136,10 +136,7 @@ def test_continuing_in_an_added_folder_finds_the_conversation(talk, roost, home)
     me = talk()
     update = PermissionUpdate("addDirectories", "session", directories=("~/library",))
 
-    async def add():
-        apply_update(me.driver.session, update)
-
-    roost.in_engine(add())
+    roost.in_engine(apply_update(me.driver.session, update))
     me.ask("apples")
     roost.directory = home / "library"
     assert talk("-c").id == me.id

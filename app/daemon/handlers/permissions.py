@@ -24,7 +24,7 @@ async def show_permissions(peer: Peer, request: p.ShowPermissions) -> p.Permissi
 
 @handles
 async def update_permissions(peer: Peer, request: p.UpdatePermissions) -> None:
-    apply_update(peer.host.session(request.session), request.update)
+    await apply_update(peer.host.session(request.session), request.update)
 
 
 @handles

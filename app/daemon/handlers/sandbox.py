@@ -10,9 +10,13 @@ from roost.app.protocol.topics.sandbox import ConfigureSandbox, SandboxReport
 async def configure_sandbox(peer: Peer, request: ConfigureSandbox) -> SandboxReport:
     session = peer.host.session(request.session)
     world = session.world
-    if request.switches:
+
+    def save() -> None:
         with world.files.editing("local") as content:
             content["sandbox"] = {**content.get("sandbox", {}), **request.switches}
+
+    if request.switches:
+        await asyncio.to_thread(save)
     world.reload_settings()
     session.live.changed()
     settings, policy = world.settings.values.sandbox, world.policy

@@ -114,5 +114,5 @@ class _Hearing:
         if not (answer and self._still_holds()):
             return None
         if answer.choice == "always":
-            take_up(session, verdict.offer)
+            await take_up(session, verdict.offer)
         return Approval(comment=answer.comment.strip()).by_user(for_good=answer.choice == "always")

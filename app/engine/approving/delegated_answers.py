@@ -13,7 +13,7 @@ from roost.app.protocol.permission_update import PermissionUpdate
 from roost.app.protocol.topics.extensions import CallRewritten
 
 
-def take_answer(
+async def take_answer(
     session: Session, call: PendingCall, answer: PermissionAnswer, who: str
 ) -> Approval:
     if answer.behavior == "deny":
@@ -21,7 +21,7 @@ def take_answer(
         return Approval(reason, reason, ends_turn=answer.interrupt)
     for update in answer.updated_permissions:
         try:
-            apply_update(session, msgspec.convert(update, PermissionUpdate))
+            await apply_update(session, msgspec.convert(update, PermissionUpdate))
         except (msgspec.ValidationError, RoostError, OSError) as error:
             session.main.notice("warning", f"Ignored {who}'s updatedPermissions: {error}")
     if answer.updated_input not in (None, call.input):

@@ -32,21 +32,21 @@ def choice_for(session: Session, offer: Grant | Mode | None) -> Choice | None:
     return Choice("always", f"Yes, and {what}") if is_visible else None
 
 
-def take_up(session: Session, offer: Grant | Mode | None) -> None:
+async def take_up(session: Session, offer: Grant | Mode | None) -> None:
     main = session.main
     if not isinstance(offer, Grant):
         for each in dict.fromkeys((main, session)):
             if each.configured.mode == "default":
                 each.configure(mode=offer)
-    elif not (offer.rules and _save(main, offer.rules)):
+    elif not (offer.rules and await _save(main, offer.rules)):
         main.record(Granted(offer))
 
 
-def _save(session: Session, rules: tuple[str, ...]) -> bool:
+async def _save(session: Session, rules: tuple[str, ...]) -> bool:
     """Whether they now come from their file, and so will end if the user removes them there."""
     values = tuple(map(RuleValue.of, rules))
     try:
-        apply_update(session, PermissionUpdate("addRules", "localSettings", values, "allow"))
+        await apply_update(session, PermissionUpdate("addRules", "localSettings", values, "allow"))
     except (RoostError, OSError) as error:
         session.notice(
             "warning", f"The rule holds for this session only; it was not saved: {error}"

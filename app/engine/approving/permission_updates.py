@@ -1,7 +1,8 @@
 """The one place where rules, folders and the mode are changed: by the user, a hook or a host."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from roost.app.config.errors import RoostError
@@ -19,20 +20,17 @@ SCOPES: dict[Destination, Scope] = {
 }
 
 
-def apply_update(session: Session, update: PermissionUpdate) -> None:
+async def apply_update(session: Session, update: PermissionUpdate) -> None:
     """It binds the next call, and settles a question that it makes needless."""
     session = session.main
     if update.type == "setMode":
-        _set_mode(session, update)
+        await _set_mode(session, update)
         return
     _check(session, update)
     if update.destination == "session":
         session.record(Granted(Grant(update=update)))
     else:
-        with _editing(session, update.destination) as permissions:
-            if not isinstance(current := permissions.get(update.key, []), list):
-                raise RoostError(f"permissions.{update.key} in that file is not a list.")
-            permissions[update.key] = update.applied_to(current)
+        await _save(session, update.destination, partial(_change_list, update))
     session.questions.reconsider()
     if update.type == "addDirectories":
         for name in update.directories:
@@ -40,14 +38,19 @@ def apply_update(session: Session, update: PermissionUpdate) -> None:
             session.hooks.notify("DirectoryAdded", source="slash_command", directory=directory)
 
 
-def _set_mode(session: Session, update: PermissionUpdate) -> None:
+async def _set_mode(session: Session, update: PermissionUpdate) -> None:
     if not update.mode:
         raise RoostError("setMode needs a mode.")
     session.configure(mode="default" if update.mode == "manual" else update.mode)
     # Bypass is chosen anew for each launch.
     if update.destination != "session" and update.mode != "bypassPermissions":
-        with _editing(session, update.destination) as permissions:
-            permissions["defaultMode"] = update.mode
+        await _save(session, update.destination, lambda old: old.update(defaultMode=update.mode))
+
+
+def _change_list(update: PermissionUpdate, permissions: dict[str, Any]) -> None:
+    if not isinstance(current := permissions.get(update.key, []), list):
+        raise RoostError(f"permissions.{update.key} in that file is not a list.")
+    permissions[update.key] = update.applied_to(current)
 
 
 def _check(session: Session, update: PermissionUpdate) -> None:
@@ -66,10 +69,14 @@ def _check(session: Session, update: PermissionUpdate) -> None:
             raise RoostError(problem)
 
 
-@contextmanager
-def _editing(session: Session, destination: Destination) -> Iterator[dict[str, Any]]:
-    with session.world.files.editing(SCOPES[destination]) as content:
-        if not isinstance(permissions := content.setdefault("permissions", {}), dict):
-            raise RoostError('"permissions" in that file is not an object.')
-        yield permissions
+async def _save(
+    session: Session, destination: Destination, change: Callable[[dict[str, Any]], None]
+) -> None:
+    def save() -> None:
+        with session.world.files.editing(SCOPES[destination]) as content:
+            if not isinstance(permissions := content.setdefault("permissions", {}), dict):
+                raise RoostError('"permissions" in that file is not an object.')
+            change(permissions)
+
+    await asyncio.to_thread(save)
     session.world.reload_settings()

@@ -43,7 +43,8 @@ class Ports(Feature):
     async def closing(self) -> None:
         # A worktree's set-up may have written the number into its files.
         if self.first and not self._has_worktree:
-            (self.session.world.paths.ports / str(self.first)).unlink(missing_ok=True)
+            claim = self.session.world.paths.ports / str(self.first)
+            await asyncio.to_thread(claim.unlink, missing_ok=True)
 
     @property
     def _has_worktree(self) -> bool:

@@ -187,9 +187,10 @@ class Job:
         await asyncio.to_thread(self._process.kill)
 
     def release(self, *, keep_output: bool) -> None:
-        if keep_output:
-            (self.folder / "process").unlink(missing_ok=True)
-        else:
+        """Blocks."""
+        # First, so that no worker adopts what a crash leaves of the rest.
+        (self.folder / "process").unlink(missing_ok=True)
+        if not keep_output:
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def _reap(self) -> None:

@@ -63,6 +63,7 @@ class Jobs:
         self._has_profile = False
         self._confiners: dict[str, Confiner] = {}
         self._watchers: set[asyncio.Task[None]] = set()
+        self._releases: dict[str, asyncio.Future[None]] = {}
         adopted = (Job.adopt(record.parent) for record in folder.glob("*/process"))
         self._jobs = {job.id: job for job in adopted if job}
         for job in self._jobs.values():
@@ -129,6 +130,9 @@ class Jobs:
         env: Mapping[str, str],
     ) -> Job:
         folder = self.folder / _job_id(call)
+        # Some servers give every call the same id.
+        if releasing := self._releases.get(folder.name):
+            await asyncio.wait([releasing])
         for stale in ("flooded", "unsaved", "directory", _BACKGROUND):
             (folder / stale).unlink(missing_ok=True)
         program = [shell, "-c", script, shell, str(folder)]
@@ -150,9 +154,15 @@ class Jobs:
             self._release(job, keep_output=keep_output)
 
     def _release(self, job: Job, *, keep_output: bool) -> None:
-        job.release(keep_output=keep_output)
-        if keep_output:
-            asyncio.get_running_loop().run_in_executor(None, self._secrets().blot_out, job.output)
+        secrets = self._secrets() if keep_output else Secrets()
+
+        def release() -> None:
+            job.release(keep_output=keep_output)
+            secrets.blot_out(job.output)
+
+        releasing = asyncio.get_running_loop().run_in_executor(None, release)
+        releasing.add_done_callback(lambda _: self._releases.pop(job.id, None))
+        self._releases[job.id] = releasing
 
     def wake(self, text: str) -> None:
         self._announce(text, True)
@@ -209,7 +219,10 @@ class Jobs:
         for job in self._jobs.values():
             self._release(job, keep_output=True)
         self._jobs.clear()
-        self._profile.unlink(missing_ok=True)
+        if self._releases:
+            await asyncio.wait(self._releases.values())
+        if self._profile.exists():
+            await asyncio.to_thread(self._profile.unlink, missing_ok=True)
 
 
 def _save(job: Job, watch: Watch) -> None:

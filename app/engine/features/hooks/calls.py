@@ -81,9 +81,9 @@ class CallHooks(Feature):
         answers = [specific.decision for specific in outcome.specifics if specific.decision]
         answers += (PermissionAnswer("deny", message=block) for block in outcome.blocks)
         if denial := next((answer for answer in answers if answer.behavior == "deny"), None):
-            return replace(take_answer(self.session, call, denial, "a hook"), decider="hook")
+            return replace(await take_answer(self.session, call, denial, "a hook"), decider="hook")
         for answer in answers:
-            take_answer(self.session, call, answer, "a hook")
+            await take_answer(self.session, call, answer, "a hook")
         return Approval(decider="hook") if answers else verdict
 
     async def after_call(self, call: PendingCall, tool: Tool, result: Result) -> Result:

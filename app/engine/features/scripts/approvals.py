@@ -64,7 +64,7 @@ class ProgramApprovals(Feature):
         if answer.updated_input in (shown, {}):
             answer = msgspec.structs.replace(answer, updated_input=None)
         judged = call.input
-        approval = take_answer(session, call, answer, "the host program")
+        approval = await take_answer(session, call, answer, "the host program")
         self._approved = None if call.input is judged else (call.id, call.input)
         return approval.by_user(for_good=bool(answer.updated_permissions))
 

@@ -39,7 +39,7 @@ async def made_by_hook(session: Session, name: str, purpose: Purpose) -> Worktre
         return found
     base = await Checkout.of(found, session.launch).commit_of("HEAD") if found.git_folder else None
     made = replace(found, name=name, maker="hook", purpose=purpose, session=session.main.id)
-    return ownership.mark(replace(made, base=base))
+    return await ownership.mark(replace(made, base=base))
 
 
 def _checked(printed: str, directory: Path, origin: Path) -> Path:
