@@ -1,11 +1,13 @@
 """The part of the application that follows the user's preferences and speaks to the terminal."""
 
 import os
+from operator import attrgetter
 from typing import Any
 
 from textual import events
 from textual.driver import Driver as AnyDriver
 from textual.drivers.linux_driver import LinuxDriver
+from textual.screen import Screen
 
 from roost.app.client.preferences import Preferences
 from roost.app.client.terminal import Terminal
@@ -19,12 +21,19 @@ from roost.app.desktop.driver import (
 )
 from roost.app.desktop.early_echo import EarlyEcho
 from roost.app.desktop.terminal_input import BackgroundReported
-from roost.themes.palettes import Palette
+from roost.themes.palettes import COLOURS, Palette
 from roost.widgets.keys import KeyedApp
 from roost.widgets.line_widget import LineWidget
-from roost.widgets.theming import textual_theme
+from roost.widgets.theming import PAINTS_BLANKS_ITSELF, textual_theme
 
 _RELOAD_SECONDS = 1
+_colours_of = attrgetter("is_dark", *COLOURS)
+
+
+class _Backdrop(Screen[object], inherit_bindings=False):
+    """What shows until the main screen does."""
+
+    BLANK = PAINTS_BLANKS_ITSELF
 
 
 class ThemedApp(KeyedApp, inherit_bindings=False):
@@ -53,6 +62,9 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
 
     def allows(self, what: str) -> bool:
         return not switch(self.preferences.settings.env, f"CLAUDE_CODE_DISABLE_{what}")
+
+    def get_default_screen(self) -> Screen[object]:
+        return _Backdrop(id="_default")
 
     def get_driver_class(self) -> type[AnyDriver]:
         usual = super().get_driver_class()
@@ -118,19 +130,23 @@ class ThemedApp(KeyedApp, inherit_bindings=False):
                 line.redraw()
 
     def _use_palette(self) -> None:
-        if self._palette is not self.preferences.palette:
-            self._palette = self.preferences.palette
+        before, palette = self._palette, self.preferences.palette
+        if before is palette:
+            return
+        self._palette = palette
+        if not before or _colours_of(before) != _colours_of(palette):
             # Textual notices only a change of name.
             name = "roost-a" if self.theme != "roost-a" else "roost-b"
-            self.register_theme(textual_theme(name, self._palette))
+            self.register_theme(textual_theme(name, palette))
             self.theme = name
             if self.screen_stack:
-                self._repaint_whole()
+                with self.batch_update():
+                    self.refresh_css(animate=False)
+        if self.screen_stack:
+            self._repaint_whole()
 
     def _repaint_whole(self) -> None:
         """Left to Textual, each widget would take the new colours when its turn came."""
-        with self.batch_update():
-            self.refresh_css(animate=False)
         for screen in self.screen_stack:
             for widget in screen._compositor.visible_widgets:
                 widget.refresh()
