@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -32,6 +33,13 @@ def test_a_torn_log_is_reported_once_and_appended_after(roost, model):
     assert roost.run("-p", "-c", "three").stderr == ""
     assert log.read_bytes().startswith(torn + b"\n")
     assert len(model.last.body["messages"]) == 7 and "two \u2028 lines" in model.last.text
+
+
+def test_a_closed_log_is_free_while_a_starting_child_shares_its_descriptor(tmp_path):
+    log = Log(path := tmp_path / "log.jsonl", create=True)
+    with subprocess.Popen("cat", stdin=subprocess.PIPE, pass_fds=[log._descriptor]):
+        log.close()
+        Log(path, create=False).close()
 
 
 def test_records_and_fields_from_a_later_version_survive(roost, model):
