@@ -16,6 +16,8 @@ from tests.kit.machine import KEY
         (["--model", "opus", "doctor"], "A command comes first: roost doctor."),
         (["install", "newest"], "Give a version such as 0.1.0"),
         (["-p", "x", "--modle", "opus"], "Did you mean --model?"),
+        (["--add-dir", "~nobody-here"], "~nobody-here is not a folder"),
+        (["agents", "--cwd", "~nobody-here"], "there is no folder"),
         (["setup-token"], "setup-token is not supported: it needs a claude.ai account"),
         (["auth", "login", "--sso"], "auth login is not supported"),
         (["-p", "x", "--teleport"], "--teleport is not supported"),
@@ -27,6 +29,11 @@ def test_what_roost_does_not_have_starts_nothing(machine, arguments, message):
     done = machine.run(*arguments)
     assert (done.returncode, done.stdout, machine.logs) == (1, "", [])
     assert message in done.stderr
+
+
+def test_with_stdin_closed_i_am_pointed_to_print_mode(machine):
+    machine.command[:0] = "sh", "-c", 'exec "$@" <&-', "sh"
+    assert "The desktop needs a terminal" in machine.run().stderr
 
 
 def test_an_alias_that_skips_permissions_can_still_reach_the_commands(machine):

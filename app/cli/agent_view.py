@@ -1,5 +1,6 @@
 """`roost agents`, on the screen."""
 
+import os
 from pathlib import Path
 
 from roost.app.cli.arguments import flags_of, parse_arguments, session_parser
@@ -39,7 +40,7 @@ def main(arguments: list[str]) -> int:
     for flag in _SWITCHES:
         passed.add_argument(flag, dest=flag, action="store_true", help=helps[flag])
     given = vars(options := parser.parse_args(arguments))
-    under = Path(given["cwd"]).expanduser().resolve() if given["cwd"] else None
+    under = Path(os.path.expanduser(given["cwd"])).resolve() if given["cwd"] else None
     if under and not under.is_dir():
         raise RoostError(f"--cwd: there is no folder {under}")
     own = [f"{flag}={value}" for flag in _WITH_A_VALUE for value in given[flag]]

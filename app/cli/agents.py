@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--all", action="store_true", help="include finished ones that are asleep")
     parser.add_argument("--cwd", metavar="PATH", help="only those started under this folder")
     options = parser.parse_args(arguments)
-    root = Path(options.cwd).expanduser().resolve() if options.cwd else None
+    root = Path(os.path.expanduser(options.cwd)).resolve() if options.cwd else None
     paths = Paths(os.environ)
     entries = [
         entry

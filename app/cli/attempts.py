@@ -3,6 +3,7 @@
 import time
 from argparse import Namespace
 
+from roost.app.cli.columns import in_columns
 from roost.app.cli.shell import launch_here, row_parser, service
 from roost.app.config.launch import Launch
 from roost.app.protocol.text import printable
@@ -27,9 +28,7 @@ def main(arguments: list[str]) -> int:
             row = service().request(FindRow(row.id))
         sheet = service().request(ReadSheet(row.id, launch_here()))
         table.append([row.id, row.label, *map(plain, facts_of(row, sheet, time.time()))])
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for cells in table:
-        print(printable("  ".join(map(str.ljust, cells, widths)).rstrip()))
+    print(printable(in_columns(table)))
     return 0
 
 

@@ -5,14 +5,15 @@ import json
 import os
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from roost.app.cli.confirming import agrees
 from roost.app.cli.flags import settings as settings_flags
 from roost.app.cli.parser import Parser
+from roost.app.cli.shell import launch_here
 from roost.app.config.errors import RoostError
 from roost.app.config.files import editing_object, read_object, replace_file
 from roost.app.config.launch import Flags, Launch
+from roost.app.config.paths import Paths
 from roost.app.config.settings import Settings, SettingsFiles
 from roost.app.permissions.auto.guidance import BUILT_IN, SPLICE, dropped_defaults, effective_lists
 from roost.app.protocol.text import printable
@@ -30,7 +31,7 @@ brief, and if they are sound, say so."""
 
 def main(arguments: list[str]) -> int:
     parser = Parser("roost auto-mode", description="The rules that auto mode's classifier follows.")
-    action = parser.add_subparsers(required=True, metavar="ACTION", parser_class=Parser).add_parser
+    action = parser.add_subparsers(required=True, metavar="ACTION").add_parser
     defaults = action("defaults", help="print the built-in lists as JSON")
     defaults.add_argument("--label", default="", metavar="PREFIX", help="only these, in any case")
     config = action("config", help="print the lists in force as JSON")
@@ -40,13 +41,10 @@ def main(arguments: list[str]) -> int:
     reset.add_argument("-y", "--yes", action="store_true", help="do not ask first")
     for each in (config, critique):
         settings_flags.add(each)
-    for each, run in {
-        defaults: _defaults,
-        config: _config,
-        critique: _critique,
-        reset: _reset,
-    }.items():
-        each.set_defaults(run=run)
+    defaults.set_defaults(run=_defaults)
+    config.set_defaults(run=_config)
+    critique.set_defaults(run=_critique)
+    reset.set_defaults(run=_reset)
     options = parser.parse_args(arguments)
     options.run(options)
     return 0
@@ -84,7 +82,7 @@ def _critique(options: Namespace) -> None:
 
 
 def _reset(options: Namespace) -> None:
-    paths = Launch.of(Path.cwd(), os.environ, Flags(), interactive=False).paths
+    paths = Paths(os.environ)
     name = paths.shorten(paths.settings)
     if _KEY not in read_object(paths.settings):
         print(f"{name} has no {_KEY}.")
@@ -101,7 +99,7 @@ def _reset(options: Namespace) -> None:
 
 def _load(options: Namespace) -> tuple[Launch, Settings]:
     flags = Flags(**settings_flags.read(options))
-    launch = Launch.of(Path.cwd(), os.environ, flags, interactive=False)
+    launch = launch_here(flags, interactive=False)
     settings = SettingsFiles(launch).current()
     for warning in (*settings.warnings, *dropped_defaults(settings.values.auto_mode)):
         print(printable(warning), file=sys.stderr)

@@ -8,10 +8,14 @@ from roost.app.protocol.text import revealed
 _YES = ("y", "yes")
 
 
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def confirms(question: str, *, is_agreed: bool = False) -> bool:
     """It is printed even if `--yes` has agreed to it. With nobody to ask, the answer is no."""
     print(revealed(question), file=sys.stderr)
-    if is_agreed or not (sys.stdin and sys.stdin.isatty()):
+    if is_agreed or not can_ask():
         return is_agreed
     print("[y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in _YES

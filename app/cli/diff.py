@@ -7,7 +7,7 @@ import msgspec
 from roost.app.cli.shell import launch_here, row_parser, service
 from roost.app.protocol.text import printable
 from roost.app.protocol.topics.fleet import FindRow
-from roost.app.protocol.topics.landing import Changes, FileDiff, ReadChanges, ReadPatch
+from roost.app.protocol.topics.landing import LEFT_OUT, Changes, FileDiff, ReadChanges, ReadPatch
 
 
 def main(arguments: list[str]) -> int:
@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
         output = printable(output.decode(errors="replace")).encode()
     sys.stdout.buffer.write(output)
     for name in left_out:
-        print(printable(f"Left out, as a repository or over 10 MB: {name}"), file=sys.stderr)
+        print(printable(f"{LEFT_OUT}: {name}"), file=sys.stderr)
     return 0
 
 

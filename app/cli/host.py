@@ -10,7 +10,7 @@ import msgspec
 
 import roost
 from roost.app.cli.outages import Outages
-from roost.app.cli.parser import Parser
+from roost.app.cli.parser import Parser, around_dashes
 from roost.app.config.errors import RoostError
 from roost.app.config.files import editing_object
 from roost.app.config.hosts import HOST_NAME, HostEntry, known_hosts
@@ -36,8 +36,8 @@ def main(arguments: list[str]) -> int:
     remove = commands.add_parser("remove", help="forget one; its sessions go on")
     remove.add_argument("name")
     remove.set_defaults(run=_remove)
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = parser.parse_args(arguments[:end], Namespace(command=tuple(arguments[end + 1 :])))
+    own, command = around_dashes(arguments)
+    options = parser.parse_args(own, Namespace(command=tuple(command[1:])))
     options.run(options, Paths(os.environ))
     return 0
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from typing import Any, get_args
 
-from roost.app.cli.parser import Parser
+from roost.app.cli.parser import Parser, around_dashes
 from roost.app.cli.shell import launch_here
 from roost.app.config.errors import RoostError
 from roost.app.config.files import parse_object
@@ -82,15 +82,15 @@ def main(arguments: list[str]) -> int:
 def _parse(arguments: list[str]) -> Namespace:
     """By itself, argparse loses a positional that comes after a flag."""
     parser = _parser()
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options, rest = parser.parse_known_args(arguments[:end])
+    own, command = around_dashes(arguments)
+    options, rest = parser.parse_known_args(own)
     if not options.verb:
         parser.error(f"choose from {', '.join(_ABOUT)}")
     if strange := [word for word in rest if word.startswith("-") or options.verb != "add"]:
         advice = " Put -- before the server's command." if options.verb == "add" else ""
         parser.error(f"unrecognized arguments: {' '.join(strange)}.{advice}")
     if options.verb == "add":
-        options.target += (*rest, *arguments[end + 1 :])
+        options.target += (*rest, *command[1:])
     return options
 
 

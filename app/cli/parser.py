@@ -70,3 +70,9 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     return next(iter(get_close_matches(word, known, 1, 0.8)), None)
+
+
+def around_dashes(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Those before the first `--`, and the rest, starting with it."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    return arguments[:end], arguments[end:]

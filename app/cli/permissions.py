@@ -1,12 +1,12 @@
 """`roost permissions check`."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
 from roost.app.cli.flags import permissions, settings
 from roost.app.cli.parser import Parser
+from roost.app.cli.shell import launch_here
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.modes import default_mode, objection_to
@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> int:
     settings.add(parser)
     options = parser.parse_args(arguments)
     fields: dict[str, Any] = permissions.read(options) | settings.read(options)
-    launch = Launch.of(Path.cwd(), os.environ, Flags(**fields), interactive=False)
+    launch = launch_here(Flags(**fields), interactive=False)
     current = SettingsFiles(launch).current()
     mode = launch.flags.permission_mode or default_mode(current.values)
     if launch.flags.permission_mode and (objection := objection_to(mode, launch, current.values)):

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def require_terminal(for_scripts: str) -> None:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (os.isatty(0) and os.isatty(2)):
         raise RoostError(f"The desktop needs a terminal. In a script or a pipe, use {for_scripts}.")
 
 

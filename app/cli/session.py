@@ -20,6 +20,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
+from roost.app.config.units import size_label
 from roost.app.protocol.link import Link
 
 _LARGEST_STDIN = 10_000_000
@@ -123,9 +124,8 @@ def _piped_input(has_prompt: bool) -> str:
             return ""
         print("Waiting for stdin. If nothing is coming, add < /dev/null.", file=sys.stderr)
     if len(data := sys.stdin.buffer.read(_LARGEST_STDIN + 1)) > _LARGEST_STDIN:
-        raise RoostError(
-            "stdin is over the limit of 10 MB. Save it to a file and name that in the prompt."
-        )
+        advice = "Save it to a file and name that in the prompt."
+        raise RoostError(f"stdin is over the limit of {size_label(_LARGEST_STDIN)}. {advice}")
     if is_binary(data):
         raise RoostError("stdin is binary data, not text. Name the file in the prompt instead.")
     if flaw := flaw_in(data):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from roost.app.cli.columns import in_columns
 from roost.app.cli.parser import Parser
 from roost.app.client.labels import tokens_label
 from roost.app.client.spending import (
@@ -67,9 +68,4 @@ def _table(totals: dict[Key, Total], by: Sequence[Grouping], paths: Paths) -> st
         tokens = map(tokens_label, (usage.input, usage.cache_read, usage.cache_write, usage.output))
         names = map(printable, key_words(key, by, paths))
         rows.append([*names, f"{total.requests:,}", *tokens, total.dollars])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.ljust] * len(by) + [str.rjust] * len(_COLUMNS)
-    return "\n".join(
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
-        for row in rows
-    )
+    return in_columns(rows, figures=len(_COLUMNS))

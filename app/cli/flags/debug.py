@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from roost.app.cli.flags.values import items
+from roost.app.cli.parser import around_dashes
 
 
 def add(parser: ArgumentParser) -> None:
@@ -15,8 +16,8 @@ def add(parser: ArgumentParser) -> None:
 
 def with_filter_attached(arguments: list[str]) -> list[str]:
     """The word after a bare `--debug` is the prompt, which argparse would take for a filter."""
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    return ["--debug=" if word == "--debug" else word for word in arguments[:end]] + arguments[end:]
+    flags, rest = around_dashes(arguments)
+    return ["--debug=" if word == "--debug" else word for word in flags] + rest
 
 
 def read(options: Namespace) -> dict[str, Any]:

@@ -1,5 +1,5 @@
+import os
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any, get_args
 
 from roost.app.cli.flags.values import items
@@ -52,6 +52,6 @@ def read(options: Namespace) -> dict[str, Any]:
 
 
 def _folder(name: str) -> str:
-    if not name or not (path := Path(name).expanduser()).is_dir():
+    if not os.path.isdir(path := os.path.expanduser(name)):
         raise RoostError(f"--add-dir: {name} is not a folder. Put the prompt before this flag.")
-    return str(path.resolve())
+    return os.path.realpath(path)

@@ -12,11 +12,11 @@ from roost.app.protocol.text import printable
 
 def main(arguments: list[str]) -> int:
     parser = Parser("roost plugin", description="Install, manage and write plugins.")
-    action = parser.add_subparsers(required=True, metavar="ACTION", parser_class=Parser).add_parser
+    action = parser.add_subparsers(required=True, metavar="ACTION").add_parser
     for area in (changing, showing, authoring):
         area.add(action)
     market = action("marketplace", aliases=["market"], help="add, list, remove or update them")
-    actions = market.add_subparsers(required=True, metavar="ACTION", parser_class=Parser)
+    actions = market.add_subparsers(required=True, metavar="ACTION")
     changing.add_for_marketplaces(actions.add_parser)
     showing.add_for_marketplaces(actions.add_parser)
     options = parser.parse_args(arguments)

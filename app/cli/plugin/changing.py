@@ -1,9 +1,9 @@
 import getpass
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import get_args
 
+from roost.app.cli.confirming import can_ask
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Scope
 from roost.app.extensions.plugins import removing
@@ -70,7 +70,7 @@ def _run(shop: Shop, options: Namespace) -> None:
     if options.verb == "configure" and not values:
         values = _ask_for_options(shop, options.subject)
     erases = options.erases
-    if erases is None and (options.yes or not (sys.stdin and sys.stdin.isatty())):
+    if erases is None and (options.yes or not can_ask()):
         erases = False
     apply(shop, Change(options.verb, options.subject, options.scope, values, erases))
     if options.prune:
@@ -81,7 +81,7 @@ def _ask_for_options(shop: Shop, name: str) -> dict[str, str]:
     """So that a secret need not be on a command line. Enter leaves a value as it is."""
     if not (options := shop.plugin(name).manifest.user_config):
         raise RoostError(f"{name} has no options.")
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not can_ask():
         raise RoostError(f"Give KEY=VALUE for any of {', '.join(options)}.")
     values = {}
     for key, option in options.items():
