@@ -173,7 +173,7 @@ async def test_a_background_command_that_prints_without_end_is_capped(roost, mod
     async with roost.open("go", "--allowedTools", "Bash") as me:
         await me.see("Started.")
         roost.repo.write("go", "")
-        await me.see("0.02 GB", "I see.")
+        await me.see("20 MB", "I see.")
 
     assert "was stopped after printing" in model.last.text
     assert output_file(model.last.text).stat().st_size == 1 << 20

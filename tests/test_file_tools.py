@@ -79,7 +79,7 @@ def test_a_two_gigabyte_file_is_paged_and_never_loaded(roost, repo):
     assert page.startswith("1\tlog line 1\n") and "PARTIAL view" in page and len(page) < 110_000
     assert middle == "150000\tlog line 150000"
     assert "over the limit" in too_many and "Line 200001 is over the limit" in too_wide
-    assert "2,048.0 MiB" in change
+    assert "2,048 MiB" in change
     assert max(path.stat().st_size for path in roost.paths.projects.rglob("*")) < 1 << 20
 
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from roost.app.client.connection import Service
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import alongside
 from roost.app.protocol.topics.fleet import ListRows, Row
 
 _SECONDS = 0.5
@@ -25,8 +26,5 @@ async def following_rows(
                     take(await service.request(ListRows()))
 
     take(await service.request(ListRows()))
-    task = asyncio.create_task(follow())
-    try:
+    with alongside(follow()):
         yield
-    finally:
-        task.cancel()

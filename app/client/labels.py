@@ -6,6 +6,7 @@ from pathlib import Path
 
 from roost.app.config.env import switch
 from roost.app.config.launch import Launch, Mode
+from roost.app.config.units import dollars_label
 from roost.app.protocol.checklist import StepStatus
 from roost.app.protocol.events import Status
 from roost.app.protocol.sleep import Sleep
@@ -33,20 +34,10 @@ def cost_label(status: Status) -> str:
     return dollars_label(status.cost)
 
 
-def dollars_label(cost: float | None) -> str:
-    if cost is None:
-        return "cost unknown"
-    return "<$0.01" if 0 < cost < 0.005 else f"${cost:.2f}"
-
-
 def tokens_label(tokens: int) -> str:
     if tokens >= 999_500:
         return f"{tokens / 1e6:.3g}M"
     return f"{tokens / 1e3:.3g}k" if tokens >= 1_000 else str(tokens)
-
-
-def size_label(size: int) -> str:
-    return f"{size / 1e6:.1f} MB" if size >= 999_500 else f"{max(size / 1e3, 1):.0f} kB"
 
 
 def checklist_rows(steps: Sequence[tuple[StepStatus, str]]) -> list[tuple[StepStatus, str]]:

@@ -1,6 +1,6 @@
 """A session's processes, ports, CPU and memory, in words."""
 
-from roost.app.client.labels import size_label
+from roost.app.config.units import rough_size_label
 from roost.app.protocol.text import counted, printable
 from roost.app.protocol.topics.costs import ProcessUse, Resources
 
@@ -24,4 +24,4 @@ def resource_lines(resources: Resources, most: int | None = _MOST_SHOWN) -> list
 
 def _load(*uses: ProcessUse) -> tuple[str, str]:
     cpu, memory = sum(use.cpu_percent for use in uses), sum(use.memory_bytes for use in uses)
-    return f"{cpu:.0f}% CPU", size_label(memory)
+    return f"{cpu:.0f}% CPU", rough_size_label(memory)

@@ -6,10 +6,11 @@ from pathlib import Path
 from roost.app.client.asking import ask_for_text
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.labels import ago_label, size_label
+from roost.app.client.labels import ago_label
 from roost.app.client.picker import Item, Picker, Preview, Tab, Verb
 from roost.app.config.launch import Launch
 from roost.app.config.project import branch_of, checkouts_of
+from roost.app.config.units import rough_size_label
 from roost.app.protocol.dialogs import Prose, Table
 from roost.app.protocol.topics.stored import ListStored, PreviewStored, Reach, RenameStored, Stored
 
@@ -106,7 +107,7 @@ class ResumeList:
             f"+{len(hidden)} more" if hidden else "",
             Path(stored.directory).name if is_elsewhere else "",
             stored.branch,
-            size_label(stored.size),
+            rough_size_label(stored.size),
             ago_label(stored.updated),
         )
         words = (stored.id, stored.first_prompt, *stored.pulls, *(s.name for s in hidden or ()))

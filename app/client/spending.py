@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from roost.app.client.labels import dollars_label, tokens_label
+from roost.app.client.labels import tokens_label
 from roost.app.config.paths import Paths
+from roost.app.config.units import dollars_label
 from roost.app.protocol import spending
 from roost.app.protocol.usage import Spend, Usage
 
@@ -56,7 +57,7 @@ def read_totals(paths: Paths, last_days: int) -> dict[Key, Total]:
     """By all the `GROUPINGS`. Today counts as one of the days. Blocks."""
     totals, today = dict[Key, Total](), date.today()
     for day in spending.days(paths):
-        if (today - day.date) // timedelta(days=1) < last_days:
+        if (today - day.date).days < last_days:
             spends = defaultdict[Key, list[Spend]](list)
             for charge in day.charges():
                 spends[charge.project, charge.model].append(charge.spend)

@@ -20,6 +20,7 @@ from roost.app.config.encoding import (
     with_endings_of,
 )
 from roost.app.config.errors import RoostError
+from roost.app.config.units import size_label
 
 MIB = 1 << 20
 LARGEST_JSON = 2 * MIB
@@ -61,7 +62,7 @@ def read_file(path: Path, limit: int) -> bytes:
 
 def check_size(size: int, limit: int, source: Path | str) -> None:
     if size > limit:
-        raise BrokenFile(source, f"over the limit of {limit // MIB} MiB")
+        raise BrokenFile(source, f"over the limit of {size_label(limit)}")
 
 
 def broken_link(path: Path) -> str:

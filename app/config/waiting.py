@@ -1,8 +1,8 @@
-"""Waiting for something that may not come."""
+"""Waiting for something that may not come, and work that nobody waits for."""
 
 import asyncio
-from collections.abc import Awaitable
-from contextlib import suppress
+from collections.abc import Awaitable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 
 
 async def wait_at_most(seconds: float | None, work: Awaitable[object]) -> None:
@@ -10,3 +10,13 @@ async def wait_at_most(seconds: float | None, work: Awaitable[object]) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await work
+
+
+@contextmanager
+def alongside(work: Coroutine[None, None, object]) -> Iterator[None]:
+    """Have `work` go on until the block ends."""
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from textual import events
 from textual._xterm_parser import XTermParser
+from textual.color import Color
 from textual.keys import Keys
 from textual.message import Message
 
@@ -80,5 +81,5 @@ class InputParser(XTermParser):
 
 
 def _is_dark(channels: Iterable[str]) -> bool:
-    red, green, blue = (int(digits, 16) / int("f" * len(digits), 16) for digits in channels)
-    return 0.299 * red + 0.587 * green + 0.114 * blue < 0.5
+    red, green, blue = (255 * int(digits, 16) // int("f" * len(digits), 16) for digits in channels)
+    return Color(red, green, blue).brightness < 0.5

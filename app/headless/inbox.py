@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from roost.app.config.files import MIB
+from roost.app.config.units import size_label
 from roost.app.protocol.records import Block, Envelope
 
 _LONGEST_LINE = 32 * MIB
@@ -134,7 +135,7 @@ class Inbox:
         self._count += 1
         if len(line) > _LONGEST_LINE:
             self._end(
-                f"Line {self._count} of stdin is over the limit of {_LONGEST_LINE // MIB} MiB."
+                f"Line {self._count} of stdin is over the limit of {size_label(_LONGEST_LINE)}."
             )
         elif self.is_open and (line := line.removeprefix(BOM_UTF8).strip()):
             try:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from roost.app.config.files import MIB
+from roost.app.config.units import size_label
 from roost.app.model.cost import spend_of
 from roost.app.model.failures import Kind, ModelError, api_failure
 from roost.app.model.table import Model
@@ -111,7 +112,7 @@ class ReplyReader:
     def feed(self, chunk: bytes) -> None:
         self._size += len(chunk)
         if self._size > _LARGEST_REPLY:
-            limit = f"the limit of {_LARGEST_REPLY // MIB} MiB for one reply"
+            limit = f"the limit of {size_label(_LARGEST_REPLY)} for one reply"
             raise ModelError(Kind.FATAL, f"The server sent more than {limit}.")
         self._rest += chunk
         if b"\n" not in chunk:

@@ -1,8 +1,8 @@
 """Making a session's work into commits that hold all of it, and nothing that was never shown."""
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
+from roost.app.config.units import size_label
 from roost.app.protocol.text import readable_name
 from roost.app.repo import moving, snapshots
 from roost.app.repo.checkout import Checkout
@@ -20,7 +20,7 @@ async def commit_everything(checkout: Checkout, message: str) -> str:
     _refuse(taken.repositories, "is a repository of its own, and is not ignored.")
     _refuse(
         taken.too_large,
-        f"is over {LARGEST_UNTRACKED // MIB} MB, so no diff showed it. Add, ignore or delete it.",
+        f"is over {size_label(LARGEST_UNTRACKED)}, so no diff showed it. Add, ignore or delete it.",
     )
     await checkout.git("add", "--all")
     edited = await _submodules_in(checkout, "diff-files", "--ignore-submodules=untracked")

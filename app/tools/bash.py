@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from roost.app.config.env import number, switch
 from roost.app.config.files import stamp
 from roost.app.config.secrets import check_unmasked
+from roost.app.config.units import size_label
 from roost.app.permissions.effects import Runs
 from roost.app.permissions.shell import parse
 from roost.app.protocol.dialogs import Body, Code, Prose
@@ -166,7 +167,7 @@ def _read_back(job: Job, workspace: Workspace, succeeded: bool) -> tuple[str, bo
     half = (min(_PREVIEW, inline) if succeeded else inline) // 2
     head, tail = (plain_output(job.read(start, half)) for start in (0, size - half))
     kept = (
-        f"The first {OUTPUT_KEPT >> 20} MiB of output are"
+        f"The first {size_label(OUTPUT_KEPT)} of output are"
         if size >= OUTPUT_KEPT
         else f"All {size:,} bytes of output are"
     )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from roost.app.config.encoding import BOM, encoding_of, is_binary
 from roost.app.config.env import number
+from roost.app.config.units import size_label
 from roost.app.permissions.effects import Reads
 from roost.app.protocol.records import Seen
 from roost.app.protocol.text import counted
@@ -15,7 +16,7 @@ from roost.app.tools.base import Invocation, Tool
 from roost.app.tools.errors import ToolError
 from roost.app.tools.isolated.runner import run_isolated
 from roost.app.tools.result import Result
-from roost.app.tools.textfile import is_media, open_regular, size_in_words
+from roost.app.tools.textfile import is_media, open_regular
 from roost.app.tools.workspace import Workspace, display, locate
 
 _CHARACTERS_PER_TOKEN = 4
@@ -60,9 +61,7 @@ class Read(Tool, frozen=True):
                 if is_media(path, start) and not (path.suffix == ".ipynb" and self.limit):
                     return None
                 if is_binary(start):
-                    raise ToolError(
-                        f"{path} is a binary file of {size_in_words(stamp[1])}, not text."
-                    )
+                    raise ToolError(f"{path} is a binary file of {size_label(stamp[1])}, not text.")
                 file.seek(0)
                 known = (
                     before
@@ -104,7 +103,7 @@ class Read(Tool, frozen=True):
             )
             raise ToolError(
                 f"{what} over the limit of {budget:,} characters for one Read; the file is "
-                f"{size_in_words(size)}. Ask for fewer lines, or use Grep or a shell command."
+                f"{size_label(size)}. Ask for fewer lines, or use Grep or a shell command."
             )
         if not lines:
             return Result(
@@ -117,7 +116,7 @@ class Read(Tool, frozen=True):
         numbered = "\n".join(f"{n}\t{line}" for n, line in enumerate(lines, first))
         if is_over_budget:
             numbered += (
-                f"\n\nPARTIAL view: lines {first} to {last} of a file of {size_in_words(size)}. "
+                f"\n\nPARTIAL view: lines {first} to {last} of a file of {size_label(size)}. "
                 f"Continue with offset {last + 1}."
             )
         if "\ufffd" in numbered:

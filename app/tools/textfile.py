@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from roost.app.config.encoding import BOM, encoding_of, well_formed
 from roost.app.config.files import MIB, Stamp
+from roost.app.config.units import size_label
 from roost.app.tools.errors import ToolError
 
 LARGEST_EDIT = 32 * MIB
@@ -33,10 +34,6 @@ def is_media(path: Path, start: bytes) -> bool:
     return path.suffix == ".ipynb" or bool(_MEDIA.match(start))
 
 
-def size_in_words(size: int) -> str:
-    return f"{size / MIB:,.1f} MiB" if size >= MIB else f"{size:,} bytes"
-
-
 @dataclass(frozen=True)
 class TextFile:
     """A file's text, and what is needed to write it back the way it was stored."""
@@ -54,9 +51,9 @@ class TextFile:
         file, stamp = open_regular(path)
         with file:
             if stamp[1] > LARGEST_EDIT:
-                limit = size_in_words(LARGEST_EDIT)
+                limit = size_label(LARGEST_EDIT)
                 raise ToolError(
-                    f"{path} is {size_in_words(stamp[1])}; the limit for edits is {limit}."
+                    f"{path} is {size_label(stamp[1])}; the limit for edits is {limit}."
                 )
             data = file.read()
         encoding = encoding_of(data)

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from roost.app.config.encoding import as_text, is_binary
+from roost.app.config.project import branch_of
 from roost.app.voice.respelling import Respeller
 
 _TERMS = ("git", "JSON", "regex", "OAuth", "localhost", "API", "CLI", "async", "npm", "refactor")
@@ -35,7 +37,7 @@ class Hints(NamedTuple):
 
 def hints_for(directory: Path, context: str) -> Hints:
     files, identifiers = _survey(directory, time.monotonic() // _FRESH_SECONDS)
-    own = [directory.name, _branch(directory)]
+    own = [directory.name, branch_of(directory)]
     mentioned = _IDENTIFIER.findall(context)[::-1]
     likeliest = chain(*zip_longest(mentioned, _TERMS, files, identifiers, fillvalue=""))
     words = [*dict.fromkeys(filter(_is_sayable, chain(own, likeliest)))][:_MOST_HINTS]
@@ -83,13 +85,5 @@ def _start_of(path: Path) -> str:
         if path.is_file():
             with path.open("rb") as file:
                 start = file.read(_BYTES_A_FILE)
-            return "" if b"\0" in start else start.decode("utf-8-sig", errors="replace")
-    return ""
-
-
-def _branch(directory: Path) -> str:
-    for folder in (directory, *directory.parents):
-        linked = _start_of(folder / ".git").removeprefix("gitdir:").strip()
-        if head := _start_of(folder / (linked or ".git") / "HEAD"):
-            return head.partition("refs/heads/")[2].strip()
+            return "" if is_binary(start) else as_text(start)
     return ""

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import json
 
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import alongside
 from roost.app.voice.children import Child, child, module
 from roost.app.voice.messages import Audio, Begin, Discard, End, Heard, Order
 
@@ -67,11 +68,8 @@ class Recogniser:
     async def _serve(self) -> None:
         try:
             async with child((*module("listener"), str(self.model)), self._env) as process:
-                sending = asyncio.create_task(self._send(process))
-                try:
+                with alongside(self._send(process)):
                     await self._receive(process)
-                finally:
-                    sending.cancel()
                 # Now, so that a recording which begins during the clean-up gets a new process.
                 self._give_up(process.last_complaint)
         except OSError as error:

@@ -1,5 +1,6 @@
 """A spell in insert mode, which a count or `.` can repeat."""
 
+from os.path import commonprefix
 from typing import NamedTuple
 
 from roost.keymaps.buffer import Buffer, after, line_end, line_start
@@ -50,7 +51,5 @@ class Insertion:
         text, at = self._buffer.text, self._buffer.cursor
         if text[at:] != self._text[self._start :]:
             return Typed()
-        old = self._text[: self._start]
-        pairs = enumerate(zip(old, text[:at], strict=False))
-        kept = next((n for n, (was, now) in pairs if was != now), min(len(old), at))
+        kept = len(commonprefix((self._text[: self._start], text[:at])))  # noqa: RUF071
         return Typed(self._start - kept, text[kept:at])

@@ -14,7 +14,7 @@ from tests.test_snapshots import LOOKS, picture  # noqa: F401
 def steady_figures(monkeypatch):
     for module in (resume_list, rewind):
         monkeypatch.setattr(module, "ago_label", lambda moment: "5m ago")
-    monkeypatch.setattr(resume_list, "size_label", lambda size: "24 kB")
+    monkeypatch.setattr(resume_list, "rough_size_label", lambda size: "24 kB")
 
 
 @LOOKS

@@ -3,6 +3,8 @@
 import re
 from importlib import import_module
 
+from roost.app.config.units import size_label
+
 # An input, its limit with `{module.CONSTANT:unit}` for each figure, and what happens past it.
 LIMITS = """\
 Settings, keys, a theme, `.mcp.json`, a flag's JSON file | {config.files.LARGEST_JSON:B} | Refused
@@ -55,16 +57,12 @@ An MCP message | {extensions.mcp.host.LARGEST_MESSAGE:B} | Refused
 An MCP server's tools | {extensions.mcp.sdk.listing._MOST_ITEMS:tools} | The server is refused
 A web page | {tools.web.download.LARGEST_PAGE:B} | Refused
 A URL to fetch | {tools.web.addresses._LONGEST_URL:characters} | Refused"""
-_SIZES = {"GB": 10**9, "MiB": 1 << 20, "MB": 10**6, "KiB": 1 << 10, "bytes": 1}
 
 
 def _figure(found):
     module, name, unit = found.groups()
     value = getattr(import_module(f"roost.app.{module}"), name)
-    if unit == "B":
-        unit = next(unit for unit, size in _SIZES.items() if value % size == 0)
-        value //= _SIZES[unit]
-    return f"{value:,} {unit}"
+    return size_label(value) if unit == "B" else f"{value:,} {unit}"
 
 
 def limit_rows():

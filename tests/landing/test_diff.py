@@ -31,7 +31,7 @@ def test_a_diff_has_all_of_a_sessions_work_and_none_of_the_bases(roost, repo, ta
         "changed poem.txt  +1 −1",
         "changed run.sh  file → executable",
     ]
-    assert "over 10 MB: huge.log" in stat.stderr
+    assert "over 10 MiB: huge.log" in stat.stderr
     poem = json.loads(roost.run("diff", "mixed", "--json").stdout)["files"][6]
     assert poem["hunks"][0]["lines"][:3] == [" line 1", "-line 2", "+roses"]
 

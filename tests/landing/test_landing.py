@@ -157,7 +157,7 @@ def test_what_was_never_shown_or_would_be_left_behind_does_not_land(me, model, r
         return message
 
     row, tree = task("vendor", "truncate -s 11M download.iso")
-    assert "download.iso is over 10 MB" in refusal()
+    assert "download.iso is over 10 MiB" in refusal()
     (tree.path / "download.iso").unlink()
     tree.git("-c", "protocol.file.allow=always", "submodule", "add", str(repo.path), "lib")
     tree.write("lib/poem.txt", "patched")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -89,7 +90,5 @@ def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[in
 
 def _common_ends(old: list[str], new: list[str]) -> tuple[int, int]:
     """How many items the two share at the start, and how many more at the end."""
-    shortest = min(len(old), len(new))
-    start = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    end = next((i for i in range(shortest - start) if old[~i] != new[~i]), shortest - start)
-    return start, end
+    start = len(commonprefix([old, new]))  # noqa: RUF071
+    return start, len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071

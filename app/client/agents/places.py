@@ -1,10 +1,10 @@
 """The directories that `@name` can send a new session to."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from roost.app.config.project import branch_of, checkouts_of
 from roost.app.config.trust import trust_root
 
 
@@ -27,10 +27,6 @@ def places_around(directory: Path, with_rows: Iterable[str]) -> dict[str, Place]
 
 
 def _worktrees(repository: Path) -> Iterator[Place]:
-    for record in sorted(repository.glob(".git/worktrees/*/gitdir")):
-        with suppress(OSError, UnicodeError):
-            path = (record.parent / record.read_text().strip()).resolve().parent
-            head = record.with_name("HEAD").read_text().strip()
-            if path.is_relative_to(repository) and path.is_dir():
-                branch = head.partition("refs/heads/")[2] or head[:7]
-                yield Place(str(path), f"worktree on {branch}")
+    for path in checkouts_of(repository)[1:]:
+        if path.is_relative_to(repository) and path.is_dir():
+            yield Place(str(path), f"worktree on {branch_of(path) or 'no branch'}")

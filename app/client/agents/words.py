@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from roost.app.client.labels import countdown_label, dollars_label, duration_label
+from roost.app.client.labels import countdown_label, duration_label
 from roost.app.config.paths import Paths
+from roost.app.config.units import dollars_label
 from roost.app.protocol.dialogs import Code
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import PullState, Row, RowState

@@ -9,9 +9,9 @@ from roost.app.client.changes.review import Review
 from roost.app.client.changes.words import check_words, totals
 from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
-from roost.app.client.labels import dollars_label
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
+from roost.app.config.units import dollars_label
 from roost.app.protocol.dialogs import Prose
 from roost.app.protocol.topics.fleet import DeleteRow, Row
 from roost.app.protocol.topics.review import Sheet

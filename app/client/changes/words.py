@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from roost.app.client.agents.words import Phrase
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
-from roost.app.protocol.topics.landing import FileDiff, FileKind
+from roost.app.protocol.topics.landing import LEFT_OUT, FileDiff, FileKind
 from roost.app.protocol.topics.review import Comment, Sheet
 
 KINDS: dict[FileKind, Phrase] = {
@@ -54,7 +54,7 @@ def check_words(row: Row, sheet: Sheet | None) -> tuple[Phrase, ...]:
 
 def left_out_words(sheet: Sheet) -> str:
     names = ", ".join(sheet.left_out)
-    return f"Left out, as a repository or over 10 MB: {names}" if names else ""
+    return f"{LEFT_OUT}: {names}" if names else ""
 
 
 def place_of(comment: Comment) -> str:

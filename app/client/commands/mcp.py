@@ -6,6 +6,7 @@ from roost.app.client.commands.scriptable.mcp import manage
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import alongside
 from roost.app.protocol.dialogs import Body, Choice, Dialog, Prose, Table
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics import mcp as m
@@ -53,11 +54,9 @@ async def _browse(session: SessionClient) -> tuple[m.ServerAction, str] | None:
                 listing = m.Listing(fresh.servers, listing.problems)
                 picker.refresh()
 
-    picker, follower = Picker("MCP servers", tabs), asyncio.create_task(follow())
-    try:
+    picker = Picker("MCP servers", tabs)
+    with alongside(follow()):
         await session.front_end.pick(picker)
-    finally:
-        follower.cancel()
     return chosen
 
 

@@ -15,6 +15,7 @@ from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Effort
+from roost.app.config.units import dollars_label
 from roost.app.protocol.topics.conversation import ListModels, ModelChoice, Tune
 
 
@@ -68,7 +69,7 @@ class _ModelPicker:
 
 
 def _facts(choice: ModelChoice) -> str:
-    price = "${:.2f} / ${:.2f}".format(*choice.price) if choice.price else "price unknown"
+    price = " / ".join(map(dollars_label, choice.price)) if choice.price else "price unknown"
     return f"{price} · {tokens_label(choice.context_window)} context"
 
 

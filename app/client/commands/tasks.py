@@ -8,6 +8,7 @@ from roost.app.client.labels import duration_label
 from roost.app.client.picker import Item, Picker, Tab, Verb
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import alongside
 from roost.app.protocol.dialogs import Code, Prose
 from roost.app.protocol.topics.tasks import ListTasks, StopTask, TaskInfo
 
@@ -47,11 +48,8 @@ async def tasks(session: SessionClient) -> None:
         return [Tab([*map(_item, listed)], verbs=verbs, empty=empty)]
 
     picker = Picker("Background tasks", tabs, context="Tasks")
-    refreshing = asyncio.create_task(keep_fresh())
-    try:
+    with alongside(keep_fresh()):
         await session.front_end.pick(picker)
-    finally:
-        refreshing.cancel()
 
 
 def _item(task: TaskInfo) -> Item:

@@ -4,6 +4,7 @@ from roost.app.client.commands.registry import command
 from roost.app.client.dictating.setup import is_enabled, is_forbidden, recogniser_for, talk_key
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.units import rough_size_label
 from roost.app.protocol.dialogs import Choice, Dialog, Prose
 from roost.app.voice.languages import language_code
 from roost.app.voice.microphone import open_microphone
@@ -54,9 +55,9 @@ async def _download(session: SessionClient, model: Model) -> bool:
         raise RoostError("The speech model is already being downloaded.")
     size = await model.download_size()
     about = Prose(
-        f"{model.name} is {size / 1e6:,.0f} MB. It comes from Hugging Face once, and is kept in "
-        f"{session.launch.paths.shorten(model.folder.parent)}. Speech is recognised on this "
-        "device, and no audio leaves it."
+        f"{model.name} is {rough_size_label(size)}. It comes from Hugging Face once, and is "
+        f"kept in {session.launch.paths.shorten(model.folder.parent)}. Speech is recognised on "
+        "this device, and no audio leaves it."
     )
     choices = Choice("yes", "Download it", "confirm:yes"), Choice("no", "Not now", "confirm:no")
     question = Dialog("Download the speech model?", (about,), choices, "no")

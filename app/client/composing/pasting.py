@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from roost.app.client.composing.attachments import MARK, is_long
 from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
+from roost.app.config.units import size_label
 from roost.keymaps.actions import key_for
 
 if TYPE_CHECKING:
@@ -73,6 +74,6 @@ def _is_image(path: Path) -> bool:
         return False
     if path.stat().st_size > _LARGEST_IMAGE:
         raise RoostError(
-            f"{path.name} is over the limit of {_LARGEST_IMAGE // MIB} MiB for images."
+            f"{path.name} is over the limit of {size_label(_LARGEST_IMAGE)} for images."
         )
     return True

@@ -3,10 +3,10 @@
 import asyncio
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Iterator, Mapping
 
 from roost.app.client.composing.rows import Row
+from roost.app.config.child import run_child
 from roost.app.config.schema import Spellcheck
 
 _PAUSE_SECONDS = 0.15
@@ -57,15 +57,15 @@ class Speller:
         await asyncio.sleep(_PAUSE_SECONDS)
         words, self._unchecked = self._unchecked, set()
         try:
-            wrong = await asyncio.to_thread(self._wrong_among, words)
+            wrong = await self._wrong_among(words)
             self._is_wrong |= {word: word in wrong for word in words}
-        except (OSError, subprocess.TimeoutExpired) as error:
+        except OSError as error:
             self._has_failed = True
-            self._warn(f"Spell checking is off: {error}")
+            self._warn(f"Spell checking is off: {str(error) or 'it took too long.'}")
         self._checking, self._unchecked = None, set()
         self._on_news()
 
-    def _wrong_among(self, words: set[str]) -> set[str]:
+    async def _wrong_among(self, words: set[str]) -> set[str]:
         settings = self._settings
         names = list(_ARGUMENTS) if settings.checker == "auto" else [settings.checker]
         if not (
@@ -75,14 +75,9 @@ class Speller:
         language = ("-d", settings.language) if settings.language else ()
         # The caret says that a line is text, and no command to the checker.
         lines = "".join(f"^{word}\n" for word in words).encode()
-        ended = subprocess.run(
-            [name, *_ARGUMENTS[name], *language],
-            input=lines,
-            capture_output=True,
-            env=self._env,
-            timeout=_LIMIT_SECONDS,
-        )
-        if ended.returncode:
+        command = (name, *_ARGUMENTS[name], *language)
+        ended = await run_child(command, ".", self._env, stdin=lines, seconds=_LIMIT_SECONDS)
+        if ended.code:
             raise OSError(f"{name}: {ended.stderr.decode(errors='replace').strip()[:200]}")
         return set(_WRONG.findall(ended.stdout.decode(errors="replace")))
 

@@ -1,10 +1,10 @@
 """One recording, from the opening of the microphone to its words."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable, Mapping
 
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import alongside
 from roost.app.voice.microphone import (
     BLOCK_SECONDS,
     CaptureFailed,
@@ -40,16 +40,13 @@ class Recording:
         self._on_change()
 
     async def run(self, transcription: Transcription, env: Mapping[str, str]) -> str:
-        capturing = asyncio.create_task(self._capture(transcription, env))
-        try:
+        with alongside(self._capture(transcription, env)):
             async for heard in transcription:
                 if heard.text != self.words:
                     self.words = heard.text
                     self._on_change()
                 if heard.quiet_seconds >= QUIET_SECONDS and not self.is_held:
                     self.stop()
-        finally:
-            capturing.cancel()
         if self._failure:
             raise self._failure
         if self.words:

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 from roost.app.config.clock import local_time
 from roost.app.config.errors import RoostError
 from roost.app.config.trust import trust_root
+from roost.app.config.units import dollars_label
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.questions import Questions
 from roost.app.engine.session import Session
@@ -80,10 +81,10 @@ class _Overrun(NamedTuple):
     @property
     def dialog(self) -> Dialog:
         return Dialog(
-            f"${self.spent:.2f} spent {self.span}. Go on?",
+            f"{dollars_label(self.spent)} spent {self.span}. Go on?",
             (Prose(f"{self.news} The session is paused, and nothing is lost."),),
             (
-                Choice("more", f"Yes, for another ${self.step:.2f}", "confirm:yes"),
+                Choice("more", f"Yes, for another {dollars_label(self.step)}", "confirm:yes"),
                 Choice("unlimited", f"Yes, with no cap {self.span}"),
                 Choice("no", "No, end this turn", "confirm:no"),
             ),

@@ -10,8 +10,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from roost.app.config.files import MIB
 from roost.app.config.launch import Launch
+from roost.app.config.units import size_label
 from roost.app.engine.features.checkpoints import Checkpoints, Place
 from roost.app.engine.rewind.copies import Copies, content_of, name_of
 from roost.app.engine.rewind.trail import Span, Step, Trail
@@ -26,7 +26,7 @@ from roost.app.tools.errors import ToolError
 _EDITED = "changed since this session wrote it"
 _UNSURE = "changed by a command, or by someone else"
 _EARLIER = "changed by a command, or by someone else, before this session's edit"
-_TOO_LARGE = f"untracked and over {LARGEST_UNTRACKED // MIB} MB, so it is in no snapshot"
+_TOO_LARGE = f"untracked and over {size_label(LARGEST_UNTRACKED)}, so it is in no snapshot"
 # A file's times come from a coarser clock than a record's.
 _CLOCK_SLACK_SECONDS = 0.02
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from roost.app.config.errors import RoostError
 from roost.app.config.files import make_private_folder
 from roost.app.config.launch import Launch
+from roost.app.config.units import size_label
 from roost.app.extensions.mcp.definitions import Definition
 
 LARGEST_MESSAGE = 16 << 20
-TOO_LARGE = f"It sent a message of over {LARGEST_MESSAGE >> 20} MiB."
+TOO_LARGE = f"It sent a message of over {size_label(LARGEST_MESSAGE)}."
 Json = dict[str, Any]
 
 

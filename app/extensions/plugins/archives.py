@@ -16,6 +16,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.files import MIB
 from roost.app.config.plugins.manifest import MANIFEST
 from roost.app.config.plugins.plugin import USUAL_PLACES, stays_inside
+from roost.app.config.units import size_label
 
 LARGEST = 256 * MIB
 ORPHANED = ".orphaned_at"
@@ -39,7 +40,7 @@ class _Budget:
         self._size, self._files = self._size + size, self._files + 1
         if self._size > LARGEST or self._files > _MOST_FILES:
             raise RoostError(
-                f"It is over the limit of {LARGEST >> 20} MiB or {_MOST_FILES:,} files."
+                f"It is over the limit of {size_label(LARGEST)} or {_MOST_FILES:,} files."
             )
 
 

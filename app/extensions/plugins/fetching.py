@@ -11,6 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from roost.app.config.errors import RoostError
 from roost.app.config.plugins.manifest import read_cached
+from roost.app.config.units import size_label
 from roost.app.extensions.plugins.archives import LARGEST
 from roost.app.model.route import client_options
 from roost.app.repo import git as repository
@@ -85,7 +86,7 @@ def download(url: str, into: Path, env: Env, headers: Env | None = None) -> str:
                 with into.open("wb") as file:
                     for chunk in response.iter_bytes():
                         if file.tell() + len(chunk) > LARGEST:
-                            raise RoostError(f"It is over the limit of {LARGEST >> 20} MiB.")
+                            raise RoostError(f"It is over the limit of {size_label(LARGEST)}.")
                         file.write(chunk)
                         total.update(chunk)
                 return total.hexdigest()

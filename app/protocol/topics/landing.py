@@ -9,6 +9,7 @@ from roost.app.protocol.dialogs import Hunk
 from roost.app.protocol.records import Record
 from roost.app.protocol.requests import Request
 
+LEFT_OUT = "Left out, as a repository or over 10 MiB"
 FileKind = Literal["added", "changed", "deleted", "renamed"]
 
 
@@ -34,7 +35,7 @@ class Changes(Struct, frozen=True, rename="camel"):
     snapshot: str
     files: list[FileDiff]
     left_out: tuple[str, ...]
-    """Untracked files over 10 MB, and nested repositories."""
+    """Untracked files over 10 MiB, and nested repositories."""
 
 
 class ReadChanges(Request[Changes], tag="changes.read"):

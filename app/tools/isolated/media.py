@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from roost.app.config.files import MIB
+from roost.app.config.units import size_label
 from roost.app.protocol.records import Block, Seen
 from roost.app.protocol.text import counted, excerpt, plain_output
 from roost.app.tools.errors import ToolError
 from roost.app.tools.result import Result
-from roost.app.tools.textfile import open_regular, size_in_words
+from roost.app.tools.textfile import open_regular
 
 _LARGEST_FILE = 100 * MIB
 # Larger images are refused once a conversation holds over 20, and history cannot be changed later.
@@ -28,7 +29,7 @@ def run(path: Path, pages: str | None, budget: int) -> Result:
     file, stamp = open_regular(path)
     with file:
         if stamp[1] > _LARGEST_FILE:
-            raise ToolError(f"{path} is {size_in_words(stamp[1])}; the limit is 100 MiB.")
+            raise ToolError(f"{path} is {_too_large(stamp[1], _LARGEST_FILE)}.")
         data = file.read()
     try:
         if path.suffix == ".ipynb":
@@ -90,9 +91,7 @@ def _pdf(data: bytes, pages: str | None) -> Result:
     writer.append(reader, pages=(first - 1, last), import_outline=False)
     writer.write(part := io.BytesIO())
     if part.tell() > _LARGEST_PDF:
-        raise ToolError(
-            f"Those pages are {size_in_words(part.tell())}; the limit is 10 MiB. Ask for fewer."
-        )
+        raise ToolError(f"Those pages are {_too_large(part.tell(), _LARGEST_PDF)}. Ask for fewer.")
     summary = f"pages {first}–{last} of {total}"
     return Result(
         f"A PDF: {summary}.",
@@ -137,3 +136,7 @@ def _output_text(output: dict[str, Any]) -> str:
     if "traceback" in output:
         return "\n".join(output["traceback"])
     return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
+
+
+def _too_large(size: int, limit: int) -> str:
+    return f"{size_label(size)}; the limit is {size_label(limit)}"

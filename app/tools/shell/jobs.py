@@ -14,6 +14,7 @@ from roost.app.config.files import make_private_folder
 from roost.app.config.launch import OWNER
 from roost.app.config.paths import short_hash
 from roost.app.config.secrets import Secrets
+from roost.app.config.units import size_label
 from roost.app.protocol.topics.tasks import TaskKind
 from roost.app.tools.background import Task, Tasks
 from roost.app.tools.shell.job import OUTPUT_KEPT, OUTPUT_LIMIT, OUTPUT_LOST, Job
@@ -198,7 +199,7 @@ class Jobs:
                 outcome = FLOODED if relay.is_flooded else "reached its time limit"
                 await job.kill()
             elif not is_full and (is_full := job.size >= OUTPUT_KEPT):
-                full = f"{name} has printed {OUTPUT_KEPT >> 20} MiB. Further output is dropped."
+                full = f"{name} has printed {size_label(OUTPUT_KEPT)}. Further output is dropped."
                 self._announce(full, False)
         (job.folder / _BACKGROUND).unlink(missing_ok=True)
         self.finish(job, keep_output=True)
@@ -234,7 +235,7 @@ def _save(job: Job, watch: Watch) -> None:
 
 def describe_end(job: Job) -> str:
     if job.note("flooded") is not None:
-        return f"was stopped after printing {OUTPUT_LIMIT / 1e9:g} GB"
+        return f"was stopped after printing {size_label(OUTPUT_LIMIT)}"
     end = "was killed" if job.status is None else f"ended with exit code {job.status}"
     return f"{end}. {OUTPUT_LOST}" if job.has_lost_output else end
 

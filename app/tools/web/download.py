@@ -8,6 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import roost
 from roost.app.config.files import MIB
+from roost.app.config.units import size_label
 from roost.app.model.route import client_options
 from roost.app.tools.errors import ToolError
 from roost.app.tools.web.addresses import is_private, split_url
@@ -103,6 +104,6 @@ async def _read(url: str, response: "httpx2.Response") -> Download | Moved:
     async for chunk in response.aiter_bytes():
         data += chunk
         if len(data) > LARGEST_PAGE:
-            raise ToolError(f"{url} is larger than the limit of {LARGEST_PAGE // MIB} MiB.")
+            raise ToolError(f"{url} is larger than the limit of {size_label(LARGEST_PAGE)}.")
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     return Download(url, bytes(data), media_type, response.charset_encoding)

@@ -1,6 +1,7 @@
 from roost.app.client.commands.registry import command
 from roost.app.client.commands.scriptable import AnySession
-from roost.app.client.labels import dollars_label, duration_label
+from roost.app.client.labels import duration_label
+from roost.app.config.units import dollars_label
 from roost.app.protocol.dialogs import Table
 from roost.app.protocol.requests import Totals
 from roost.app.protocol.text import counted

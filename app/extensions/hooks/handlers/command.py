@@ -7,6 +7,7 @@ from msgspec import field
 
 from roost.app.config.child import Flooded, run_child
 from roost.app.config.encoding import as_text
+from roost.app.config.units import size_label
 from roost.app.extensions.hooks.handlers.base import (
     LONGEST_OUTPUT,
     Exit,
@@ -50,7 +51,7 @@ class Command(Handler, frozen=True, kw_only=True):
         except (OSError, ValueError) as error:
             raise HookFailed(f"could not start: {error}") from None
         except Flooded:
-            raise HookFailed(f"was stopped after printing {LONGEST_OUTPUT >> 20} MiB") from None
+            raise HookFailed(f"was stopped after printing {size_label(LONGEST_OUTPUT)}") from None
         ended = Exit(code, as_text(stdout), as_text(stderr))
         if ended.code in _CANNOT_START:
             raise HookFailed(f"could not start: {ended.stderr.strip()[:500]}")

@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from roost.app.config.encoding import as_text
+from roost.app.config.units import size_label
 from roost.app.extensions.hooks.handlers.base import (
     LONGEST_OUTPUT,
     Exit,
@@ -49,7 +50,7 @@ class Http(Handler, frozen=True, kw_only=True):
                 async for chunk in response.aiter_bytes():
                     body += chunk
                     if len(body) > LONGEST_OUTPUT:
-                        raise HookFailed(f"answered with over {LONGEST_OUTPUT >> 20} MiB")
+                        raise HookFailed(f"answered with over {size_label(LONGEST_OUTPUT)}")
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             cause = str(error) or type(error).__name__
             raise HookFailed(f"could not be reached: {cause}") from None
