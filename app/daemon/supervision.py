@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from roost.app.protocol.service import ensure_service
 from roost.app.protocol.wire import raw
 
 _PROBATION_SECONDS = 15
+_STAND_BY_SECONDS = 5
 
 
 class Supervision:
@@ -35,6 +37,21 @@ class Supervision:
     def expect(self) -> None:
         """The supervisor that started this worker may die before it has said a word."""
         self._host.in_background(self._replace(None))
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._stand_by, args=(loop,), daemon=True).start()
+
+    def _stand_by(self, loop: asyncio.AbstractEventLoop) -> None:
+        """A loop that hangs cannot replace a lost supervisor, nor tell it what to resume."""
+        while True:
+            time.sleep(_STAND_BY_SECONDS)
+            loop.call_soon_threadsafe((has_turned := threading.Event()).set)
+            if not (has_turned.wait(_STAND_BY_SECONDS) or self._is_retiring):
+                with suppress(OSError):
+                    ensure_service(self._runtime, self._launches())
+
+    def _launches(self) -> dict[str, Launch]:
+        sessions = [driver.session for driver in list(self._host.drivers.values())]
+        return self._to_restore | {session.log_path: session.launch for session in sessions}
 
     async def accept(self, peer: Peer, request: Supervise) -> None:
         self._peer, self.pid, self._is_retiring = peer, request.pid, False
@@ -43,8 +60,7 @@ class Supervision:
         self._to_restore |= request.sessions
         for waiting in request.sessions:
             self._host.awaited.setdefault(waiting, asyncio.Event())
-        loaded = {d.session.log_path: d.session.launch for d in self._host.drivers.values()}
-        for entry in (self._to_restore | loaded).items():
+        for entry in self._launches().items():
             self._report(*entry)
         if not self.has_begun.is_set():
             await self._host.fleet.settle(self._to_restore)

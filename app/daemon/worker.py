@@ -152,7 +152,7 @@ class Worker:
             host.in_background(tidy(host, is_memory_low=is_memory_low()))
             host.in_background(host.fleet.pulls.refresh())
             turns = (driver.session.state.turn_began for driver in host.drivers.values())
-            collector.collect_if_grown(is_at_work=any(turns))
+            collector.collect_if_grown(sessions=len(host.drivers), is_at_work=any(turns))
         self._begin_stopping()
 
 

@@ -14,14 +14,16 @@ from roost.app.protocol.wire import line
 _LARGEST_LOG = 4 * MIB
 
 
-def ensure_service(runtime: Runtime) -> "subprocess.Popen[bytes] | None":
+def ensure_service(
+    runtime: Runtime, sessions: dict[str, Launch] | None = None
+) -> "subprocess.Popen[bytes] | None":
     """Start a supervisor unless one holds the lock. Returns at once."""
     runtime.prepare()
     lock = try_lock(runtime.supervisor_lock)
     if lock is None:
         return None
     try:
-        return start_supervisor(runtime, lock, sys.executable, {})
+        return start_supervisor(runtime, lock, sys.executable, sessions or {})
     finally:
         os.close(lock)
 
