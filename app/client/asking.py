@@ -16,11 +16,17 @@ async def agrees(front_end: FrontEnd, title: str, *body: Body, usually: bool = T
 
 
 async def ask_for_text(
-    front_end: FrontEnd, title: str, label: str, value: str = "", *, verb: str = "Save"
+    front_end: FrontEnd,
+    title: str,
+    label: str,
+    value: str = "",
+    *,
+    verb: str = "Save",
+    problem: str = "",
 ) -> str | None:
     """None if the user gave up."""
     choice = Choice("ok", verb, fields=(Field("text", label, value),))
-    answer = await front_end.ask(Dialog(title, (), (choice,), "cancel"))
+    answer = await front_end.ask(Dialog(title, (), (choice,), "cancel", problem=problem))
     return answer.values["text"].strip() if answer.choice == "ok" else None
 
 

@@ -43,7 +43,11 @@ async def permissions(session: SessionClient) -> None:
 @command("/add-dir")
 async def add_dir(session: SessionClient, path: str = "") -> None:
     """Treat another folder as part of the project, for this session"""
-    if path := path.strip() or await _ask_for(session, "Add a folder", "Path"):
+    if (
+        path := path.strip()
+        or await ask_for_text(session.front_end, "Add a folder", "Path", verb="Add")
+        or ""
+    ):
         folder = _folder(session, path)
         await session.request(p.UpdatePermissions(session.id, _adding(None, folder, "session")))
         name = session.launch.paths.shorten(Path(folder))
@@ -93,13 +97,19 @@ class _Permissions:
         return Tab(items, title, verbs, intro, "There are no such rules.")
 
     async def _add(self, behavior: Behavior | None) -> None:
+        title = f"Add a rule to {_TABS[behavior][0]}" if behavior else "Add a folder"
+        text = problem = ""
+        ask = partial(ask_for_text, self._session.front_end, title, "Rule" if behavior else "Path")
+        while text := await ask(text, verb="Add", problem=problem) or "":
+            try:
+                await self._keep(behavior, text if behavior else _folder(self._session, text))
+            except RoostError as error:
+                problem = str(error)
+            else:
+                return
+
+    async def _keep(self, behavior: Behavior | None, text: str) -> None:
         session = self._session
-        if behavior:
-            text = await _ask_for(session, f"Add a rule to {_TABS[behavior][0]}", "Rule")
-        elif text := await _ask_for(session, "Add a folder", "Path"):
-            text = _folder(session, text)
-        if not text:
-            return
         choices = tuple(Choice(name, label) for name, label in _DESTINATIONS.items())
         answer = await session.front_end.ask(Dialog("Keep it where?", (Code(text),), choices, ""))
         if destination := next((name for name in _DESTINATIONS if name == answer.choice), None):
@@ -136,7 +146,3 @@ def _folder(session: SessionClient, name: str) -> str:
     if "\0" in name or not path.is_dir():
         raise RoostError(f"{name} is not a folder.")
     return str(path.resolve())
-
-
-async def _ask_for(session: SessionClient, title: str, label: str) -> str:
-    return await ask_for_text(session.front_end, title, label, verb="Add") or ""
