@@ -114,9 +114,10 @@ class Picker:
             self._on_move(self.item)
         self.on_change()
 
-    def show_tab(self, index: int) -> None:
-        self.tab_index = index % len(self.tabs)
-        self.filter(self.query)
+    def show_tab(self, index: int, selected: str = "") -> None:
+        self.tab_index, self.index = index % len(self.tabs), 0
+        self._narrow(selected)
+        self.select(self.index)
 
     def filter(self, query: str) -> None:
         self.query = query

@@ -115,6 +115,8 @@ class PluginList:
         answer = await self._session.front_end.ask(dialog)
         if scope := next((scope for scope in _SCOPES if scope == answer.choice), None):
             await self._change(p.Change("install", item.id, scope))
+            # It has left this tab, which would otherwise be the only sign of success.
+            self.picker.show_tab(0, selected=item.id)
 
     async def _add(self) -> None:
         label = "owner/repository, a URL or ./folder"

@@ -127,3 +127,9 @@ def test_the_slash_menu_matches_from_any_word_or_alias(typed, names, is_preselec
     commands = [("/clear", "/new"), ("/code-review",), ("/review",), ("/usage", "/cost")]
     offer = offer_commands(typed, [Listed(each, each[0], "") for each in commands])
     assert ([item.label for item in offer.items], offer.is_preselected) == (names, is_preselected)
+
+
+def test_a_plugins_command_is_found_by_its_own_name():
+    names = ("/commit-commands:clean", "/commit-commands:commit", "/commit-commands:commit-push")
+    offer = offer_commands("/commit", [Listed((name,), name, "") for name in names])
+    assert offer.items[0].label == "/commit-commands:commit"

@@ -30,14 +30,16 @@ def offer_commands(typed: str, commands: Iterable[Listed], start: int = 0) -> Of
 
 
 def _rank(typed: str, command: Listed) -> int:
-    """From best to worst: whole, then a name's or alias's start, then a later word's. 0 if none."""
+    """From best to worst: whole, whole but for its plugin, a start, a later word's. 0 if none."""
     if typed in command.names:
         return 1
+    if command.names[0].endswith(f":{typed[1:]}"):
+        return 2
     wanted = _SEPARATORS.sub("", typed).lower()
     ranks: list[int] = []
     for name in command.names:
         words = _SEPARATORS.split(name.lower())[1:]
-        own = 2 if name == command.names[0] else 3
+        own = 3 if name == command.names[0] else 4
         starts = (n for n in range(len(words)) if "".join(words[n:]).startswith(wanted))
         ranks += (own if start == 0 else own + 2 for start in starts)
     return min(ranks, default=0)
