@@ -165,9 +165,10 @@ class SessionPane(Scrolling, TaskKeys):
         """A narrow screen has no border for a title, so the prompt or the question bears it."""
         is_narrow = self.is_attached and self.screen.has_class("-narrow")
         name = printable(self.session_name) if is_narrow else ""
-        for box in filter(None, (self._composer, self.slot.view)):
-            if (box._border_subtitle or Content()).plain != name:
-                box.border_subtitle = Content(name)
+        # Textual spaces a title only from a border that has corners.
+        for box, label in ((self._composer, name and f" {name} "), (self.slot.view, name)):
+            if box and (box._border_subtitle or Content()).plain != label:
+                box.border_subtitle = Content(label)
 
     def _tuck_prompt(self) -> None:
         is_asking = self.slot.question is not None

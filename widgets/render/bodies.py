@@ -30,7 +30,8 @@ def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
             case Diff():
                 yield from diff_parts(section, is_for_approval=True)
             case Table():
-                yield Text((section.title, "text bold"))
+                if section.title:
+                    yield Text((section.title, "text bold"))
                 longest = max((len(term) + 2 for term, _ in section.rows), default=0)
                 width = min(max(longest, _TERM_WIDTH), 2 * _TERM_WIDTH)
                 for term, meaning in section.rows:

@@ -23,6 +23,7 @@ from roost.widgets.render.parts import (
 
 _USERS_LINES = 30
 _GLIMPSE_LINES = 8
+_GLIMPSE_COLUMNS = 300
 _GLIMPSE_DIFF_LINES = 30
 _GLIMPSE_PROMPT_LINES = 15
 _GLIMPSE_CHARACTERS = 2_000
@@ -137,10 +138,12 @@ def _call(call: Call, is_open: bool | None) -> Iterator[Part]:
         lines = lines[hidden:]
         if ended:
             yield Line((("  │ ", "border"), (f"… {counted(hidden, 'more line')}", "muted italic")))
-    for chunk in (
-        chunks("\n".join(line if is_open else line[:300] for line in lines)) if lines else ()
-    ):
+    for chunk in chunks("\n".join(lines if is_open else map(_start_of, lines))) if lines else ():
         yield Text((chunk, "muted"), ("  │ ", "border"), repeats_sign=True)
+
+
+def _start_of(line: str) -> str:
+    return f"{line[:_GLIMPSE_COLUMNS]}…" if len(line) > _GLIMPSE_COLUMNS else line
 
 
 def _diff(diff: Diff, *, is_whole: bool) -> Iterator[Part]:
