@@ -181,7 +181,7 @@ async def test_i_install_from_the_list_and_use_it_at_once(roost, model, home, re
         await me.answer("Install kit@shop?", "1")
         await me.be_asked("Options of kit@shop")
         await me.type("s3cret\n")
-        await me.see("All of them are installed.")
+        await me.see("❯ kit@shop", "enabled")
         await me.press("escape")
         assert "s3cret" in home.read(".roost/credentials.json")
         assert "s3cret" not in me.screen + home.read(".roost/settings.json")
