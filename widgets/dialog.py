@@ -64,7 +64,6 @@ class DialogView(Widget, can_focus=True):
         ]
         self._explanation = Static()
         self._hints = Static(classes="hints")
-        self._hint_text = Content()
 
     def compose(self) -> ComposeResult:
         dialog = self.dialog
@@ -136,12 +135,14 @@ class DialogView(Widget, can_focus=True):
             row.highlight(index == self._selected and not self._is_wary)
             for field in self._fields[index]:
                 field.display = field in self._open_fields()
-        self._hint_text = _hints_for(self.dialog, self._choice)
-        self.watch_disabled(self.disabled)
+        self._show_hints()
 
     def watch_disabled(self, disabled: bool) -> None:
         super().watch_disabled(disabled)
-        self._hints.update(Content() if disabled else self._hint_text)
+        self._show_hints()
+
+    def _show_hints(self) -> None:
+        self._hints.update(Content() if self.disabled else _hints_for(self.dialog, self._choice))
 
     def _select(self, index: int, *, comment: bool = False) -> None:
         self._selected, self._is_commenting = index % len(self._rows), comment
