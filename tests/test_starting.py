@@ -81,7 +81,7 @@ def test_the_first_screen_loads_no_feature_that_is_yet_to_be_used(roost, loading
         terminal.see("context")
         assert not loading.modules & {
             *("markdown_it", "pygments", "ssl", "importlib.metadata", "textual.command"),
-            *("roost.app.client.commands.general", "roost.keymaps.vim", "roost.widgets.agents"),
+            *("roost.app.client.commands.leaving", "roost.keymaps.vim", "roost.widgets.agents"),
             *("roost.widgets.dialog", "roost.app.client.agents.dispatching", "urllib.parse"),
             *("roost.app.voice.microphone", "textual.containers", "textual.widgets._toast"),
         }

@@ -2,7 +2,7 @@
 
 import re
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual.app import ComposeResult
 from textual.strip import Strip
@@ -16,7 +16,7 @@ from roost.widgets.canvas import Canvas, Unscrolled
 from roost.widgets.dictation_line import dictation_line
 from roost.widgets.prompt import Prompt
 from roost.widgets.render.parts import Span, styled
-from roost.widgets.render.rows import style, truncate
+from roost.widgets.render.rows import fitted, style, truncate, window_around
 from roost.widgets.theming import palette_of
 
 _MOST_ROWS = 8
@@ -71,21 +71,13 @@ class MenuView(Canvas):
         return Strip(Segment.apply_style(segments, base)).adjust_cell_length(width, base)
 
 
-def _window(selected: int, count: int) -> range:
-    first = max(0, min(selected - _MOST_ROWS // 2, count - _MOST_ROWS))
-    return range(first, min(first + _MOST_ROWS, count))
-
-
 def _completions(menu: Menu) -> list[Line]:
-    rows = _window(menu.selected or 0, len(menu.items))
+    rows = window_around(menu.selected or 0, len(menu.items), _MOST_ROWS)
     width = min(max((cell_len(item.label) for item in menu.items), default=0), _WIDEST_LABEL)
     lines: list[Line] = []
     for index in rows:
         item, is_selected = menu.items[index], index == menu.selected
-        label = item.label
-        if item.detail:
-            is_cut = cell_len(label) > width
-            label = set_cell_size(label, width - is_cut) + ("…" if is_cut else "")
+        label = fitted(item.label, width) if item.detail else item.label
         lines.append(
             (
                 ("▌ " if is_selected else "  ", "accent"),
@@ -100,7 +92,7 @@ def _matches(search: Search) -> list[Line]:
     """The newest is next to the prompt, and Up goes back in time."""
     lines: list[Line] = [
         (("▌ " if index == search.selected else "  ", "accent"), *_excerpt(search, index))
-        for index in reversed(_window(search.selected, len(search.matches)))
+        for index in reversed(window_around(search.selected, len(search.matches), _MOST_ROWS))
     ]
     found = "searching…" if search.is_loading else counted(len(search.matches), "match", "matches")
     title: list[Span] = [(f"History of {search.scope}", "text bold"), (f" · {found}", "muted")]

@@ -10,7 +10,8 @@ from roost.app.client.agents.words import STATES
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.render.parts import Part, Text
 from roost.widgets.row_pane import RowPane
-from roost.widgets.row_view import Scroller
+from roost.widgets.row_view import RowView, Scroller
+from roost.widgets.scrolling import Scrolling
 from roost.widgets.status_bar import StatusBar
 
 _FRAME_SECONDS = 1 / 15
@@ -31,7 +32,7 @@ class _Output:
         return [Text((job.lines[section - job.first], "text"))]
 
 
-class JobPane(RowPane, can_focus=True):
+class JobPane(Scrolling, RowPane, can_focus=True):
     key_contexts = ("Session", "Scroll")
 
     def __init__(self, job: JobClient) -> None:
@@ -88,14 +89,8 @@ class JobPane(RowPane, can_focus=True):
             self._is_frame_due = True
             self.set_timer(_FRAME_SECONDS, self.appear)
 
-    def action_scroll_page_up(self) -> None:
-        self._scroller.view.scroll_pages(-1)
+    def scrolled_view(self, direction: int) -> RowView:
+        return self._scroller.view
 
-    def action_scroll_page_down(self) -> None:
-        self._scroller.view.scroll_pages(1)
-
-    def action_scroll_top(self) -> None:
-        self._scroller.view.scroll_to_place(self._scroller.view.viewport.start)
-
-    def action_scroll_bottom(self) -> None:
-        self._scroller.view.scroll_to_place(None)
+    action_scroll_page_up = Scrolling.action_scroll_full_page_up
+    action_scroll_page_down = Scrolling.action_scroll_full_page_down

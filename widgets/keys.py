@@ -15,7 +15,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from string import punctuation
 from typing import Any
 
@@ -26,11 +26,12 @@ from textual.dom import DOMNode
 from textual.keys import _character_to_key
 from textual.screen import Screen
 
+from roost.app.config.waiting import wait_at_most
 from roost.keymaps.actions import BINDINGS
-from roost.keymaps.spelling import Chord, spell
+from roost.keymaps.chords import ChordFollower
+from roost.keymaps.spelling import spell
 
 _SIGNS = {_character_to_key(sign): sign for sign in punctuation}
-_CHORD_SECONDS = 3
 # A widget that is closing never gets to the end of its queue.
 _CATCH_UP_SECONDS = 1
 
@@ -90,13 +91,15 @@ def place_of_key(app: object, action: str) -> int:
 class KeyedApp(App[None], inherit_bindings=False):
     """An application whose keys come from the action table."""
 
-    _chord: Chord = ()
-    _chord_deadline = 0.0
     _ready_screen: Screen[Any] | None = None
     key = ""
     """The one being acted on."""
     last_key = 0.0
     """When a key last arrived, by the monotonic clock."""
+
+    @cached_property
+    def _chords(self) -> ChordFollower:
+        return ChordFollower(lambda: live_contexts(self.screen), self._perform)
 
     async def on_event(self, event: events.Event) -> None:
         is_new_key = isinstance(event, events.Key) and not event.is_forwarded
@@ -110,9 +113,7 @@ class KeyedApp(App[None], inherit_bindings=False):
             self._ready_screen = self.screen
             await drained(self.screen)
         self.key = key
-        begun, self._chord = self._chord, ()
-        is_in_chord = begun and self.last_key < self._chord_deadline
-        if is_in_chord and (await self._follow((*begun, key)) or key == "esc"):
+        if await self._chords.go_on(key):
             return True
         is_bound = BINDINGS.starts_any(key)
         if is_bound or (event.character or "").isspace():
@@ -125,17 +126,12 @@ class KeyedApp(App[None], inherit_bindings=False):
         character = event.character if len(key) == 1 or key == "space" else None
         if self.focused and self.focused.check_consume_key(event.key, character):
             return False
-        return await self._follow((key,))
+        return await self._chords.start(key)
 
-    async def _follow(self, typed: Chord) -> bool:
-        match = BINDINGS.match(live_contexts(self.screen), typed)
-        for action in match.actions:
-            if await perform(self.screen, action):
-                await asyncio.sleep(0)  # Lets a worker that it started open its dialog.
-                return True
-        if match.continues:
-            self._chord, self._chord_deadline = typed, time.monotonic() + _CHORD_SECONDS
-        return match.continues
+    async def _perform(self, action: str) -> bool:
+        if was_taken := await perform(self.screen, action):
+            await asyncio.sleep(0)  # Lets a worker that it started open its dialog.
+        return was_taken
 
     async def _catch_up(self) -> None:
         """Wait until earlier keys have had their effect, which may be to move the focus."""
@@ -147,6 +143,4 @@ class KeyedApp(App[None], inherit_bindings=False):
 async def drained(widget: DOMNode) -> None:
     """Wait until it has handled the messages that it has now."""
     if widget.call_later((done := asyncio.Event()).set):
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_CATCH_UP_SECONDS):
-                await done.wait()
+        await wait_at_most(_CATCH_UP_SECONDS, done.wait())

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import ClassVar, TypeVar
 
 from textual import events
@@ -13,6 +12,7 @@ from textual.strip import Strip
 
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
+from roost.app.config.waiting import wait_at_most
 from roost.app.protocol.text import printable
 from roost.widgets.canvas import Unscrolled
 from roost.widgets.status_bar import StatusBar
@@ -95,8 +95,7 @@ class Pane(Unscrolled):
                 done.set()
 
         self.act(then_release_keys())
-        with suppress(TimeoutError):
-            await asyncio.wait_for(done.wait(), _HOLD_SECONDS)
+        await wait_at_most(_HOLD_SECONDS, done.wait())
 
     def set_title(self, title: str) -> None:
         if self._border_title is None or self._border_title.plain != printable(title):

@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from roost.app.client.picker import Picker
 from roost.app.protocol.text import revealed
+from roost.widgets.query_keys import edited, edits_query
 from roost.widgets.render.parts import Span, styled
 from roost.widgets.render.rows import style, truncate, width_of
 from roost.widgets.theming import palette_of
@@ -64,14 +65,11 @@ class PickerList(Widget, can_focus=True):
         return left, ((_one_line(item.detail), "muted"),) if item.detail else ()
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        is_text = bool(character and character.isprintable()) or key in ("backspace", "ctrl+u")
-        return self.is_filtering and is_text
+        return self.is_filtering and edits_query(key, character)
 
     def on_key(self, event: events.Key) -> None:
         if self.check_consume_key(event.key, event.character):
-            query = self._picker.query
-            edits = {"backspace": query[:-1], "ctrl+u": ""}
-            self._picker.filter(edits.get(event.key, query + (event.character or "")))
+            self._picker.filter(edited(self._picker.query, event))
 
     def on_paste(self, event: events.Paste) -> None:
         if self.is_filtering:

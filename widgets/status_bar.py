@@ -1,6 +1,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from rich.cells import cell_len
 from textual.strip import Strip
 from textual.timer import Timer
 
@@ -108,7 +109,7 @@ class StatusBar(LineWidget):
         # Elsewhere than in the prompt, they may be the only sign of how to get back.
         is_terse = self._has_status_line and "Chat" in live_contexts(self.screen)
         hints = {} if is_terse else dict(self._hints())
-        room = self.size.width - len(facts) - 2 + len(_GAP) - sum(map(_width, states))
+        room = self.size.width - cell_len(facts) - 2 + len(_GAP) - sum(map(_width, states))
         # The way to every other key is the last hint to go.
         for action in sorted(hints, key=lambda action: not action.endswith(":help")):
             if _width(hints[action]) > room:
@@ -143,4 +144,4 @@ class StatusBar(LineWidget):
 
 
 def _width(chip: Chip) -> int:
-    return len(_GAP) + sum(len(text) for text, _ in chip)
+    return len(_GAP) + sum(cell_len(text) for text, _ in chip)

@@ -4,6 +4,7 @@ import time
 
 from textual.actions import SkipAction
 
+from roost.app.client.agents.presses import SecondPress
 from roost.app.client.session import SessionClient
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.extensions import StopAgents
@@ -18,7 +19,10 @@ _SECOND_PRESS_SECONDS = 3
 class TaskKeys(Pane):
     session: SessionClient
     checklist: ChecklistView
-    _may_kill_until = 0.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kill_press = SecondPress(_SECOND_PRESS_SECONDS)
 
     def action_task_background(self) -> None:
         if not self.session.status.can_background:
@@ -30,11 +34,9 @@ class TaskKeys(Pane):
             count = await self.session.request(StopAgents(self.session.id))
             self.flash(f"Stopped {counted(count, 'subagent')}.")
 
-        if time.monotonic() < self._may_kill_until:
-            self._may_kill_until = 0
+        if self._kill_press.confirms("subagents", time.monotonic()):
             self.act(stop())
         else:
-            self._may_kill_until = time.monotonic() + _SECOND_PRESS_SECONDS
             self.flash(
                 f"Press {key_for('chat:killAgents')} again to stop all background subagents."
             )

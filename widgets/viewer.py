@@ -13,6 +13,7 @@ from roost.app.client.transcript_text import TextSearch, as_text, edit_transcrip
 from roost.app.protocol.text import counted
 from roost.widgets.line_widget import LineWidget
 from roost.widgets.pane import Pane
+from roost.widgets.query_keys import edited, edits_query
 from roost.widgets.render.parts import Span
 from roost.widgets.transcript import TranscriptView
 from roost.widgets.viewport import Place
@@ -68,13 +69,11 @@ class Viewer(LineWidget, can_focus=True):
         self.show(left, right)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        is_text = bool(character and character.isprintable()) or key in ("backspace", "ctrl+u")
-        return self._is_typing and is_text
+        return self._is_typing and edits_query(key, character)
 
     def on_key(self, event: events.Key) -> None:
         if self.check_consume_key(event.key, event.character):
-            edits = {"backspace": self._query[:-1], "ctrl+u": ""}
-            self._look_for(edits.get(event.key, self._query + (event.character or "")))
+            self._look_for(edited(self._query, event))
 
     def on_paste(self, event: events.Paste) -> None:
         if self._is_typing:

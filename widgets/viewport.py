@@ -3,7 +3,7 @@
 There are no heights to add up: a place is a section, one of its parts and one of that part's rows.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -22,6 +22,18 @@ class Document(Protocol):
     def sections(self) -> range: ...
 
     def parts(self, section: int) -> Sequence[Part]: ...
+
+
+class ShortDocument:
+    """A document of one section, which is replaced whole."""
+
+    sections = range(1)
+
+    def __init__(self, parts: Iterable[Part] = ()) -> None:
+        self.content = list(parts)
+
+    def parts(self, section: int) -> Sequence[Part]:
+        return self.content
 
 
 class Place(NamedTuple):
@@ -82,6 +94,9 @@ class Viewport:
             if len(rows) == self.height:
                 return rows
         return list(islice(self.backwards(None), self.height))[::-1]
+
+    def count_rows(self, most: int) -> int:
+        return sum(1 for _ in islice(self.forwards(self.start), most))
 
     def has_more(self, direction: int) -> bool:
         if not (rows := self.visible()):

@@ -7,15 +7,15 @@ import msgspec
 
 from roost.app.config.errors import RoostError
 from roost.app.headless.control_requests import Initialize, parse_request
-from roost.app.headless.inbox import (
+from roost.app.headless.printer import Frame
+from roost.app.headless.stdin import (
     ControlCancel,
     ControlRequest,
     ControlResponse,
     End,
-    Inbox,
     Message,
+    Stdin,
 )
-from roost.app.headless.printer import Frame
 from roost.app.protocol.records import Event
 from roost.app.protocol.topics.scripts import AnswerAsCaller, CallerAsked, CallerExcused
 
@@ -26,9 +26,9 @@ _NOBODY = "stdin has ended, so the host program cannot answer."
 
 
 class Control:
-    def __init__(self, run: "Run", inbox: Inbox) -> None:
+    def __init__(self, run: "Run", stdin: Stdin) -> None:
         self.fault = ""
-        self._run, self._inbox = run, inbox
+        self._run, self._stdin = run, stdin
         self._has_ended = self._is_answering = False
         self._requests: deque[ControlRequest] = deque()
         self._asked: dict[str, str] = {}
@@ -58,9 +58,9 @@ class Control:
         if self._requests and not (self._is_answering or self._run.session.is_switching):
             self._answer(self._requests.popleft())
             return True
-        if not self._inbox.lines:
+        if not self._stdin.lines:
             return False
-        match line := self._inbox.lines.popleft():
+        match line := self._stdin.lines.popleft():
             case Message():
                 self._run.queue.append(line)
             case ControlRequest():

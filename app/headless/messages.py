@@ -3,9 +3,9 @@
 import msgspec
 
 from roost.app.config.files import MIB
-from roost.app.headless.inbox import Message
 from roost.app.headless.outcome import usage_fields
 from roost.app.headless.printer import Frame
+from roost.app.headless.stdin import Message
 from roost.app.protocol import records as r
 from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.scripts import CallAnswered, uuid_of

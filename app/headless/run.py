@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from roost.app.config.env import number
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
-from roost.app.headless.inbox import Content, Inbox, Message
 from roost.app.headless.notices import Notices
 from roost.app.headless.outcome import REFUSED, Outcome
 from roost.app.headless.printer import OutputClosed, Printer, warn
 from roost.app.headless.session import Session
+from roost.app.headless.stdin import Content, Message, Stdin
 from roost.app.protocol import records as r
 from roost.app.protocol import requests as q
 from roost.app.protocol.link import Link
@@ -41,8 +41,8 @@ class Run:
         schema: "Schema | None" = None,
     ) -> None:
         self.printer, self.options = printer, printer.options
-        inbox = Inbox() if self.options.reads_stream else None
-        self.session = Session(link, launch, self, inbox)
+        stdin = Stdin() if self.options.reads_stream else None
+        self.session = Session(link, launch, self, stdin)
         self.queue: deque[Message] = deque()
         self._target, self._schema = target, schema
         self._turn, self._notices = Outcome(), Notices()
@@ -50,10 +50,10 @@ class Run:
         self._wants_interrupt = self._was_signalled = self._is_over = self._has_failed = False
         self._control: Control | None = None
         self.steps: Steps | None = None
-        if inbox:
+        if stdin:
             from roost.app.headless import control
 
-            self._control = control.Control(self, inbox)
+            self._control = control.Control(self, stdin)
         if self.options.shows_steps:
             from roost.app.headless import steps
 

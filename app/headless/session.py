@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 from roost.app.config.launch import Launch
-from roost.app.headless.inbox import Inbox
+from roost.app.headless.stdin import Stdin
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Status, decode_event
 from roost.app.protocol.link import Link
@@ -28,13 +28,13 @@ class Listener(Protocol):
 
 
 class Session:
-    def __init__(self, link: Link, launch: Launch, listener: Listener, inbox: Inbox | None) -> None:
+    def __init__(self, link: Link, launch: Launch, listener: Listener, stdin: Stdin | None) -> None:
         self.link, self.launch = link, launch
         self.id = ""
         self.is_switching = False
         """To another conversation, which any request from the caller must wait for."""
         self.status: Status | None = None
-        self._listener, self._inbox = listener, inbox
+        self._listener, self._stdin = listener, stdin
         self._results: dict[int, Result | None] = {}
 
     def open(self, target: q.Target) -> None:
@@ -75,11 +75,11 @@ class Session:
                 self._wait(min(left, _SIGNAL_SECONDS))
 
     def _wait(self, seconds: float) -> None:
-        inbox, worker = self._inbox, self.link.socket.fileno()
-        stdin = [inbox.fileno()] if inbox and inbox.is_open else []
-        ready = select.select([worker, *stdin], [], [], seconds)[0]
-        if inbox and set(stdin) & set(ready):
-            inbox.read()
+        stdin, worker = self._stdin, self.link.socket.fileno()
+        readers = [stdin.fileno()] if stdin and stdin.is_open else []
+        ready = select.select([worker, *readers], [], [], seconds)[0]
+        if stdin and set(readers) & set(ready):
+            stdin.read()
         if worker in ready:
             self._take_frame()
 

@@ -107,7 +107,7 @@ class End(Struct):
 Line = Message | ControlRequest | ControlResponse | ControlCancel | KeepAlive
 
 
-class Inbox:
+class Stdin:
     def __init__(self) -> None:
         self.lines: deque[Line | End] = deque() if sys.stdin else deque([End()])
         self.is_open = bool(sys.stdin)

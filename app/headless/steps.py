@@ -5,11 +5,11 @@ from contextlib import suppress
 from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.headless.describing import init_fields
-from roost.app.headless.inbox import Message
 from roost.app.headless.messages import replay_frame
 from roost.app.headless.narrator import Narrator
 from roost.app.headless.printer import Printer
 from roost.app.headless.session import Session
+from roost.app.headless.stdin import Message
 from roost.app.headless.tasks import CommandTasks
 from roost.app.protocol.events import Status
 from roost.app.protocol.records import Event

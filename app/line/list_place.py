@@ -20,7 +20,6 @@ from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import BINDINGS, key_for
 
 _PAGE = 10
-_SECONDS_AFTER_CLEARING = 1
 _HINTS = {"next": "moves", "open": "opens", "peek": "peeks", "stop": "stops"}
 
 
@@ -79,9 +78,7 @@ class ListPlace(Place):
             self._has_explained = True
             keys = ", ".join(f"{key_for(f'agents:{name}')} {v}" for name, v in _HINTS.items())
             self.flash(f"Type a task, or a number to open. {keys}, {key_for('app:help')} helps.")
-        # Only completion needs them yet, and it must not restart a service that was stopped.
-        if self.view.service.is_connected:
-            self.stage.run(self.view.dispatcher.learn_names())
+        self.stage.run(self.view.dispatcher.prepare_completion())
 
     def describe(self) -> None:
         listing = self.listing
@@ -214,9 +211,7 @@ class ListPlace(Place):
         return self.do("chat:complete") if not self.has_text else True
 
     def _restore(self) -> object:
-        composer = self.composer
-        just_cleared = time.monotonic() - composer.emptied_at < _SECONDS_AFTER_CLEARING
-        if self.has_text or (just_cleared and "cut" in composer.last_action):
+        if self.composer.is_being_cleared:
             return False
         return self.stage.tell_result(self.view.restore())
 

@@ -54,12 +54,9 @@ def labelled(label: str, lines: list[str]) -> list[str]:
 def diff_lines(diff: Diff) -> Iterator[str]:
     yield f"{exact(diff.path)}: {counted(diff.count('+'), 'line')} added, {diff.count('-')} removed"
     for hunk in diff.hunks:
-        old, new = hunk.old_start, hunk.new_start
-        for line in hunk.lines:
-            sign, text = line[0], exact(line[1:]) if line[1:].strip() else "blank"
-            if sign != " ":
-                yield f"added: {new}: {text}" if sign == "+" else f"removed: {old}: {text}"
-            old, new = old + (sign != "+"), new + (sign != "-")
+        for number, line in hunk.numbered():
+            if verb := {"+": "added", "-": "removed"}.get(line[0]):
+                yield f"{verb}: {number}: {exact(line[1:]) if line[1:].strip() else 'blank'}"
 
 
 def body_lines(body: Iterable[Body]) -> Iterator[str]:

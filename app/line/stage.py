@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,12 +12,10 @@ from roost.app.line.console import Console
 from roost.app.line.entries import note_lines
 from roost.app.line.input_line import Line
 from roost.app.line.keyboard import Key
-from roost.keymaps.actions import BINDINGS
-from roost.keymaps.spelling import Chord
+from roost.keymaps.chords import ChordFollower
 
 Handler = Callable[[], object]
 """False passes the key on. Later keys wait a moment for an awaitable, to reach what it opens."""
-_CHORD_SECONDS = 3
 _HOLD_SECONDS = 1
 _PAUSE_SECONDS = 0.6
 
@@ -66,8 +63,7 @@ class Stage:
         self._dialogs: list[tuple[Focus, str]] = []
         self._tasks: set[asyncio.Future[object]] = set()
         self._moved = asyncio.Event()
-        self._chord: Chord = ()
-        self._chord_deadline = 0.0
+        self._chords = ChordFollower(self._contexts, self.perform)
         console.line = lambda: self.focus.line() if self.focus else Line()
 
     @property
@@ -166,19 +162,9 @@ class Stage:
 
     async def _act_on(self, key: Key, focus: Focus) -> bool:
         self.key = key.name
-        begun, self._chord = self._chord, ()
-        is_in_chord = begun and time.monotonic() < self._chord_deadline
-        if is_in_chord and (await self._follow((*begun, key.name), focus) or key.name == "esc"):
+        if await self._chords.go_on(key.name) or focus.intercept(key):
             return True
-        if focus.intercept(key):
-            return True
-        return not focus.claims(key) and await self._follow((key.name,), focus)
+        return not focus.claims(key) and await self._chords.start(key.name)
 
-    async def _follow(self, typed: Chord, focus: Focus) -> bool:
-        match = BINDINGS.match((*focus.contexts, "Global"), typed)
-        for action in match.actions:
-            if await self.perform(action):
-                return True
-        if match.continues:
-            self._chord, self._chord_deadline = typed, time.monotonic() + _CHORD_SECONDS
-        return match.continues
+    def _contexts(self) -> tuple[str, ...]:
+        return *(self.focus.contexts if self.focus else ()), "Global"

@@ -1,5 +1,7 @@
 """Dialogs are data, so that any front end can ask them and a late client can answer."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from roost.app.protocol.text import revealed
@@ -26,6 +28,13 @@ class Hunk(Struct, frozen=True):
     new_start: int
     lines: tuple[str, ...]
     """Each starts with a space, `+` or `-`."""
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        """A removed line has its old number, and any other its new one."""
+        old, new = self.old_start, self.new_start
+        for line in self.lines:
+            yield old if line[0] == "-" else new, line
+            old, new = old + (line[0] != "+"), new + (line[0] != "-")
 
 
 class Diff(Struct, frozen=True, tag="diff", omit_defaults=True):

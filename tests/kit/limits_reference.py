@@ -24,7 +24,7 @@ A system prompt's file | {config.files.LARGEST_TEXT:B} | Refused
 A plugin | {extensions.plugins.archives.LARGEST:B}, \
 {extensions.plugins.archives._MOST_FILES:files} | Not installed
 Piped stdin | {cli.session._LARGEST_STDIN:B} | Refused
-A line of `stream-json` | {headless.inbox._LONGEST_LINE:B} | The input ends there
+A line of `stream-json` | {headless.stdin._LONGEST_LINE:B} | The input ends there
 A prompt or paste | The model's context | Refused
 A dropped image | {client.composing.pasting._LARGEST_IMAGE:B} | Its path is pasted
 `@` mentions in a prompt | {engine.features.mentions._MOST_ATTACHED:files} \

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -15,7 +14,7 @@ from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import key_for
 from roost.themes.palettes import Palette
 from roost.widgets.render.parts import Span, styled
-from roost.widgets.render.rows import style, truncate, width_of
+from roost.widgets.render.rows import fitted, style, truncate, width_of
 
 _COST_FROM_WIDTH = 76
 
@@ -63,7 +62,7 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
     sign, sign_colour = words.sign(row, look.frame)
     name = " ".join(printable(row.label).split())
     if not look.has_two_lines:
-        name = _fitted(name, look.name_width)
+        name = fitted(name, look.name_width)
     colour = ("muted" if row.is_offline else row.colour or "text") + (" bold" if is_bold else "")
     lead = ((f"{sign} ", sign_colour), (name, colour))
     summary = ((warning, "error"),) if warning else words.summary(row, with_state=look.with_state)
@@ -99,9 +98,3 @@ def strip_of(line: ListLine, width: int, palette: Palette) -> Strip:
     gap = Segment(" " * (room - width_of(start) - width_of(end)))
     base = style(palette.text, palette.surface if line.is_tinted else palette.background)
     return Strip(Segment.apply_style([*bar, *start, gap, *end, Segment(" ")], base))
-
-
-def _fitted(text: str, width: int) -> str:
-    if cell_len(text) <= width:
-        return set_cell_size(text, width)
-    return set_cell_size(text, width - 1) + "…"

@@ -1,7 +1,6 @@
 """What each key does in the list."""
 
 import time
-from contextlib import suppress
 from typing import Literal
 
 from textual.actions import SkipAction
@@ -19,7 +18,6 @@ from roost.widgets.keys import perform, place_of_key
 
 _SECONDS_TO_SEE = 0.3
 _SECONDS_FOR_MORE = 0.5
-_SECONDS_AFTER_CLEARING = 1
 
 
 class AgentsPane(AgentsFrame):
@@ -28,13 +26,7 @@ class AgentsPane(AgentsFrame):
 
     def take_keys(self) -> None:
         super().take_keys()
-        self.act(self._learn_names())
-
-    async def _learn_names(self) -> None:
-        # Only completion needs them yet, and it must not restart a service that was stopped.
-        if self.view.service.is_connected:
-            with suppress(RoostError):
-                await self.view.dispatcher.learn_names()
+        self.act(self.view.dispatcher.prepare_completion())
 
     @property
     def _row(self) -> Row:
@@ -181,8 +173,7 @@ class AgentsPane(AgentsFrame):
             self.rows.redraw()
 
     def action_agents_restore(self) -> None:
-        just_cleared = time.monotonic() - self.composer.emptied_at < _SECONDS_AFTER_CLEARING
-        if self.prompt.has_text or (just_cleared and "cut" in self.composer.last_action):
+        if self.composer.is_being_cleared:
             raise SkipAction
         self.act(self.tell(self.view.restore()))
 

@@ -1,8 +1,7 @@
 """The panel that Space opens under the list."""
 
 import time
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
 
 from textual.content import Content
 from textual.widget import Widget
@@ -14,23 +13,14 @@ from roost.keymaps.actions import key_for
 from roost.widgets.render.bodies import body_parts
 from roost.widgets.render.parts import Gap, Part, Text, chunks
 from roost.widgets.row_view import RowView, Scroller
-
-
-class _Document:
-    sections = range(1)
-
-    def __init__(self) -> None:
-        self.content: list[Part] = []
-
-    def parts(self, section: int) -> Sequence[Part]:
-        return self.content
+from roost.widgets.viewport import ShortDocument
 
 
 class PeekPanel(Scroller):
     BLANK = False
 
     def __init__(self) -> None:
-        self._document = _Document()
+        self._document = ShortDocument()
         super().__init__(self._document, inset=1)
         self.display = False
         self.shown_since = 0.0
@@ -57,8 +47,7 @@ class PeekPanel(Scroller):
         viewport = self.view.viewport
         if viewport.width and isinstance(self.parent, Widget):
             room = max(self.parent.size.height * 3 // 5, 3)
-            needed = sum(1 for _ in islice(viewport.forwards(viewport.start), room))
-            self.styles.height = needed + self.styles.gutter.height
+            self.styles.height = viewport.count_rows(room) + self.styles.gutter.height
             more = f"↓ more: {key_for('scroll:pageDown')}" if viewport.has_more(1) else ""
             self.border_subtitle = Content(more)
 

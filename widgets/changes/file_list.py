@@ -9,6 +9,7 @@ from textual.strip import Strip
 from roost.app.protocol.topics.landing import FileDiff
 from roost.widgets.changes.painter import file_spans
 from roost.widgets.line_widget import LineWidget
+from roost.widgets.render.rows import window_around
 
 
 class FileList(LineWidget):
@@ -35,9 +36,7 @@ class FileList(LineWidget):
 
     @property
     def _window(self) -> range:
-        rows = self.size.height - 1
-        first = max(0, min(self._current - rows // 2, len(self._files) - rows))
-        return range(first, min(first + rows, len(self._files)))
+        return window_around(self._current, len(self._files), self.size.height - 1)
 
     def render_line(self, y: int) -> Strip:
         window, count = self._window, len(self._files)

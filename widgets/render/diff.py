@@ -29,11 +29,9 @@ class DiffPart(NamedTuple):
         texts = [show(line[1:]) for line in self.hunk.lines]
         gap = Segment("⋮".rjust(self.digits + 1), style(palette.muted))
         rows = [Row([gap])] if self.follows_gap else []
-        old, new = self.hunk.old_start, self.hunk.new_start
-        for sign, line in zip(signs, marked_lines(self.path, signs, texts, palette), strict=True):
-            number = f"{old if sign == '-' else new:>{self.digits}}"
-            rows += line_rows(line, sign, number, width, palette)
-            old, new = old + (sign != "+"), new + (sign != "-")
+        marked = marked_lines(self.path, signs, texts, palette)
+        for (number, signed), line in zip(self.hunk.numbered(), marked, strict=True):
+            rows += line_rows(line, signed[0], f"{number:>{self.digits}}", width, palette)
         return rows
 
 

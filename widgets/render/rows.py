@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
@@ -143,3 +143,15 @@ def truncate(segments: list[Segment], width: int) -> list[Segment]:
         *Segment.adjust_line_length(segments, max(width - 1, 0)),
         Segment("…", segments[-1].style),
     ]
+
+
+def fitted(text: str, width: int) -> str:
+    """Padded or cut to exactly this many cells."""
+    is_cut = cell_len(text) > width
+    return set_cell_size(text, width - is_cut) + "…" * is_cut
+
+
+def window_around(selected: int, count: int, height: int) -> range:
+    """The items of a list to show, with the selected one as near the middle as it can be."""
+    first = max(0, min(selected - height // 2, count - height))
+    return range(first, min(first + height, count))

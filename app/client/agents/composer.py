@@ -1,6 +1,7 @@
 """The input under the list. It has three uses, and keeps the text of each apart."""
 
 import re
+import time
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
@@ -15,11 +16,13 @@ from roost.app.protocol.topics.fleet import Row
 
 _MENTION = re.compile(r"(?<!\S)@(\S*)$")
 _COMMAND = re.compile(r"/[\w:-]*")
+_SECONDS_AFTER_CLEARING = 1
 _COMMANDS = (
     Listed(("/model",), "/model <name>", "The model for new sessions, until you quit", True),
     Listed(("/attempts",), "/attempts [count task]", "Try a task several times, or compare them"),
     Listed(("/inbox",), "/inbox", "Answer every waiting question"),
     Listed(("/resume", "/continue"), "/resume", "Bring back a past session"),
+    Listed(("/spending",), "/spending", "Show what sessions have cost this week"),
     Listed(("/login",), "/login", "Save an API key or a local server"),
     Listed(("/logout",), "/logout", "Forget it"),
     Listed(("/exit", "/quit"), "/exit", "Quit; sessions keep running"),
@@ -53,6 +56,12 @@ class ListComposer(Composer):
     @property
     def has_row(self) -> bool:
         return bool(self._agents.listing.row)
+
+    @property
+    def is_being_cleared(self) -> bool:
+        """The key that undoes a delete also cuts text, and may be pressed once too often."""
+        just_cleared = time.monotonic() - self.emptied_at < _SECONDS_AFTER_CLEARING
+        return bool(self.field.text) or (just_cleared and "cut" in self.last_action)
 
     def send(self, text: str) -> None:
         self._on_send(text)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -93,6 +94,12 @@ class Dispatcher:
             await asyncio.to_thread(places_around, Path(self.launch.directory), folders) | hosts,
         )
         return self.names
+
+    async def prepare_completion(self) -> None:
+        """Nobody has asked yet, so this neither restarts a stopped service nor reports failure."""
+        if self._service.is_connected:
+            with suppress(RoostError):
+                await self.learn_names()
 
     async def enter(self, text: str, where: tuple[str, str] | None = None) -> Outcome:
         """`where` is a folder and its host, for a text that names none."""

@@ -139,8 +139,6 @@ def _hunk_item(file: FileDiff, place: tuple[int, int]) -> Item:
 
 def _line_numbered(hunk: Hunk, typed: str) -> tuple[int, str]:
     """A line that is there now comes before a removed one with the same number."""
-    for start, other in ((hunk.new_start, "-"), (hunk.old_start, "+")):
-        for number, line in enumerate((each for each in hunk.lines if each[0] != other), start):
-            if str(number) == typed and (other == "-" or line[0] == "-"):
-                return number, line
-    raise RoostError(f"This hunk has no line {typed}.")
+    if not (found := [(n, line) for n, line in hunk.numbered() if str(n) == typed]):
+        raise RoostError(f"This hunk has no line {typed}.")
+    return min(found, key=lambda numbered: numbered[1][0] == "-")

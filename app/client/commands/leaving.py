@@ -1,3 +1,4 @@
+from roost.app.client.agents.leaving import end_foreground
 from roost.app.client.commands.registry import command
 from roost.app.client.session import SessionClient
 from roost.app.config.background import require_background
@@ -14,3 +15,12 @@ async def background(session: SessionClient, prompt: str = "") -> None:
     if prompt:
         await session.request(Submit(session.id, prompt))
     await session.front_end.detach()
+
+
+@command("/exit", "/quit")
+async def leave(session: SessionClient) -> None:
+    """Quit; from a background session, go to the list"""
+    if session.is_background:
+        await session.front_end.detach(to_list=True)
+    else:
+        await end_foreground(session)
