@@ -61,6 +61,8 @@ class SessionClient:
         self._connecting = asyncio.Lock()
         self._paging = asyncio.Lock()
         self._was_stopped = False
+        self._error_in_outage = ""
+        """Coming back starts the transcript afresh, and may be too soon for it to be read."""
 
     @property
     def is_working(self) -> bool:
@@ -147,6 +149,8 @@ class SessionClient:
 
     def note(self, level: Level, text: str) -> None:
         """Tell this user something that is no part of the session."""
+        if level == "error" and self._connection and self._connection.reading.done():
+            self._error_in_outage = text
         self._apply(e.Advised(level, text))
 
     async def tell(self, title: str, *body: Body) -> None:
@@ -236,6 +240,9 @@ class SessionClient:
             case e.Attached():
                 self.transcript, self.outage, self._was_stopped = Transcript(), "", False
                 self.transcript.prepend(event.page)
+                if error := self._error_in_outage:
+                    self._error_in_outage = ""
+                    self.note("warning", f"Connected again, after this: {error}")
             case e.Status():
                 self.status = event
             case e.Stopped():

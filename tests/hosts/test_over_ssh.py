@@ -32,7 +32,7 @@ async def test_a_session_outlasts_a_link_cut_in_mid_stream(roost, devbox, model,
             await asyncio.to_thread(there.sees, row, state="done")
 
             cable.mend()
-            await me.see("First half, second half.")
+            await me.see("First half, second half.", "Connected again, after this:")
             await me.row_is("write slowly", is_offline=False, state="done")
             await me.stop_seeing("Reconnecting to devbox")
             assert me.screen.count("First half") == 1
