@@ -44,7 +44,8 @@ class ComposerView(Unscrolled):
             self.toggle_class("-shell")
         hides_mode = status_line and status_line.hide_vim_mode_indicator
         labels = ("stashed" if composer.stashed else "", "" if hides_mode else composer.vim_mode)
-        if (title := " · ".join(filter(None, labels))) != (self.border_title or ""):
+        title = "·".join(f" {label} " for label in labels if label)
+        if title != (self.border_title or ""):
             self.border_title = title
 
 
