@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from roost.app.client.pieces import Piece, Splitter
+from roost.app.line.speech import body_lines
 from roost.app.protocol.dialogs import Diff, Hunk, markdown_to_approve
 from roost.themes.palettes import PALETTES
 from roost.widgets.render.bodies import body_parts
@@ -165,6 +166,7 @@ def test_a_plan_is_rendered_except_where_that_would_hide_something():
     assert drawn(markdown_to_approve(plan)) == ["Plan", "", "• Do<U+200B> it", "", "make"]
     for sly in ('[docs](x "and push")', "|a|\n|-|\n|b|and push|", "```sh and push\nmake\n```"):
         assert drawn(markdown_to_approve(sly)) == sly.split("\n")
+        assert "and push" in " ".join(body_lines([markdown_to_approve(sly)]))
 
 
 def test_a_diff_wraps_between_words_where_it_can():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from roost.app.client.omissions import omits_words
 from roost.app.line.markdown import MarkdownReader
 from roost.app.protocol.dialogs import Body, Code, Diff, Prose, Table
 from roost.app.protocol.text import counted, plain_output, revealed
@@ -65,7 +66,9 @@ def body_lines(body: Iterable[Body]) -> Iterator[str]:
             case Prose(is_picture=True):
                 pass
             case Prose(is_markdown=True):
-                yield from markdown_lines(section.text)
+                lines = markdown_lines(section.text)
+                is_whole = not omits_words(section.text, "\n".join(lines))
+                yield from lines if is_whole else exact(section.text).splitlines()
             case Prose() | Code():
                 yield from exact(section.text).splitlines()
             case Diff():

@@ -20,7 +20,7 @@ def test_a_first_run_then_a_plan_then_a_rewind(roost, model, repo):
         me.hear("Key: ")
         me.type("\x1b[200~sk-ant-typed-by-a-new-user\n\x1b[201~\r")
         me.hear("you: add a file")
-        me.answer("1. Add `a.txt`.\nChoices:\n1. Yes", "1")
+        me.answer("heading: Plan\n1. Add a.txt.\nChoices:\n1. Yes", "1")
         me.hear("[accept edits on]", "added: 1: new", "Carried out.", "done")
 
         me.ask("/rewind")

@@ -1,7 +1,5 @@
 """The units of drawing. A part is a value, so its rows can be cached by what it says."""
 
-import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Protocol
 
@@ -24,7 +22,7 @@ from roost.widgets.render.rows import (
 
 _CHUNK_LINES = 100
 _CHUNK_CHARACTERS = 8_000
-_FENCE_LANGUAGE = re.compile(r"(?:```|~~~) ?\w{1,16}$", re.MULTILINE)
+_UNWRAPPED = 10_000
 Span = tuple[str, str]
 """Text, and the name of a palette colour followed by any attributes of `style`."""
 
@@ -109,21 +107,21 @@ class Markdown(Struct, frozen=True):
 
 
 class WholeMarkdown(Struct, frozen=True):
-    """As its source, if rendering would leave words out: a link's title, or a surplus cell."""
+    """As its source, if rendering would leave words out."""
 
     piece: Piece
 
     def rows(self, width: int, palette: Palette) -> list[Row]:
-        rows, source = Markdown(self.piece).rows(width, palette), self.piece.source
-        shown = "".join(segment.text for row in rows for segment in row.segments)
-        if _letters(_FENCE_LANGUAGE.sub("", source)) <= _letters(shown):
-            return rows
+        from roost.app.client.omissions import omits_words
+
+        rendered, source = Markdown(self.piece), self.piece.source
+        lines = (
+            "".join(s.text for s in row.segments) for row in rendered.rows(_UNWRAPPED, palette)
+        )
+        if not omits_words(source, "\n".join(lines)):
+            return rendered.rows(width, palette)
         rows = Listing(source.strip("\n"), "markdown").rows(width, palette)
         return rows if self.piece.is_joined else [BLANK, *rows]
-
-
-def _letters(text: str) -> Counter[str]:
-    return Counter(filter(str.isalpha, text))
 
 
 class Listing(Struct, frozen=True):
