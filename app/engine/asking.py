@@ -74,6 +74,10 @@ class _Showing(_Charging):
     def is_watched(self) -> bool:
         return bool(self._session.live.watchers) or not self._session.launch.interactive
 
+    async def look_away(self, seconds: float) -> None:
+        await super().look_away(seconds)
+        await self._session.gate.readers.one_by_one()
+
     def began(self, reader: ReplyReader) -> None:
         self.reader, session = reader, self._session
         if session.launch.flags.include_partial_messages and not session.parent:

@@ -6,6 +6,23 @@ from contextlib import asynccontextmanager
 _ROUNDS_EACH = 4
 
 
+class Turnstile:
+    """Lets the loop serve its sockets between sessions that all have something to do."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+
+    async def one_by_one(self) -> None:
+        await self._lock.acquire()
+        self._reopen_after(_ROUNDS_EACH)
+
+    def _reopen_after(self, rounds: int) -> None:
+        if rounds:
+            asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
+        else:
+            self._lock.release()
+
+
 class Gate:
     """Lets a worker stop at a point from which the logs are all that its successor needs."""
 
@@ -13,18 +30,9 @@ class Gate:
         self.is_closed = False
         self._inside = 0
         self._is_empty = asyncio.Event()
-        self._turnstile = asyncio.Lock()
-
-    async def one_by_one(self) -> None:
-        """Lets the loop serve its sockets between sessions that all have a step to take."""
-        await self._turnstile.acquire()
-        self._reopen_after(_ROUNDS_EACH)
-
-    def _reopen_after(self, rounds: int) -> None:
-        if rounds:
-            asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
-        else:
-            self._turnstile.release()
+        self.steps = Turnstile()
+        self.readers = Turnstile()
+        """For replies that nobody watches, so that no step queues behind them."""
 
     async def admit(self) -> None:
         if self.is_closed:
@@ -33,7 +41,7 @@ class Gate:
     @asynccontextmanager
     async def work(self) -> AsyncIterator[None]:
         """A step that would be lost if the worker exited in the middle of it."""
-        await self.one_by_one()
+        await self.steps.one_by_one()
         await self.admit()
         self._count(+1)
         try:

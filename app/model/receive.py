@@ -17,6 +17,7 @@ _PACE_SECONDS = 0.1
 # Reading what has already arrived never waits, so it would hold up the other sessions.
 _CHUNKS_AT_A_STRETCH = 100
 _SLOWEST_PACE_SECONDS = 1
+_BEATS = (1, 0.5, 0.25, 0.125)
 # The most that pacing may add to the time of a long reply that nobody watches.
 _UNWATCHED_SLACK = 0.05
 
@@ -63,6 +64,10 @@ class Observer:
     async def back_off(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
+    async def look_away(self, seconds: float) -> None:
+        """From a reply that is not watched. Others are likely to be taken up again with it."""
+        await asyncio.sleep(seconds)
+
     def warned(self, text: str) -> None:
         pass
 
@@ -85,10 +90,10 @@ async def receive(
                     and reader.deltas > _DELTAS_BEFORE_PACING
                     and not reader.is_complete
                 ):
-                    slack = (
-                        (time.monotonic() - began) * _UNWATCHED_SLACK * (not observer.is_watched)
-                    )
-                    await asyncio.sleep(min(max(slack, _PACE_SECONDS), _SLOWEST_PACE_SECONDS))
+                    if observer.is_watched:
+                        await asyncio.sleep(_PACE_SECONDS)
+                    else:
+                        await observer.look_away(_long_pause(began))
                 reader.feed(chunk)
                 if next(fed) % _CHUNKS_AT_A_STRETCH == 0:
                     await asyncio.sleep(0)
@@ -98,6 +103,14 @@ async def receive(
                     loop.call_soon(has_waited.set)
     if not reader.is_complete:
         raise ModelError(Kind.TRANSIENT, "The server ended the stream in mid-reply.")
+
+
+def _long_pause(began: float) -> float:
+    """It ends on a beat that all replies share, since most of a wake-up's cost is cold caches."""
+    now = time.monotonic()
+    longest = min((now - began) * _UNWATCHED_SLACK, _SLOWEST_PACE_SECONDS)
+    beat = next((beat for beat in _BEATS if beat <= longest), _BEATS[-1])
+    return max(longest - (now + longest) % beat, _PACE_SECONDS)
 
 
 class _Silence:

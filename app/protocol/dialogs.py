@@ -46,7 +46,7 @@ class Diff(Struct, frozen=True, tag="diff", omit_defaults=True):
 
     def count(self, sign: str) -> int:
         more = self.more_added if sign == "+" else self.more_removed
-        return more + sum(line[0] == sign for hunk in self.hunks for line in hunk.lines)
+        return more + [line[0] for hunk in self.hunks for line in hunk.lines].count(sign)
 
 
 class Table(Struct, frozen=True, tag="table"):
