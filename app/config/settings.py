@@ -226,6 +226,13 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
             warnings.append(f"{layer.source}: skipped a bad {key} entry. {cause}.")
         return not cause
 
+    def valid_part(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [item for item in value if is_valid(key, [item])] or None
+        if isinstance(value, dict):
+            return {name: v for name, v in value.items() if is_valid(key, {name: v})} or None
+        return value if is_valid(key, value) else None
+
     for key, value in _dotted(layer.content):
         if key in _KNOWN and key in FAIL_CLOSED and layer.is_managed:
             yield key, value if is_valid(key, value) else FAIL_CLOSED[key]
@@ -234,13 +241,7 @@ def _valid_entries(layer: _Layer, warnings: list[str]) -> Iterator[tuple[str, An
             yield key, value
         if key not in _KNOWN or value in ([], {}):
             continue
-        if isinstance(value, list):
-            value = [item for item in value if is_valid(key, [item])] or None
-        elif isinstance(value, dict):
-            value = {name: v for name, v in value.items() if is_valid(key, {name: v})} or None
-        elif not is_valid(key, value):
-            value = None
-        if value is not None:
+        if (value := valid_part(key, value) if fault_in(key, value) else value) is not None:
             yield key, value
 
 

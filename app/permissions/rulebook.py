@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,51 +21,76 @@ RESTRICTING: tuple[Behavior, ...] = ("deny", "ask")
 _FIRST_WORD = re.compile(r"([^\s*]+?)(?:\s|:\*$|$)")
 
 
-class Rulebook:
-    def __init__(self, rules: Iterable[Rule], root: Path, home: Path) -> None:
-        self.rules = tuple(rules)
-        self._root, self._home = root, home
-        self._by_tool: dict[tuple[Behavior, str], tuple[Rule | None, list[Rule]]] = {}
-        self._paths: dict[tuple[Behavior, str], list[tuple[PathPattern, Rule]]] = {}
-        self._commands: dict[str, list[tuple[str, str, Rule]]] = {}
+class _Index:
+    """What follows from the rules alone, and so serves every session that has the same ones."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self.rules = rules
+        self.commands: dict[str, list[tuple[str, str, Rule]]] = {}
         """Each rule's clue and pattern, by the first word that it needs."""
-        self._parameters: dict[str, list[tuple[str, Rule]]] = {}
+        self.parameters: dict[str, list[tuple[str, Rule]]] = {}
         self.compound: list[Rule] = []
-        """Command rules with an operator in them, which only a whole script can match."""
-        for rule in self.rules:
+        self._by_tool: dict[tuple[Behavior, str], tuple[Rule | None, list[Rule]]] = {}
+        for rule in rules:
             if rule.behavior != "allow" and (parameter := rule.parameter):
-                self._parameters.setdefault(parameter[0], []).append((parameter[1], rule))
+                self.parameters.setdefault(parameter[0], []).append((parameter[1], rule))
             if rule.specifier and (rule.names("Bash") or rule.tool == "Monitor"):
                 self._add_command_rule(rule.specifier, rule)
-
-    def plus(self, rules: Iterable[Rule]) -> "Rulebook":
-        return Rulebook([*self.rules, *rules], self._root, self._home)
 
     def _add_command_rule(self, pattern: str, rule: Rule) -> None:
         if "'" not in pattern and '"' not in pattern and "\\" not in pattern:
             pattern = " ".join(pattern.split())
         clue = max(pattern.removesuffix(":*").removesuffix(" *").split("*"), key=len)
         first = _FIRST_WORD.match(pattern)
-        self._commands.setdefault(first[1] if first else "", []).append((clue, pattern, rule))
+        self.commands.setdefault(first[1] if first else "", []).append((clue, pattern, rule))
         if any(sign in pattern for sign in "|&;<>\n"):
             self.compound.append(rule)
 
+    def for_tool(self, behavior: Behavior, tool: str) -> tuple[Rule | None, list[Rule]]:
+        if (key := (behavior, tool)) not in self._by_tool:
+            rules = [r for r in self.rules if r.behavior == behavior and r.governs(tool)]
+            whole = next((rule for rule in rules if not rule.specifier), None)
+            self._by_tool[key] = whole, [rule for rule in rules if rule.specifier]
+        return self._by_tool[key]
+
+
+_index_of = lru_cache(maxsize=16)(_Index)
+
+
+class Rulebook:
+    def __init__(self, rules: Iterable[Rule], root: Path, home: Path) -> None:
+        self._index = _index_of(tuple(rules))
+        self.rules = self._index.rules
+        self.compound = self._index.compound
+        """Command rules with an operator in them, which only a whole script can match."""
+        self._root, self._home = root, home
+        self._paths: dict[tuple[Behavior, str], list[tuple[PathPattern, Rule]]] = {}
+        self._extended: tuple[tuple[Rule, ...], Rulebook] | None = None
+
+    def plus(self, rules: Iterable[Rule]) -> "Rulebook":
+        """A skill or an agent adds the same rules each time that the policy is consulted."""
+        more = tuple(rules)
+        if not self._extended or self._extended[0] != more:
+            self._extended = more, Rulebook(self.rules + more, self._root, self._home)
+        return self._extended[1]
+
     def whole(self, behavior: Behavior, tool: str) -> Rule | None:
         """The rule for every call of a tool."""
-        return self._for(behavior, tool)[0]
+        return self._index.for_tool(behavior, tool)[0]
 
     def scoped(self, behavior: Behavior, tool: str) -> list[Rule]:
-        return self._for(behavior, tool)[1]
+        return self._index.for_tool(behavior, tool)[1]
 
     def for_command(self, text: str) -> list[Rule]:
-        candidates = self._commands.get(text.partition(" ")[0], []) + self._commands.get("", [])
+        commands = self._index.commands
+        candidates = commands.get(text.partition(" ")[0], []) + commands.get("", [])
         return [
             r for clue, pattern, r in candidates if clue in text and matches_words(pattern, text)
         ]
 
     def continuing(self, start: str) -> list[Rule]:
         """The command rules that spell out these words and more."""
-        candidates = self._commands.get(start.partition(" ")[0], ())
+        candidates = self._index.commands.get(start.partition(" ")[0], ())
         return [
             rule
             for _, pattern, rule in candidates
@@ -93,14 +119,7 @@ class Rulebook:
     def for_parameters(self, tool: str, arguments: Mapping[str, Any]) -> Iterator[Rule]:
         for name, value in arguments.items():
             if isinstance(value, (str, int, float)):
-                for pattern, rule in self._parameters.get(name, ()):
+                for pattern, rule in self._index.parameters.get(name, ()):
                     text = value if isinstance(value, str) else json.dumps(value)
                     if rule.names(tool) and matches_wildcard(pattern, text):
                         yield rule
-
-    def _for(self, behavior: Behavior, tool: str) -> tuple[Rule | None, list[Rule]]:
-        if (key := (behavior, tool)) not in self._by_tool:
-            rules = [r for r in self.rules if r.behavior == behavior and r.governs(tool)]
-            whole = next((rule for rule in rules if not rule.specifier), None)
-            self._by_tool[key] = whole, [rule for rule in rules if rule.specifier]
-        return self._by_tool[key]

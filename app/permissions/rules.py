@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,19 +67,21 @@ class Rule(NamedTuple):
 
 def parse_rules(texts: Iterable[RuleText]) -> tuple[list[Rule], list[str]]:
     """The usable rules, and a warning for each of the others."""
-    rules, warnings = [], []
-    for given in texts:
-        problem: str | None = "Write Tool or Tool(specifier)."
-        if match := _RULE.fullmatch(given.text.strip()):
-            specifier = (match[2] or "").strip()
-            tool = _FORMER_NAMES.get(match[1], match[1])
-            scope = None if specifier in ("*", "") else specifier
-            rule = Rule(given.behavior, tool, scope, given.source, given.anchor)
-            if not (problem := _problem_with(rule)):
-                rules.append(rule)
-        if problem:
-            warnings.append(f"{given.source}: skipped the rule {given.text!r}. {problem}")
-    return rules, warnings
+    parsed = [*map(_parse, texts)]
+    return [r for r in parsed if isinstance(r, Rule)], [w for w in parsed if isinstance(w, str)]
+
+
+@lru_cache(maxsize=4096)
+def _parse(given: RuleText) -> Rule | str:
+    problem: str | None = "Write Tool or Tool(specifier)."
+    if match := _RULE.fullmatch(given.text.strip()):
+        specifier = (match[2] or "").strip()
+        tool = _FORMER_NAMES.get(match[1], match[1])
+        scope = None if specifier in ("*", "") else specifier
+        rule = Rule(given.behavior, tool, scope, given.source, given.anchor)
+        if not (problem := _problem_with(rule)):
+            return rule
+    return f"{given.source}: skipped the rule {given.text!r}. {problem}"
 
 
 def _problem_with(rule: Rule) -> str | None:

@@ -35,7 +35,7 @@ class Isolation(Feature):
     def shape_policy(self, policy: Policy) -> Policy:
         if not (entered := self._placement.entered):
             return policy
-        if not self._shaped or self._shaped[0] is not policy or self._shaped[1] is not entered:
+        if not self._shaped or self._shaped[:2] != (policy, entered):
             is_managed = self.session.world.settings.values.allow_managed_permission_rules_only
             self._shaped = policy, entered, policy_in(entered, policy, may_add_rules=not is_managed)
         return self._shaped[2]
