@@ -1,14 +1,17 @@
 """Completing what a session offers by name: commands, skills, subagents and resources."""
 
+import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from roost.app.client.commands.registry import all_commands
 from roost.app.client.composing.completion import Item, Offer
 from roost.app.client.composing.resources import RESOURCE, offer_resources
 from roost.app.client.composing.slash import Listed, offer_commands
 from roost.app.client.session import SessionClient
+from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.extensions import Inventory, ListExtensions
 
 # Up to six skills may follow one another.
@@ -23,6 +26,7 @@ class Catalogue:
         self._session = session
         self._inventory = Inventory([], [], {}, [])
         self._stale_at = 0.0
+        self._fetching: asyncio.Task[None] | None = None
 
     def commands(self, text: str) -> Answer:
         match = _COMMANDS.fullmatch(text)
@@ -39,15 +43,22 @@ class Catalogue:
 
     def _once_fresh(self, offer: Callable[[], Offer | None]) -> Answer:
         async def refreshed() -> Offer | None:
-            session = self._session
-            self._inventory = await session.request(ListExtensions(session.launch, session.id))
-            is_whole = all(server.status != "pending" for server in self._inventory.servers)
-            self._stale_at = time.monotonic() + (_FRESH_SECONDS if is_whole else 0.5)
+            if not self._fetching or self._fetching.done():
+                self._fetching = asyncio.create_task(self._fetch())
+            # The next key cancels this wait, and needs the same answer.
+            await asyncio.shield(self._fetching)
             return offer()
 
         # Merely typing should not start a service that the user has stopped.
         is_fresh = time.monotonic() < self._stale_at or self._session.outage
         return offer() if is_fresh else refreshed()
+
+    async def _fetch(self) -> None:
+        session = self._session
+        with suppress(RoostError, OSError):
+            self._inventory = await session.request(ListExtensions(session.launch, session.id))
+            is_whole = all(server.status != "pending" for server in self._inventory.servers)
+            self._stale_at = time.monotonic() + (_FRESH_SECONDS if is_whole else 0.5)
 
     def _commands(self, match: re.Match[str]) -> Offer | None:
         listed = {
