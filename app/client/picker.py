@@ -25,7 +25,7 @@ class Item:
     term: str = ""
     """A key or a command, in a column before the label."""
     glimpse: Preview = ()
-    """Shown while a `preview` is being made."""
+    """Shown while a `preview` is being made, and in its place where all are read out."""
 
     @cached_property
     def searchable(self) -> str:

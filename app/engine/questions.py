@@ -13,6 +13,9 @@ from roost.app.protocol.records import Answered, Asked, Record
 class Stakes(Protocol):
     """What a permission question is about."""
 
+    is_over: asyncio.Event
+    """Set once it has been answered or withdrawn, and any rule that was chosen is saved."""
+
     @property
     def rules_offered(self) -> tuple[str, ...]: ...
 

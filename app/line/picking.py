@@ -132,7 +132,9 @@ class Picking:
         blocks: list[Block] = [tuple(self._heading()), tuple(note_lines("info", tab.intro))]
         if has_evidence:
             for index in page:
-                blocks.append((f"Details of {index + 1}:", *await _preview(self._listed[index])))
+                item = self._listed[index]
+                details = body_lines(item.glimpse) if item.glimpse else await _preview(item)
+                blocks.append((f"Details of {index + 1}:", *details))
         blocks += [(self._row(index),) for index in page]
         if not page:
             blocks.append((f"Nothing matches {picker.query}." if tab.items else tab.empty,))

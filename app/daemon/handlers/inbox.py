@@ -10,5 +10,5 @@ async def foresee_always(peer: Peer, request: ForeseeAlways) -> list[str]:
     asker = host.session(request.session)
     if not (asker.questions.current and asker.questions.current.id == request.question):
         raise RoostError("That question has already been answered.")
-    cleared = cleared_by(asker, (driver.session for driver in host.drivers.values()))
+    cleared = await cleared_by(asker, [driver.session for driver in host.drivers.values()])
     return [row.id for session in cleared if (row := host.fleet.roster.get(session.id))]

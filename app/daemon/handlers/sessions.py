@@ -5,11 +5,10 @@ import asyncio
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.approving.explain import explain_question
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
+from roost.app.fleet import inbox
 from roost.app.fleet.archive import read_page
-from roost.app.fleet.inbox import reconsider_after
 from roost.app.protocol import requests as q
 from roost.app.protocol.events import Page
-from roost.app.protocol.topics.inbox import ALWAYS
 
 
 @handles
@@ -46,11 +45,8 @@ async def interrupt(peer: Peer, request: q.Interrupt) -> None:
 
 @handles
 async def respond(peer: Peer, request: q.Respond) -> None:
-    session = peer.host.session(request.session)
-    session.questions.answer(request.question, request.answer)
-    if request.answer.choice == ALWAYS:
-        await asyncio.sleep(0)  # The call that asked saves the rule as it wakes.
-        reconsider_after(session, [driver.session for driver in peer.host.drivers.values()])
+    sessions = [driver.session for driver in peer.host.drivers.values()]
+    await inbox.respond(peer.host.session(request.session), request, sessions)
 
 
 @handles

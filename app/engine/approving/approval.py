@@ -1,5 +1,6 @@
 """Deciding whether a call runs: by policy, then by features such as auto mode, then by the user."""
 
+import asyncio
 from dataclasses import replace
 
 from roost.app.config.settings import RuleText
@@ -40,6 +41,7 @@ class _Hearing:
         self._world.reload_settings()
         self._effect = tool.effect(self._world)
         self._verdict = self._judge()
+        self.is_over = asyncio.Event()
 
     async def hold(self) -> Approval | None:
         session, verdict = self._session, self._verdict
@@ -62,7 +64,10 @@ class _Hearing:
         for feature in session.features:
             if approval := await feature.ask_user(self._call, self._tool):
                 return approval.by_user()
-        return await self._ask(verdict)
+        try:
+            return await self._ask(verdict)
+        finally:
+            self.is_over.set()
 
     @property
     def rules_offered(self) -> tuple[str, ...]:
