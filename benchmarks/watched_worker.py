@@ -71,7 +71,7 @@ def _place(dump):
     """The innermost function, then the innermost of Roost's. Empty for a thread at rest."""
     stack = [" ".join(frame) for frame in _FRAME.findall(dump)]
     ours = [place for place in stack if "/roost/app/" in place or "<frozen importlib" in place]
-    if not ours or ours[0].endswith(" main"):
+    if not ours or ours[0].endswith((" main", " _stand_by")):
         return ""
     shown = dict.fromkeys([stack[0], *ours[:3]])
     return " < ".join("/".join(place.split("/")[-2:]) for place in shown)

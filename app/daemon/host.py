@@ -207,7 +207,7 @@ class Host:
         is_browsers_choice = launch.in_browser and (by_user or history.is_new)
         launch = replace(launch, in_browser=False) if launch.in_browser else launch
         with history.closed_on_error():
-            await self.gate.steps.one_by_one()
+            await self.gate.steps.enter()
             row = self.fleet.roster.get(path.stem) if launch.interactive else None
             session = Session(history, launch, self.gate, FEATURES)
             session.is_attended = lambda: launch.interactive and bool(self.holders.get(session.id))

@@ -76,7 +76,7 @@ class _Showing(_Charging):
 
     async def look_away(self, seconds: float) -> None:
         await super().look_away(seconds)
-        await self._session.gate.readers.one_by_one()
+        await self._session.gate.readers.enter()
 
     def began(self, reader: ReplyReader) -> None:
         self.reader, session = reader, self._session

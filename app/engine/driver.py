@@ -100,7 +100,7 @@ class Driver:
             raise RoostError("The prompt is empty.")
         if session.state.is_deferred:
             self.end_turn(TurnEnded("interrupted"))
-        await session.gate.steps.one_by_one()
+        await session.gate.steps.enter()
         for feature in session.features:
             await feature.before_prompt(text)
         for feature in () if envelope and envelope.is_verbatim else session.features:

@@ -9,18 +9,18 @@ _ROUNDS_EACH = 4
 class Turnstile:
     """Lets the loop serve its sockets between sessions that all have something to do."""
 
-    def __init__(self) -> None:
-        self._lock = asyncio.Lock()
+    def __init__(self, abreast: int) -> None:
+        self._places = asyncio.Semaphore(abreast)
 
-    async def one_by_one(self) -> None:
-        await self._lock.acquire()
+    async def enter(self) -> None:
+        await self._places.acquire()
         self._reopen_after(_ROUNDS_EACH)
 
     def _reopen_after(self, rounds: int) -> None:
         if rounds:
             asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
         else:
-            self._lock.release()
+            self._places.release()
 
 
 class Gate:
@@ -30,8 +30,8 @@ class Gate:
         self.is_closed = False
         self._inside = 0
         self._is_empty = asyncio.Event()
-        self.steps = Turnstile()
-        self.readers = Turnstile()
+        self.steps = Turnstile(abreast=1)
+        self.readers = Turnstile(abreast=8)
         """For replies that nobody watches, so that no step queues behind them."""
 
     async def admit(self) -> None:
@@ -41,7 +41,7 @@ class Gate:
     @asynccontextmanager
     async def work(self) -> AsyncIterator[None]:
         """A step that would be lost if the worker exited in the middle of it."""
-        await self.steps.one_by_one()
+        await self.steps.enter()
         await self.admit()
         self._count(+1)
         try:

@@ -15,7 +15,7 @@ _SILENCE_WARNING_SECONDS = 20
 _DELTAS_BEFORE_PACING = 30
 _PACE_SECONDS = 0.1
 # Reading what has already arrived never waits, so it would hold up the other sessions.
-_CHUNKS_AT_A_STRETCH = 100
+_CHUNKS_AT_A_STRETCH = 50
 _SLOWEST_PACE_SECONDS = 1
 _BEATS = (1, 0.5, 0.25, 0.125)
 # The most that pacing may add to the time of a long reply that nobody watches.
