@@ -1,6 +1,7 @@
 """Any dialog: a title, a body that scrolls, numbered choices and their fields."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual import events
@@ -18,6 +19,7 @@ from roost.app.protocol.text import printable, revealed
 from roost.keymaps.actions import key_for
 from roost.widgets.dialog_body import DialogBody
 from roost.widgets.dialog_rows import ChoiceRow, FieldRow
+from roost.widgets.hints import hint_rows
 from roost.widgets.row_view import RowView
 
 _COMMENT = Field("comment", "Comment")
@@ -112,6 +114,8 @@ class DialogView(Widget, can_focus=True):
         return self._rows[self._selected].region.offset
 
     def on_resize(self) -> None:
+        if self._hints.size.height > 1 and not self.disabled:
+            self._show_hints()
         self.fit()
 
     def on_row_view_scrolled(self, message: RowView.Scrolled) -> None:
@@ -142,7 +146,8 @@ class DialogView(Widget, can_focus=True):
         self._show_hints()
 
     def _show_hints(self) -> None:
-        self._hints.update(Content() if self.disabled else _hints_for(self.dialog, self._choice))
+        hints = () if self.disabled else _hints_for(self.dialog, self._choice)
+        self._hints.update(hint_rows(hints, self.size.width or sys.maxsize))
 
     def _select(self, index: int, *, comment: bool = False) -> None:
         self._selected, self._is_commenting = index % len(self._rows), comment
@@ -211,10 +216,15 @@ class DialogView(Widget, can_focus=True):
         self._take(self._selected)
 
     def action_confirm_previous(self) -> None:
-        self._select(self._selected - 1)
+        self._move(-1)
 
     def action_confirm_next(self) -> None:
-        self._select(self._selected + (not self._is_wary))
+        self._move(0 if self._is_wary else 1)
+
+    def _move(self, step: int) -> None:
+        if _only_tells(self.dialog):
+            self.body.view.scroll_by(step)
+        self._select(self._selected + step)
 
     def action_confirm_yes(self) -> None:
         self._take_action("confirm:yes")
@@ -249,7 +259,11 @@ class DialogView(Widget, can_focus=True):
             self.post_message(self.Acted("confirm:toggleExplanation"))
 
 
-def _hints_for(dialog: Dialog, choice: Choice) -> Content:
+def _only_tells(dialog: Dialog) -> bool:
+    return [choice.id for choice in dialog.choices] == [dialog.dismissal]
+
+
+def _hints_for(dialog: Dialog, choice: Choice) -> Iterator[Content]:
     commenting = "comment" if choice.takes_comment else ""
     verbs = {
         "confirm:accept": "choose" if choice.ticked is None else "tick",
@@ -258,7 +272,9 @@ def _hints_for(dialog: Dialog, choice: Choice) -> Content:
         "confirm:editFile": "edit" if dialog.file else "",
         "confirm:dismiss": "no" if dialog.dismissal == "no" else "cancel",
     }
-    return Content("   ").join(
+    if _only_tells(dialog):
+        verbs = {"confirm:dismiss": "close"}
+    return (
         Content.assemble((key_for(action), "$roost-text"), f" {verb}")
         for action, verb in verbs.items()
         if verb and key_for(action)

@@ -104,8 +104,12 @@ class StatusBar(LineWidget):
         status = self._status
         own = (model_label(status), context_label(status), cost_label(status)) if status else ()
         total = self._total if not status or self.size.width >= _TOTAL_FROM_WIDTH else ""
-        facts = " · ".join(filter(None, (*own, self._facts, total)))
         states = [*filter(None, self._states())]
+        parts = [*filter(None, (*own, self._facts, total))]
+        # On a phone, the mode and the way to the list matter more than the model's name.
+        if status and sum(map(_width, states)) + cell_len(" · ".join(parts)) > self.size.width > 0:
+            del parts[0]
+        facts = " · ".join(parts)
         # Elsewhere than in the prompt, they may be the only sign of how to get back.
         is_terse = self._has_status_line and "Chat" in live_contexts(self.screen)
         hints = {} if is_terse else dict(self._hints())
