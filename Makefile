@@ -18,6 +18,7 @@ console: .venv/.dev
 	@.venv/bin/textual console
 
 test: .venv/.dev  # Stories wait half of the time, so each core takes two
+	@.venv/bin/python -m compileall -q -j 0 app widgets keymaps themes  # Once, not in each process
 	.venv/bin/pytest -n $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 12 --dist worksteal $(ARGS)
 
 check: .venv/.dev

@@ -9,6 +9,7 @@ from pytest_textual_snapshot import SVGImageExtension
 from tests.kit.fake_model import FakeModel
 from tests.kit.machine import Machine
 from tests.kit.service import watching
+from tests.kit.stylesheets import parse_stylesheets_once
 from tests.kit.systems import IS_MAC
 
 if IS_MAC:
@@ -20,6 +21,7 @@ settings.register_profile("seeded", UNTIMED, derandomize=True)
 settings.register_profile("long", UNTIMED, derandomize=False, max_examples=5000)
 settings.load_profile("seeded")
 
+parse_stylesheets_once()
 SVGImageExtension.file_extension = "svg"
 SVGImageExtension.dirname = classmethod(
     lambda cls, *, test_location: str(

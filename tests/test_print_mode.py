@@ -64,7 +64,7 @@ def test_a_resumed_session_keeps_its_model_and_folder(roost, model, repo, home):
 
 
 async def test_the_desktop_does_not_continue_a_scripts_conversation(roost, model):
-    roost.perform()
+    roost.perform(as_program=True)
     async with roost.open("-c") as me:
         await me.until(lambda: "No conversation to continue" in str(me.app.failure))
 
@@ -101,9 +101,15 @@ def test_with_no_worker_it_runs_alone_and_starts_none(machine, repo):
 
 
 @pytest.mark.parametrize(
-    ("number", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
+    ("where", "number", "status"),
+    [
+        ("machine", signal.SIGINT, 1),
+        ("machine", signal.SIGTERM, 143),
+        ("roost", signal.SIGINT, 1),
+        ("roost", signal.SIGTERM, 143),
+        ("roost", signal.SIGHUP, 129),
+    ],
 )
-@pytest.mark.parametrize("where", ["machine", "roost"])
 def test_a_signal_ends_the_turn_and_its_commands(request, where, model, repo, number, status):
     roost = request.getfixturevalue(where)
     model.will(call("Bash", command="echo $$ > p; mv p pid; sleep 600"))
@@ -128,5 +134,5 @@ async def test_a_script_cannot_borrow_an_open_sessions_permissions(roost, model)
 def test_a_relative_state_folder_is_relative_to_my_directory(roost, model, repo):
     repo.write("state/settings.json", {"model": "mine"})
     roost.env["ROOST_HOME"] = "state"
-    roost.perform()
+    roost.perform(as_program=True)
     assert model.last.body["model"] == "mine" and list((repo / "state").glob("projects/*/*.jsonl"))

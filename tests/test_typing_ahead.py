@@ -7,7 +7,6 @@ import sys
 import pytest
 from textual import events
 
-from roost.app.client.opening import TheList
 from roost.app.config.line_mode import Manner
 from roost.app.desktop.app import Desktop
 from roost.app.line.app import LineMode
@@ -15,7 +14,6 @@ from roost.app.line.keyboard import keys_in
 from roost.app.protocol.requests import Target
 from roost.widgets.answer_guard import AnswerGuard
 from tests.kit import call, say
-from tests.kit.lister import Lister
 from tests.kit.story import at
 from tests.kit.waiting import until
 
@@ -51,7 +49,7 @@ async def test_a_digit_typed_during_a_slow_start_goes_to_the_prompt(me, asker, g
 
 
 async def test_so_does_one_that_waits_behind_a_slow_key(me, asker, guard_is_due):
-    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as user:
+    async with me.machine.open_list() as user:
         await user.in_list()
         await user.select(asker.label)
         user.app.post_message(events.Key("right", None))
@@ -64,7 +62,7 @@ async def test_the_inbox_takes_no_answer_that_is_older_than_its_items(me, asker,
     model.will(call("Bash", command="mkfifo second"))
     me.sees(me.dispatch("ask me too"), state="blocked")
     ahead = [events.Key("y", "y"), events.Key("enter", "\r")]
-    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as user:
+    async with me.machine.open_list() as user:
         await user.see("alt+i inbox")
         await user.press("alt+i")
         await user.see("2 sessions waiting")

@@ -71,7 +71,9 @@ def _print(launch: Launch, options: Namespace) -> int:
         schema = Schema(launch.flags.json_schema)
     prompt = (options.prompt or None) if printer.options.reads_stream else _only_prompt(options)
     with _engine(launch) as link:
-        return Run(link, launch, target_of(options), printer, schema).perform(prompt)
+        run = Run(link, launch, target_of(options), printer, schema)
+        signal.signal(signal.SIGINT, run.on_sigint)
+        return run.perform(prompt)
 
 
 def _only_prompt(options: Namespace) -> str:

@@ -1,7 +1,6 @@
 """Print mode: give each prompt its turn, and print each turn's result."""
 
 import math
-import signal
 import time
 from collections import deque
 from contextlib import suppress
@@ -63,7 +62,6 @@ class Run:
         """Gives the exit status."""
         if prompt is not None:
             self.queue.append(Message(Content(prompt)))
-        signal.signal(signal.SIGINT, self._on_sigint)
         try:
             self._converse()
         except OutputClosed as error:
@@ -116,7 +114,7 @@ class Run:
             return True
         return bool(self._control and self._control.attend())
 
-    def _on_sigint(self, *_: object) -> None:
+    def on_sigint(self, *_: object) -> None:
         if self._was_signalled:
             raise KeyboardInterrupt
         self._was_signalled = True

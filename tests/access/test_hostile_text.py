@@ -67,7 +67,7 @@ def test_in_line_mode_with_its_title_and_notifications(roost):
     with listening(roost, "--allowedTools", "Bash", *OPENING, flag=()) as me:
         me.answer("Which?", "1")
         me.hear("The end.")
-        assert not OBEYED.search(me.terminal.output.decode(errors="replace"))
+        assert not OBEYED.search(me.output.decode(errors="replace"))
 
 
 def test_in_shell_commands(roost, model):

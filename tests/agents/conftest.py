@@ -1,13 +1,7 @@
-from contextlib import asynccontextmanager
-
 import pytest
 
-from roost.app.client.opening import TheList
-from roost.app.desktop.app import Desktop
 from tests.kit import say
-from tests.kit.lister import Lister
 from tests.kit.service import watching
-from tests.kit.story import at
 
 
 @pytest.fixture
@@ -32,13 +26,4 @@ def started(fleet, model):
 
 @pytest.fixture
 def agents(roost, fleet):
-    """`roost agents`, in this process."""
-
-    @asynccontextmanager
-    async def open_list(*arguments, size=(90, 30), opening=None):
-        desktop = Desktop(fleet.launch(*arguments), opening or TheList())
-        async with at(desktop, size, Lister) as me:
-            await me.until(lambda: desktop.main and desktop.focused)
-            yield me
-
-    return open_list
+    return roost.open_list

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from roost.app.protocol.requests import Open, Target
 from tests.kit import call, say
 from tests.permissions.test_planning import question
 
@@ -18,7 +17,7 @@ async def test_each_kind_of_wait_is_counted_and_a_group_delete_names_it(
         planning = fleet.dispatch("plan", "--name", "plans", "--permission-mode", "plan")
         fleet.sees(planning, state="blocked")
         started("[red]works", say("Going.", hold_at="content_block_stop"), state="working")
-        fleet.request(Open(fleet.launch(), Target(resume=asking.session)))
+        fleet.open(resume=asking.session)
 
         await me.see("3 waiting", "asks [/b]", "[red]works")
         assert len(fleet.listen()) == 4

@@ -1,30 +1,27 @@
-"""A user's conversation, driven over the protocol. That costs far less than drawing a screen."""
+"""A client with no screen that stays in one conversation."""
 
 import json
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from roost.app.cli.arguments import parse_arguments
-from roost.app.cli.flags.sessions import target_of
 from roost.app.protocol import requests as q
-from roost.app.protocol.link import Link
 from roost.app.protocol.topics.checkpoints import ListCheckpoints, PlanUndo, RestoreFiles
 from tests.kit import eventually, say
+from tests.kit.service import Watcher
 
 
-class Conversation:
-    def __init__(self, machine, link, arguments):
-        self.machine, self.link = machine, link
-        options = parse_arguments(list(arguments))
-        self.launch = machine.launch(*arguments)
-        self.id = link.request(q.Open(self.launch, target_of(options)))
+class Conversation(Watcher):
+    def __init__(self, machine, arguments):
+        super().__init__(machine)
+        self.id = self.open(*arguments)
         self.driver = machine.host.driver(self.id)
+        self.launched = machine.launch(*arguments)
         self.log = Path(self.driver.session.log_path)
 
     def do(self, kind, *arguments, **options):
-        return self.link.request(kind(self.id, *arguments, **options))
+        return self.request(kind(self.id, *arguments, **options))
 
     def ask(self, prompt, *steps, answer=None):
         """The model takes these steps, and then answers."""
@@ -60,6 +57,9 @@ class Conversation:
 def talk(roost):
     """Opens a conversation, given its command line."""
     with ExitStack() as links:
-        yield lambda *arguments: Conversation(
-            roost, links.enter_context(closing(Link.dial(roost.runtime))), arguments
-        )
+
+        def start(*arguments):
+            links.callback((me := Conversation(roost, arguments)).link.close)
+            return me
+
+        yield start

@@ -89,11 +89,11 @@ def test_listing_again_reads_only_what_is_new(talk, roost, monkeypatch):
     for _ in range(20):
         store_conversation(roost, messages=4)
     me = talk("-n", "live")
-    assert len(me.link.request(ListStored(me.launch))) == 20
+    assert len(me.request(ListStored(me.launched))) == 20
     me.ask("hello")
     read, read_on = [], listing._read_on
     monkeypatch.setattr(listing, "_read_on", lambda known: read.append(known) or read_on(known))
-    newest, *others = me.link.request(ListStored(me.launch))
+    newest, *others = me.request(ListStored(me.launched))
     assert (newest.name, newest.first_prompt, newest.branch) == ("live", "hello", "main")
     assert (len(read), len(others)) == (1, 20)
 
@@ -102,24 +102,24 @@ def test_conversations_expire_only_if_my_own_settings_say_so(talk, roost, home, 
     old, recent = finished(talk, "old"), finished(talk, "recent")
     os.utime(old.log, (0, time.time() - 40 * 86_400))
     repo.write(".roost/settings.json", {"cleanupPeriodDays": 1})
-    roost.in_engine(expire(roost.host, old.launch))
+    roost.in_engine(expire(roost.host, old.launched))
     assert len(roost.logs) == 2
     home.write(".roost/settings.json", {"cleanupPeriodDays": 30})
-    roost.in_engine(expire(roost.host, old.launch))
+    roost.in_engine(expire(roost.host, old.launched))
     assert roost.logs == [recent.log]
 
 
 def test_purge_shows_its_plan_and_erases_one_project(talk, roost, repo, home):
     me = talk()
     me.ask("private words")
-    History(me.launch, me.id).add(Written("private words"))
-    Keeper(me.launch, "session").keep([Written("more private words")])
+    History(me.launched, me.id).add(Written("private words"))
+    Keeper(me.launched, "session").keep([Written("more private words")])
     assert me.id[:8] in roost.run("purge", ".", "-y").stderr
     me.link.close()
     roost.directory = repo.path.with_name("project-two")
     roost.directory.mkdir()
     kept = finished(talk, "other words")
-    History(kept.launch, kept.id).add(Written("other words"))
+    History(kept.launched, kept.id).add(Written("other words"))
 
     plan = roost.run("project", "purge", str(repo.path), stdin="n\n")
     assert f"1 conversation in {repo.path}" in plan.stdout and "Nothing was erased" in plan.stdout

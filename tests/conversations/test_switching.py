@@ -117,6 +117,6 @@ def test_cd_rules_say_where_a_conversation_may_move(talk, home):
     me = talk()
     for place, complaint in (("code/secret", "forbids"), ("code/app/src", "No Cd rule allows")):
         with pytest.raises(RoostError, match=complaint):
-            me.do(Move, replace(me.launch, directory=str(home / place)))
+            me.do(Move, replace(me.launched, directory=str(home / place)))
     for place in ("code/app", "a/b/docs"):
-        assert talk().do(Move, replace(me.launch, directory=str(home / place)))
+        assert talk().do(Move, replace(me.launched, directory=str(home / place)))

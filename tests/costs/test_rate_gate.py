@@ -2,7 +2,7 @@ import time
 from types import SimpleNamespace
 
 from roost.app.model import rate_gate
-from roost.app.protocol.requests import Open, Submit, Target
+from roost.app.protocol.requests import Submit
 from tests.kit import fail, say
 
 
@@ -10,7 +10,7 @@ def test_one_429_holds_the_rest_and_the_session_i_am_in_goes_first(me, model, mo
     stopped = time.monotonic()
     clock = SimpleNamespace(monotonic=lambda: stopped)
     monkeypatch.setattr(rate_gate, "time", clock)
-    mine = me.request(Open(me.launch(), Target()))
+    mine = me.open()
     model.will(fail(429, "rate_limit_error", retry_after="1"), *(say("OK.") for _ in range(5)))
     first = me.dispatch("task-first")
     me.until(lambda: me.rows[first.id].summary.startswith("Rate limited"))

@@ -16,7 +16,6 @@ from roost.app.engine.branch import read_branch
 from roost.app.engine.features.resumption import Resumption
 from roost.app.engine.log import Log, LogError
 from roost.app.protocol import records as r
-from roost.app.protocol.requests import Open, Target
 from roost.app.protocol.topics import fleet as f
 from roost.app.protocol.usage import Spend
 from roost.app.tools.shell.job import Job
@@ -87,7 +86,7 @@ def test_a_prompt_that_a_crash_left_in_the_queue_is_shown_and_then_sent(machine,
     model.will(say("Second."))
     with service(machine) as me:
         me.sees(row, state="failed")
-        me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+        me.open(resume=row.log, reconnect=True)
         me.sees(row, state="done", detail="Second.")
     assert "two" in model.last.text
 
@@ -99,7 +98,7 @@ def test_a_saved_reply_is_sent_once_even_if_the_row_never_learns_of_it(machine, 
     for _ in range(2):
         machine.host.fleet.roster.store.save(row)
         with service(machine) as me:
-            me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+            me.open(resume=row.log, reconnect=True)
             me.sees(row, state="done", detail="Second.", saved_replies=())
     assert model.last.text.split().count("two") == 1
 
@@ -138,7 +137,7 @@ def test_a_crash_leaves_no_half_written_file_and_no_command_that_cannot_be_stopp
     ):
         me.request(f.StopRow(row.id))
         assert command.poll() is not None
-        me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+        me.open(resume=row.log, reconnect=True)
         me.sees(row, state="done", detail="Second.")
     assert "outcome is unknown" in model.last.results[0]["content"]
     assert repo.git("status", "--short") == ""
@@ -154,6 +153,6 @@ def test_news_that_comes_while_a_session_loads_starts_no_second_turn(machine, mo
     monkeypatch.setattr(Resumption, "preparing", report_a_command)
     model.will(say("Second."))
     with service(machine) as me:
-        me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+        me.open(resume=row.log, reconnect=True)
         me.sees(row, state="done", detail="Second.")
     assert len(model.requests) == 2 and "The build has ended." in model.last.text

@@ -112,7 +112,7 @@ def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
         me.sees(other, state="failed")
         me.sees(kept, is_pinned=True, colour="red", order=other.order, name="mine")
         model.will(say("Read it."))
-        me.request(Open(me.launch("--model", "haiku"), Target(resume=kept.log, reconnect=True)))
+        me.open("--model", "haiku", resume=kept.log, reconnect=True)
         me.sees(kept, summary="Read it.", name="mine", saved_replies=(), model=kept.model)
         assert model.last.tools == ["Read"] and model.last.text.endswith("later")
     assert json.loads(state.read_text())["from_the_future"] == 1
@@ -165,21 +165,21 @@ def test_a_background_session_may_write_its_scratch_folder_which_goes_with_it(ro
 def test_resuming_a_resting_session_attaches_unless_i_ask_for_something_else(me, model):
     row = finished(me, model, "go", "--tools", "Read")
     for arguments, is_reopened in (((), False), (("--tools", "Grep"), True)):
-        me.request(Open(me.launch(*arguments), Target(latest=True)))
+        me.open(*arguments, latest=True)
         me.request(Close(row.session))
         assert ("session.reopened" in Path(row.log).read_text()) == is_reopened
 
 
 def test_a_session_is_in_the_foreground_until_it_is_first_detached(me, model):
     model.will(say("One."), say("Two."))
-    ended, detached = (me.request(Open(me.launch("-n", "twin"), Target())) for _ in range(2))
+    ended, detached = (me.open("-n", "twin") for _ in range(2))
     for session in (ended, detached):
         me.request(Submit(session, "go"))
         me.sees(me.request(f.FindRow(session)), state="done", is_background=False)
     assert me.request(f.FindRow(detached)).name.count("-") == 2
 
     me.request(f.Detach(detached))
-    me.request(Open(me.launch(), Target(resume=detached)))
+    me.open(resume=detached)
     for session in (ended, detached):
         me.request(Close(session, end=True))
     assert [(row.session, row.is_loaded) for row in me.listen().values()] == [(detached, True)]
@@ -230,7 +230,7 @@ def test_a_lost_transcript_is_reported_and_the_row_can_start_afresh(roost, me, m
     me.request(f.StopRow(row.id))
     roost.logs[0].unlink()
     with pytest.raises(RoostError, match="no saved transcript"):
-        me.request(Open(me.launch(), Target(resume=row.log, reconnect=True)))
+        me.open(resume=row.log, reconnect=True)
     me.request(f.Respawn(row.id, me.launch()))
     me.sees(row, state="idle", is_loaded=True)
 
@@ -247,7 +247,7 @@ def test_idle_sessions_are_unloaded_and_pinned_ones_go_last(roost, me, model):
     me.request(f.Pin(finished(me, model, "pinned").id, True))
     model.will(call("Bash", command="touch a"))
     me.sees(me.dispatch("waiting"), state="blocked")
-    me.request(f.Detach(me.request(Open(me.launch(), Target()))))
+    me.request(f.Detach(me.open()))
 
     assert loaded_after(200) == {"old", "pinned", "waiting", "new session"}
     assert loaded_after(400) == {"old", "pinned", "waiting"} and len(me.rows) == 3

@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from roost.app.protocol.requests import Open, Target
 from roost.app.protocol.topics.fleet import FindRow
 from tests.kit import call, eventually, is_alive, say
 
@@ -80,7 +79,7 @@ def test_nothing_starts_in_an_untrusted_folder_or_when_turned_off(roost, me, hom
 
 
 def test_a_session_in_a_terminal_is_listed_with_its_clients_pid(roost, me):
-    me.request(Open(me.launch(), Target()))
+    me.open()
     (entry,) = listed(roost)
     assert (entry["kind"], entry["status"], entry["pid"]) == ("interactive", "idle", os.getpid())
 

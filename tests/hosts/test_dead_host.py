@@ -11,7 +11,6 @@ from roost.app.protocol.link import Link
 from roost.app.protocol.records import Noticed, Prompted
 from roost.app.protocol.topics.fleet import ListRows
 from roost.app.protocol.wire import line
-from tests.hosts.conftest import listing
 from tests.kit import say
 from tests.kit.hosts import pipe_to, set_hosts
 from tests.kit.listener import listening
@@ -27,7 +26,7 @@ async def test_i_go_on_working_here_while_a_host_is_frozen(roost, devbox, model,
     for machine, task in ((devbox, "far task"), (roost, "near task")):
         with watching(machine) as service:
             service.sees(service.dispatch(task), state="done")
-    async with listing(roost) as me:
+    async with roost.open_list(size=(96, 30)) as me:
         far = await me.row_is("far task", host="devbox")
         os.kill(int(pid.read_text()), signal.SIGSTOP)
         await me.select("far task")

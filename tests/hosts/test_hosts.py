@@ -2,7 +2,6 @@ import json
 import shlex
 
 from roost.app.protocol.wire import line
-from tests.hosts.conftest import listing
 from tests.kit import call, say
 from tests.kit.hosts import pipe_to, set_hosts
 from tests.kit.machine import KEY
@@ -56,7 +55,7 @@ async def test_one_list_while_a_host_hangs_and_nothing_local_is_sent_or_touched(
     settings["statusLine"] = {"type": "command", "command": "touch status-line-ran"}
     roost.paths.settings.write_text(json.dumps(settings))
     model.will(call("Bash", command="mkfifo there"), say("Done here."), say("Done there."))
-    async with listing(roost) as me:
+    async with roost.open_list(size=(96, 30)) as me:
         await me.see("1 host offline", "Cannot reach gone: no route")
         await me.ask("@devbox far task")
         await me.row_is("far task", state="blocked", host="devbox")
@@ -88,7 +87,7 @@ async def test_a_link_that_falls_silent_or_talks_nonsense_is_given_up(roost, mon
         silent={"command": ["sh", "-c", f"{greeting}; sleep 600"]},
         garbled={"command": ["sh", "-c", f"{greeting}; read a; read b; echo nonsense; sleep 600"]},
     )
-    async with listing(roost) as me:
+    async with roost.open_list(size=(96, 30)) as me:
         for name in ("silent", "garbled"):
             lost = f"Lost the link to {name}. Reconnecting."
             await me.until(lambda lost=lost: lost in me.view.roster.problems)

@@ -1,6 +1,5 @@
 import asyncio
 
-from tests.hosts.conftest import listing
 from tests.kit import call, say
 from tests.kit.hosts import THEIR_KEY, ssh_between
 from tests.kit.service import watching
@@ -16,7 +15,7 @@ async def test_a_session_outlasts_a_link_cut_in_mid_stream(roost, devbox, model,
     with ssh_between(roost, devbox, tmp_path / "ssh") as cable, watching(devbox) as there:
         added = await asyncio.to_thread(roost.run, "host", "add", "devbox", "--dir", "~/project")
         assert added.stdout.startswith("Added devbox, which has Roost"), added.stderr
-        async with listing(roost) as me:
+        async with roost.open_list(size=(96, 30)) as me:
             await me.ask("@devbox write slowly")
             row = await me.row_is("write slowly", host="devbox", directory=str(devbox.directory))
             await me.see("@devbox")

@@ -158,6 +158,7 @@ def test_a_linked_home_and_linked_dotfiles_work_like_plain_ones(roost, model, ho
         call("Read", file_path=f"{link}/secret"),
         call("Write", file_path="~/dotfiles/claude/agents/new.md", content=""),
         flags=("--permission-mode", "acceptEdits", "--add-dir", f"{link}/dotfiles"),
+        as_program=True,
     )
     assert [result.get("is_error", False) for result in results] == [False] * 4 + [True] * 2
     assert "deny rule" in results[4]["content"] and "needs approval" in results[5]["content"]

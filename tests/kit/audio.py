@@ -9,17 +9,18 @@ import sys
 import tempfile
 import wave
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from roost.app.config.schema import Voice
-from roost.app.voice import download
 from roost.app.voice.messages import RATE
 from tests.kit.waiting import eventually, needs
 
 # Read before any test has replaced HOME.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "roost-tests"
+_DOWNLOAD = "roost.app.voice.download"
 _PULSE = "pulseaudio -n --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes --realtime=no"
 
 
@@ -27,11 +28,11 @@ def speech_model():
     """The default one, got as a user gets it, and again whenever that code changes."""
     if sys.version_info >= (3, 15):
         pytest.importorskip("onnxruntime")
-    code = Path(download.__file__)
+    code = Path(find_spec(_DOWNLOAD).origin)  # It is slow to import.
     digest = hashlib.sha256(code.read_bytes() + code.with_name("conversion.py").read_bytes())
     folder = CACHE / f"whisper-{digest.hexdigest()[:8]}"
     if not folder.exists():
-        command = [sys.executable, "-m", download.__name__, "fetch", Voice().model, folder]
+        command = [sys.executable, "-m", _DOWNLOAD, "fetch", Voice().model, folder]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return folder
 

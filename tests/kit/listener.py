@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+from tests.kit.terminal import Terminal
 from tests.kit.waiting import eventually
 
 _SEQUENCE = re.compile(r"\x1b\[[0-?]*[@-~]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\r\a\b]")
@@ -14,24 +15,21 @@ ESCAPE = "\x1b[27u"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 
 
-class Listener:
-    def __init__(self, terminal):
-        self.terminal = terminal
-        self.type = terminal.type
-        self._heard = 0
-        self._text, self._chunks_read = "", 0
+class Listener(Terminal):
+    _heard = _chunks_read = 0
+    _text = ""
 
     @property
     def text(self):
-        if (count := len(self.terminal.chunks)) != self._chunks_read:
+        if (count := len(self.chunks)) != self._chunks_read:
             self._chunks_read = count
-            self._text = _SEQUENCE.sub("", self.terminal.output.decode(errors="replace"))
+            self._text = _SEQUENCE.sub("", self.output.decode(errors="replace"))
         return self._text
 
     @property
     def line(self):
         """The one that the cursor is on, or the last of a draft's."""
-        return self.terminal.screen.rstrip().rpartition("\n")[2]
+        return self.screen.rstrip().rpartition("\n")[2]
 
     def hear(self, *texts):
         """Wait for each, after all that has been heard. Gives what was said up to the last."""
@@ -54,7 +52,7 @@ class Listener:
         return self.hear(eventually(said, lambda: self.text[self._heard :]))
 
     def at(self, prompt):
-        eventually(lambda: self.line.startswith(prompt), lambda: self.terminal.screen)
+        eventually(lambda: self.line.startswith(prompt), lambda: self.screen)
 
     def ask(self, text):
         self.at("you:")
@@ -72,7 +70,7 @@ def listening(machine, *arguments, flag=("--ax-screen-reader",), size=(200, 50))
     """Whatever the test does, nothing may be written that a screen reader cannot follow."""
     machine.env.setdefault("CLAUDE_AX_STARTUP_QUIET_MS", "0")
     machine.env.setdefault("CLAUDE_AX_PREPARK_MS", "5")
-    with machine.terminal(*arguments, *flag, size=size) as terminal:
-        yield Listener(terminal)
-        output = terminal.output.decode(errors="replace")
+    with machine.terminal(*arguments, *flag, size=size, user=Listener) as me:
+        yield me
+        output = me.output.decode(errors="replace")
         assert not _FORBIDDEN.search(output), output

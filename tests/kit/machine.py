@@ -1,19 +1,23 @@
 """A user's machine: a throw-away home, a project, and the ways to run Roost there."""
 
 import asyncio
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, chdir, contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from roost.app.cli.arguments import flags_of, parse_arguments
 from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
+from roost.app.client.destinations import TheList
+from roost.app.config.errors import RoostError
 from roost.app.config.files import try_lock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
@@ -26,6 +30,8 @@ from roost.app.model.client import load_sdk
 from roost.app.protocol.link import Link
 from roost.app.protocol.wire import LONGEST_LINE
 from tests.kit.folder import Folder
+from tests.kit.lister import Lister
+from tests.kit.printing import printed
 from tests.kit.script import call, say
 from tests.kit.story import at
 from tests.kit.terminal import Terminal
@@ -52,6 +58,7 @@ class Machine:
             "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": model.url,
         }
+        self._has_engine = False
         self.paths = Paths(self.env)
         self.runtime = Runtime(self.paths)
         record_decision(self.paths, self.repo.path, TRUSTED, True)
@@ -72,14 +79,34 @@ class Machine:
         assert "Traceback" not in errors, errors
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
+    def run_here(self, command, *arguments, output=None):
+        """What a subcommand's module prints, or its error. This process has its imports already."""
+        with (
+            chdir(self.directory),
+            patch.dict(os.environ, self.env, clear=True),
+            redirect_stdout(output or io.StringIO()) as output,
+        ):
+            try:
+                command.main(list(map(str, arguments)))
+            except RoostError as error:
+                print(f"error: {error}")
+        return output.getvalue()
+
     def result(self, *arguments):
         return json.loads(self.run("-p", "go", "--output-format", "json", *arguments).stdout)
 
-    def perform(self, *steps, flags=("--allowedTools", "Bash,Edit")):
-        """Have the model take these steps in print mode, and give the results that it got."""
+    def perform(self, *steps, flags=("--allowedTools", "Bash,Edit"), as_program=False):
+        """Have the model take these steps in print mode, and give the results that it got.
+
+        Where the engine is in this process, so is print mode, unless `as_program`.
+        """
         self.model.will(*steps, say("Done."))
-        done = self.run("-p", "go", *flags)
-        assert (done.returncode, done.stdout) == (0, "Done.\n"), done.stderr
+        if self._has_engine and not as_program:
+            result = printed(self, "go", *flags)
+            assert (result["is_error"], result.get("result")) == (False, "Done."), result
+        else:
+            done = self.run("-p", "go", *flags)
+            assert (done.returncode, done.stdout) == (0, "Done.\n"), done.stderr
         return self.model.last.results
 
     def use(self, tool, /, **arguments):
@@ -102,9 +129,17 @@ class Machine:
         async with at(self.desktop(*arguments), size) as me:
             yield me
 
-    def terminal(self, *arguments, size=(100, 40), **options):
+    @asynccontextmanager
+    async def open_list(self, *arguments, size=(90, 30), opening=None):
+        """`roost agents` in this process, or with an `opening` a desktop that starts elsewhere."""
+        desktop = Desktop(self.launch(*arguments), opening or TheList())
+        async with at(desktop, size, Lister) as me:
+            await (me.until(lambda: desktop.main and desktop.focused) if opening else me.in_list())
+            yield me
+
+    def terminal(self, *arguments, size=(100, 40), user=Terminal):
         """The real program on a real pty."""
-        return Terminal([*self.command, *arguments], self.directory, self.env, size, **options)
+        return user([*self.command, *arguments], self.directory, self.env, size)
 
     @property
     def logs(self):
@@ -143,12 +178,13 @@ class Machine:
                 task.cancel()
             await asyncio.gather(*others, return_exceptions=True)
 
-        self.in_engine = run
+        self.in_engine, self._has_engine = run, True
         server = run(start())
         try:
             yield
         finally:
             run(stop())
+            self._has_engine = False
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()

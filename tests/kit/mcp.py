@@ -1,15 +1,10 @@
 """Configuring the MCP servers in `tests/mcp/servers`."""
 
-import io
 import json
-import os
 import sys
-from contextlib import chdir, redirect_stdout
 from pathlib import Path
-from unittest.mock import patch
 
 from roost.app.cli import mcp
-from roost.app.config.errors import RoostError
 
 SERVERS = Path(__file__).parents[1] / "mcp" / "servers"
 
@@ -31,17 +26,7 @@ def flags(*more, **servers):
 
 
 def mcp_command(machine, *arguments, output=None):
-    """What `roost mcp …` says. It runs in this process, which has the SDK imported already."""
-    with (
-        chdir(machine.directory),
-        patch.dict(os.environ, machine.env, clear=True),
-        redirect_stdout(output or io.StringIO()) as output,
-    ):
-        try:
-            mcp.main(list(arguments))
-        except RoostError as error:
-            print(error)
-    return output.getvalue()
+    return machine.run_here(mcp, *arguments, output=output)
 
 
 def text_of(result):

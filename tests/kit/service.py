@@ -1,10 +1,12 @@
-"""A client of the worker with no screen, for tests about many sessions."""
+"""A client of the worker with no screen, which costs far less than drawing one."""
 
 from contextlib import closing, contextmanager, suppress
 
+from roost.app.cli.arguments import parse_arguments
+from roost.app.cli.flags.sessions import target_of
 from roost.app.protocol.dialing import Dialer
 from roost.app.protocol.dialogs import Answer
-from roost.app.protocol.requests import Respond
+from roost.app.protocol.requests import Open, Respond, Target
 from roost.app.protocol.topics.fleet import Dispatch, RosterChanged, WatchRoster
 from tests.kit.waiting import eventually
 
@@ -21,6 +23,11 @@ class Watcher:
 
     def dispatch(self, prompt, *arguments, **variables):
         return self.request(Dispatch(self.launch(*arguments, **variables), prompt))
+
+    def open(self, *arguments, **target):
+        """As a screen would, with this command line or else this `Target`. Gives the id."""
+        target = Target(**target) if target else target_of(parse_arguments(list(arguments)))
+        return self.request(Open(self.launch(*arguments), target))
 
     def answer(self, row, choice):
         question = self.sees(row, state="blocked").question

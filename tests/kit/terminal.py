@@ -27,7 +27,7 @@ class Terminal:
         """Output, stamped when it arrived rather than when it was parsed."""
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
-        self._parsed = 0
+        self._parsed, self._rows = 0, {}
         self._master, slave = os.openpty()
         self.resize(*size)
         self.initial_modes = self.modes
@@ -62,10 +62,12 @@ class Terminal:
         if fresh := self.chunks[self._parsed :]:
             self._parsed += len(fresh)
             self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", b"".join(data for _, data in fresh)))
-        if self._screen.dirty:
-            self._screen.dirty.clear()
-            self._text = "\n".join(line.rstrip() for line in self._screen.display)
-        return self._text
+        # pyte's own `display` measures every cell afresh.
+        for y in self._screen.dirty:
+            cells = self._screen.buffer[y]
+            self._rows[y] = "".join(cells[x].data for x in range(self._screen.columns)).rstrip()
+        self._screen.dirty.clear()
+        return "\n".join(self._rows[y] for y in range(self._screen.lines))
 
     def resize(self, columns, rows):
         self._screen.resize(rows, columns)

@@ -1,14 +1,10 @@
-from roost.app.client.opening import TheList
-from roost.app.desktop.app import Desktop
-from tests.kit.lister import Lister
-from tests.kit.story import at
 from tests.landing.conftest import rewrite
 
 
 async def test_i_see_a_conflict_land_one_side_and_undo_it(me, repo, task):
     task("roses", rewrite(2, "roses"))
     task("violets", rewrite(2, "violets"))
-    async with at(Desktop(me.launch(), TheList()), (90, 30), Lister) as me:
+    async with me.machine.open_list() as me:
         await me.see("⚠ violets", "⚠ roses")
         await me.select("roses")
         repo.write("poem.txt", "my draft")

@@ -66,7 +66,7 @@ def test_i_dispatch_peek_attach_stop_delete_restore_and_run_a_job(roost, model, 
         me.hear("Agents: ", "1 done")
         me.type("\x04\x04")
         me.hear("Cost: 2 sessions $")
-        assert me.terminal.wait() == 0
+        assert me.wait() == 0
     held.release()
 
 
@@ -89,11 +89,11 @@ def test_the_tour_is_spoken_and_leaves_nothing_even_if_it_is_killed(machine, tmp
         assert re.search(r"3\. \w", me.hear("scripted model", "Tour 1 of ", "down moves"))
         me.type(DOWN)
         me.hear("Tour 2 of ", "space peeks")
-        started = psutil.Process(me.terminal.process.pid).children(recursive=True)
+        started = psutil.Process(me.process.pid).children(recursive=True)
         assert len(started) >= 3, "What clears up, the supervisor and the worker."
         me.type("\x04\x04")
         me.hear("The tour's project is gone.")
-        me.terminal.process.kill()
+        me.process.kill()
     eventually(lambda: not any(is_alive(process.pid) for process in started))
     assert not [*scratch.glob("roost-tour-*")]
 

@@ -49,7 +49,7 @@ def test_a_key_ends_the_quiet_after_the_banner_and_is_kept(roost):
         me.hear("on via flag]\n")
         me.type("h")
         me.hear("Session: new", "you: h")
-    assert b"]133;" not in me.terminal.output
+    assert b"]133;" not in me.output
     assert "roost.app.line" in me.text and "textual" not in me.text
 
 

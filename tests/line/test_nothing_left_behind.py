@@ -92,4 +92,4 @@ def test_every_command_answers_and_can_be_left(roost, model):
         me.hear("Very well.", "done")
         me.ask("/background")
         me.hear("Open it with: roost attach")
-        eventually(lambda: me.terminal.process.poll() == 0)
+        eventually(lambda: me.process.poll() == 0)

@@ -24,7 +24,7 @@ def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
     )
     with listening(roost) as me:
         me.ask("fix the typo")
-        assert me.terminal.output.startswith(b"[Screen Reader Mode: on via flag]\r\n")
+        assert me.output.startswith(b"[Screen Reader Mode: on via flag]\r\n")
         me.hear("working", "thinking: A typo.", "roost: I will look.", "tool: Read greet.py")
         edit = me.answer("Permission Required: Edit greet.py?", "7")
         assert "greet.py: 1 line added, 1 removed\nremoved: 2: print('helo')\nadded: 2:" in edit
@@ -38,14 +38,14 @@ def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
         me.hear("roost: File: greet.py. Lines: 2.\nFixed.\ndone\n", "you: 1 more thing")
         me.type("\x15/exit\r")
         me.hear("Cost: ", "Resume with: roost -r")
-        assert me.terminal.wait() == 0
-        assert me.terminal.modes == me.terminal.initial_modes
+        assert me.wait() == 0
+        assert me.modes == me.initial_modes
 
     assert "hello" in repo.read("greet.py")
     assert not (repo / "unwanted").exists() and "use y instead" in str(model.last)
     assert "Red, Blue" in model.last.results[-1]["content"]
     assert [me.text.count(once) for once in ("working", "fix the typo", "I will look")] == [1, 1, 1]
-    output = me.terminal.output
+    output = me.output
     assert output.count(b"\a") == 5, "Four questions and the end of the reply."
     assert output.index(b"]133;A") < output.index(b"]133;C") < output.index(b"]133;D")
 
@@ -55,22 +55,22 @@ def test_a_long_turn_is_silent_news_waits_for_my_typing_and_no_word_is_split(roo
     with listening(roost) as me:
         me.ask("go")
         me.hear("working\n", "roost: First line.\nSecond line.\n")
-        before = me.terminal.output
+        before = me.output
         # Only time can show that no timer ticks.
         time.sleep(1.2)
-        assert me.terminal.output == before
+        assert me.output == before
 
         me.type("half a thought")
         me.hear("you: half a thought")
         long.release()
         me.hear("Third.\ndone\n", "you: half a thought")
-        assert me.terminal.screen.rstrip().endswith("Third.\ndone\nyou: half a thought")
+        assert me.screen.rstrip().endswith("Third.\ndone\nyou: half a thought")
         assert me.text.count("First line.") == 1
-        me.terminal.close()
-        assert me.terminal.wait() == 129
+        me.close()
+        assert me.wait() == 129
     with listening(roost, "-c", size=(16, 30)) as me:
         me.hear("First")
-        me.terminal.see("roost: First\nline.\n", "you: half a tho")
+        me.see("roost: First\nline.\n", "you: half a tho")
 
 
 def test_each_key_writes_only_what_it_changed(roost):
@@ -79,11 +79,9 @@ def test_each_key_writes_only_what_it_changed(roost):
     with listening(roost, "--settings", status_line) as me:
 
         def writes(keys, expected):
-            start = len(me.terminal.output)
+            start = len(me.output)
             me.type(keys)
-            eventually(
-                lambda: me.terminal.output[start:] == expected, lambda: me.terminal.output[start:]
-            )
+            eventually(lambda: me.output[start:] == expected, lambda: me.output[start:])
 
         me.at("you:")
         writes("one two", b"one two")

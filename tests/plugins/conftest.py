@@ -1,12 +1,10 @@
 import io
 import zipfile
-from contextlib import chdir
 
 import pytest
 
 from roost.app.cli import plugin as command
 from roost.app.config import settings
-from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.plugins.finding import Survey
 from roost.app.config.settings import SettingsFiles
@@ -65,20 +63,8 @@ def active(machine, **flags):
 
 
 @pytest.fixture
-def shell(machine, monkeypatch, capsys):
-    """Runs a subcommand's module in this process, and gives what it printed, or its error."""
-
-    def run(module, *arguments):
-        for name, value in machine.env.items():
-            monkeypatch.setenv(name, value)
-        try:
-            with chdir(machine.directory):
-                module.main([str(argument) for argument in arguments])
-        except RoostError as error:
-            print(f"error: {error}")
-        return capsys.readouterr().out
-
-    return run
+def shell(machine):
+    return machine.run_here
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from roost.app.client.agents.news import news_in
 from roost.app.config.errors import RoostError
 from roost.app.engine.features.schedules.timetable import Timetable
-from roost.app.protocol.requests import Open, Target
 from roost.app.protocol.topics.fleet import StopRow
 from roost.app.protocol.topics.schedules import ListSchedules, Scheduled
 from roost.app.protocol.topics.stored import ListStored
@@ -81,7 +80,7 @@ def test_the_agent_manages_schedules_and_they_come_back_on_resume(me, model, roo
         True,
         "stand-up",
     )
-    session = me.request(Open(me.launch(), Target(resume=str(roost.logs[-1]))))
+    session = me.open(resume=str(roost.logs[-1]))
     assert [each.id for each in me.request(ListSchedules(session))] == [cron["id"]]
     row = me.until(lambda: next((row for row in me.listen().values() if row.is_sleeping), None))
     me.request(StopRow(row.id))

@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from roost.app.protocol.requests import Open, Target
 from roost.app.protocol.topics.conversation import Compact
 from roost.app.protocol.topics.fleet import DeleteRow, Reply, RestoreRow
 from tests.kit import call, say
@@ -23,7 +22,7 @@ def test_work_is_kept_after_a_move_between_worktrees_and_a_compaction(roost, mod
     with watching(roost) as me:
         row = me.dispatch("work", "-w", "first", "--allowedTools", "Edit")
         row = me.sees(row, state="done", detail="Moved.")
-        me.request(Open(me.launch(), Target(resume=row.log)))
+        me.open(resume=row.log)
         me.request(Compact(row.session))
         (Path(row.worktree) / "b").write_text("mine, since it last looked")
 
