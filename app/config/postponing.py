@@ -15,8 +15,6 @@ from typing import Any
 _POSTPONED: dict[str, tuple[str, ...]] = {
     "pathlib": ("urllib.parse",),
     "msgspec.json": ("_json_schema",),
-    "git": ("git.config", "git.objects", "git.refs", "git.diff", "git.db", "git.repo", "git.index"),
-    "git.remote": ("git.config", "git.refs"),
     "pygments.lexer": ("pygments.filters",),
     "markdown_it.rules_core": ("linkify", "replacements", "smartquotes"),
     "markdown_it.rules_block": ("html_block",),
