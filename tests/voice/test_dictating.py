@@ -1,6 +1,7 @@
 """In the first story, speech goes through PulseAudio, PortAudio and the real model."""
 
 import asyncio
+from unittest.mock import patch
 
 import psutil
 
@@ -120,9 +121,10 @@ async def test_a_tap_sends_a_sentence_but_nothing_that_i_might_not_mean(
         await hears(me, "much")
         asking.release()
         await me.see("Run this command?")
-        # Only time can show that the question does not take the keys.
-        await asyncio.sleep(0.8)
-        prompt = me.prompt
+        prompt, guard = me.prompt, me.app.main.pane.slot._guard
+        # Between two of its waits lies a whole pause without a key.
+        with patch.object(guard, "_check_in", wraps=guard._check_in) as waits:
+            await me.until(lambda: waits.call_count >= 2 or me.app.focused is not prompt)
         assert "● rec" in me.screen and me.app.focused is prompt
         prompt.composer.emptied_at = 0  # Or ← would ask for a second press.
         await me.press("left")
