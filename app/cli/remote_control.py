@@ -12,6 +12,7 @@ from roost.app.cli.parser import Parser
 from roost.app.cli.shell import launch_here
 from roost.app.config.errors import RoostError
 from roost.app.config.hosts import NAME_PREFIX, RemoteControl
+from roost.app.config.installation import extra_command
 from roost.app.config.settings import SettingsFiles
 
 
@@ -26,7 +27,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--beside", default="", help=argparse.SUPPRESS)
     options, launch = parser.parse_args(arguments), launch_here()
     if not (find_spec("textual_serve") and find_spec("segno")):
-        raise RoostError("Remote Control needs the web extra. Install Roost as `roost[web]`.")
+        raise RoostError(f"Remote Control needs the web extra. Run: {extra_command('web')}")
     settings = SettingsFiles(launch).current()
     saved = msgspec.structs.asdict(settings.values.remote_control)
     given = {key: value for key in saved if (value := getattr(options, key)) is not None}

@@ -1,6 +1,7 @@
 """Notes that an agent keeps for itself from one session to the next."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def project_notes(launch: Launch, settings: Settings) -> Notes | None:
 def agent_notes(launch: Launch, settings: Settings, agent: AgentType) -> Notes | None:
     if not (scope := agent.fields.memory) or not _is_enabled(launch, settings):
         return None
-    name = "".join(c if c.isalnum() or c in "-_" else "-" for c in agent.name)
+    name = re.sub(r"\W", "-", agent.name)
     tail = Path("agent-memory-local" if scope == "local" else "agent-memory", name)
     if scope == "user":
         return Notes(launch.paths.roost / tail, launch.paths.claude / tail)

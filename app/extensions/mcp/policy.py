@@ -10,6 +10,7 @@ from roost.app.config.launch import Launch
 from roost.app.config.schema import ServerRule
 from roost.app.config.settings import Settings
 from roost.app.extensions.mcp.definitions import Definition, expand
+from roost.app.permissions.patterns import matches_wildcard
 
 _URL_PATTERN = re.compile(r"(?:([^/]*)://)?([^/]*?)(?::([\d*]+))?(/.*)?", re.DOTALL)
 _PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
@@ -49,10 +50,12 @@ def url_matches(pattern: str, url: str) -> bool:
     usual_port = "*" if host == "*" else str(_PORTS[parts.scheme])
     query = f"?{parts.query}" if "?" in pattern else ""
     return (
-        _fits((scheme or "*").lower(), parts.scheme)
-        and _fits(host.lower().strip("[]").rstrip("."), (parts.hostname or "").rstrip("."))
-        and _fits(port or usual_port, str(parts.port or _PORTS[parts.scheme]))
-        and _fits(path or "*", _resolved(parts.path) + query)
+        matches_wildcard((scheme or "*").lower(), parts.scheme)
+        and matches_wildcard(
+            host.lower().strip("[]").rstrip("."), (parts.hostname or "").rstrip(".")
+        )
+        and matches_wildcard(port or usual_port, str(parts.port or _PORTS[parts.scheme]))
+        and matches_wildcard(path or "*", _resolved(parts.path) + query)
     )
 
 
@@ -64,7 +67,3 @@ def _resolved(path: str) -> str:
         elif segment != ".":
             kept.append(segment)
     return "/" + "/".join(kept)
-
-
-def _fits(pattern: str, text: str) -> bool:
-    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text))

@@ -112,7 +112,7 @@ def digest(folder: Path) -> str:
     """Of the names and contents of its files."""
     total = hashlib.sha256()
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-        total.update(
-            os.fsencode(path.relative_to(folder)) + hashlib.sha256(path.read_bytes()).digest()
-        )
+        with path.open("rb") as file:
+            total.update(os.fsencode(path.relative_to(folder)))
+            total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()[:12]

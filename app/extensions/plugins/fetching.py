@@ -82,14 +82,13 @@ def download(url: str, into: Path, env: Env, headers: Env | None = None) -> str:
                     continue
                 if not response.is_success:
                     raise RoostError(f"{parts.netloc} answered {response.status_code}.")
-                total = hashlib.sha256()
-                with into.open("wb") as file:
+                with into.open("w+b") as file:
                     for chunk in response.iter_bytes():
                         if file.tell() + len(chunk) > LARGEST:
                             raise RoostError(f"It is over the limit of {size_label(LARGEST)}.")
                         file.write(chunk)
-                        total.update(chunk)
-                return total.hexdigest()
+                    file.seek(0)
+                    return hashlib.file_digest(file, "sha256").hexdigest()
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
         raise RoostError(f"It cannot be fetched: {str(error) or 'timed out'}.") from None
     raise RoostError(f"It redirects more than {_MOST_REDIRECTS} times.")
