@@ -2,6 +2,7 @@
 
 import pytest
 
+from roost.app.desktop.overlay import Overlay
 from tests.kit import call, reply, say, text, thinking, use
 from tests.kit.story import Story
 
@@ -38,6 +39,9 @@ def picture(roost, home, snap_compare, theme, size):
     def compare(story, *arguments):
         async def run(pilot):
             await story(Story(pilot))
+            if isinstance(pilot.app.screen, Overlay):
+                await pilot.pause()
+                pilot.app.screen.catch_up()
 
         return snap_compare(roost.desktop(*arguments), terminal_size=size, run_before=run)
 

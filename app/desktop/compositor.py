@@ -98,16 +98,6 @@ class Compositor(_compositor.Compositor):
         return self._stretches
 
 
-def text_of_row(screen: Screen[Any], y: int) -> str:
-    visible = screen._compositor.visible_widgets
-    areas = {widget: region.intersection(clip) for widget, (region, clip) in visible.items()}
-    pieces = []
-    for start, end, widget in _in_front({w: a for w, a in areas.items() if y in a.line_range}):
-        stretch = Region(start, y, end - start, 1)
-        pieces += _draw(widget, visible[widget][0], stretch)[1]
-    return "".join(piece.text for piece in pieces)
-
-
 def _anchored(x: int, strip: Strip) -> Iterator[tuple[int, Strip]]:
     """Pieces with their columns, so that what follows an emoji is in place however it is drawn."""
     if not _JOINER.search(strip.text):

@@ -1,6 +1,6 @@
 from textual.app import ComposeResult
-from textual.screen import ModalScreen
 
+from roost.app.desktop.overlay import Overlay
 from roost.app.protocol.dialogs import Answer, Dialog
 from roost.widgets.answer_guard import AnswerGuard, Draft
 from roost.widgets.dialog import DialogView
@@ -8,7 +8,7 @@ from roost.widgets.row_view import RowView
 from roost.widgets.scrolling import Scrolling
 
 
-class DialogScreen(Scrolling, ModalScreen[Answer]):
+class DialogScreen(Scrolling, Overlay[Answer]):
     """A dialog that the client itself asks, such as the first run's."""
 
     AUTO_FOCUS = ""

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from roost.app.desktop.overlay import Overlay
+from roost.app.desktop.picker_screen import PickerScreen
 from roost.widgets.dialog import DialogView
 from roost.widgets.prompt import Prompt
 from tests.kit.waiting import until
@@ -22,7 +22,7 @@ class Story:
         screen = self.app.screen
         box = (
             (screen.children or [screen])[0].region
-            if isinstance(screen, Overlay)
+            if isinstance(screen, PickerScreen)
             else screen.region
         )
         return [
