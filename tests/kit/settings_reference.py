@@ -3,12 +3,14 @@
 import inspect
 import json
 import re
+from functools import cache
 
 from msgspec import inspect as types
 
 from roost.app.config.origins import misplacement
 from roost.app.config.schema import HARMLESS, Values
 
+_source_of = cache(inspect.getsource)
 _NAMES = {
     types.BoolType: "boolean",
     types.IntType: "integer",
@@ -21,7 +23,7 @@ _NAMES = {
 
 def settings_by_topic():
     fields = {field.name: field for field in types.type_info(Values).fields}
-    parts = re.split(r"    # (.+): (\S+)\n", inspect.getsource(Values))
+    parts = re.split(r"    # (.+): (\S+)\n", _source_of(Values))
     for title, page, source in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         names = re.findall(r"^    (\w+): ", source, re.MULTILINE)
         yield title, page, [row for name in names for row in _rows(Values, fields.pop(name))]
@@ -35,7 +37,7 @@ def _rows(owner, field, section=""):
         for inner in kinds[0].fields:
             yield from _rows(kinds[0].cls, inner, f"{key}.")
         return
-    said = re.search(rf'(?s)\n    {field.name}: [^\n]*\n    """(.*?)"""', inspect.getsource(owner))
+    said = re.search(rf'(?s)\n    {field.name}: [^\n]*\n    """(.*?)"""', _source_of(owner))
     assert said, f"{key} needs a docstring."
     has_default = field.default not in (None, "", types.NODEFAULT)
     default = f"`{json.dumps(field.default)}`" if has_default else ""
