@@ -19,7 +19,7 @@ _SETTLED_NANOSECONDS = 1_000_000_000
 
 @asynccontextmanager
 async def scratch_folder() -> AsyncIterator[Path]:
-    folder = tempfile.TemporaryDirectory(prefix="roost-")
+    folder = await asyncio.to_thread(tempfile.TemporaryDirectory, prefix="roost-")
     try:
         yield Path(folder.name)
     finally:

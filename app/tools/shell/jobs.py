@@ -64,7 +64,7 @@ class Jobs:
         self._has_profile = False
         self._confiners: dict[str, Confiner] = {}
         self._watchers: set[asyncio.Task[None]] = set()
-        self._releases: dict[str, asyncio.Future[None]] = {}
+        self._releases: set[asyncio.Future[None]] = set()
         adopted = (Job.adopt(record.parent) for record in folder.glob("*/process"))
         self._jobs = {job.id: job for job in adopted if job}
         for job in self._jobs.values():
@@ -131,9 +131,8 @@ class Jobs:
         env: Mapping[str, str],
     ) -> Job:
         folder = self.folder / _job_id(call)
-        # Some servers give every call the same id.
-        if releasing := self._releases.get(folder.name):
-            await asyncio.wait([releasing])
+        # A deletion locks the folder of all jobs, and some servers give every call the same id.
+        await self._released()
         for stale in ("flooded", "unsaved", "directory", _BACKGROUND):
             (folder / stale).unlink(missing_ok=True)
         program = [shell, "-c", script, shell, str(folder)]
@@ -162,8 +161,12 @@ class Jobs:
             secrets.blot_out(job.output)
 
         releasing = asyncio.get_running_loop().run_in_executor(None, release)
-        releasing.add_done_callback(lambda _: self._releases.pop(job.id, None))
-        self._releases[job.id] = releasing
+        releasing.add_done_callback(self._releases.discard)
+        self._releases.add(releasing)
+
+    async def _released(self) -> None:
+        if self._releases:
+            await asyncio.wait(self._releases)
 
     def wake(self, text: str) -> None:
         self._announce(text, True)
@@ -220,8 +223,7 @@ class Jobs:
         for job in self._jobs.values():
             self._release(job, keep_output=True)
         self._jobs.clear()
-        if self._releases:
-            await asyncio.wait(self._releases.values())
+        await self._released()
         if self._profile.exists():
             await asyncio.to_thread(self._profile.unlink, missing_ok=True)
 
