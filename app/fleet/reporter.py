@@ -57,7 +57,7 @@ class Reporter(Feature):
             waiting_for=self._waiting_for(),
             blocked_since=self._digest.asked_at if question else None,
             ended=None if is_active else ended,
-            not_deleted="" if is_active or row.landing == "queued" else row.not_deleted,
+            not_deleted="" if is_active else row.not_deleted,
             **self._facts(row, state) if self._has_new_records else {},
         )
         self._has_new_records = False

@@ -144,8 +144,9 @@ def test_a_restored_session_follows_its_work_when_its_place_was_taken(roost, mod
         assert (tree.with_name("fix-2") / "moved").exists()
 
         me.request(DeleteRow(second.id, me.launch()))
-        refusal = me.sees(second, state="stopped", is_loaded=False).not_deleted
+        refusal = me.until(lambda: me.rows[second.id].not_deleted)
         assert refusal.startswith("It has 1 unpushed commit") and "--discard-unpushed" in refusal
+        me.sees(second, state="done", is_loaded=False)
         assert run(second, "true").not_deleted == ""
 
 

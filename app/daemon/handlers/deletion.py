@@ -22,7 +22,11 @@ from roost.app.repo.deletion import Delete, delete_worktrees
 async def delete_row(peer: Peer, request: f.DeleteRow) -> f.Deletion:
     host, row = peer.host, peer.host.fleet.roster.require(request.row)
     async with host.stopped(row, "This session was deleted. `roost restore` brings it back."):
-        disposals = await _dispose_of_worktrees(host, host.fleet.roster.require(row.id), request)
+        row = host.fleet.roster.require(row.id)
+        # It was stopped only to be deleted, which may be refused or undone.
+        if row.state == "stopped" and await asyncio.to_thread(was_done_when_stopped, row):
+            host.fleet.roster.update(row.id, state="done")
+        disposals = await _dispose_of_worktrees(host, row, request)
         message = "\n".join(disposal.message for disposal in disposals)
         if kept := [disposal for disposal in disposals if disposal.outcome == "kept"]:
             if override := kept[0].override:
@@ -70,9 +74,6 @@ async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
         )
         if messages and (worktree := (await asyncio.to_thread(read_binding, row)).current):
             row = replace(row, worktree=worktree.path, branch=worktree.branch or "")
-        # Deleting stops a session first.
-        if row.state == "stopped" and await asyncio.to_thread(was_done_when_stopped, row):
-            row = replace(row, state="done")
         # Or a finished shell job would be cleared away again at once.
         row = replace(row, ended=time.time()) if row.command else row
         return f.Restoration(await roster.restore(row), messages)

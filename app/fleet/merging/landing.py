@@ -55,7 +55,7 @@ class Lander(Feature):
 
     async def _see_through(self) -> Landed:
         session, outcome = self.session, ""
-        self._roster.update(session.id, landing="queued")
+        self._roster.update(session.id, landing="queued", not_deleted="")
         try:
             try:
                 result = Landed(True, await self._land())
