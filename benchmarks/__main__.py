@@ -89,8 +89,7 @@ def main():
     tables, failures = [], []
     for names, programs, is_isolated in ((compared, both, not why_not), (alone, ours, False)):
         figures, failed = measure(names, programs, options.runs, is_isolated)
-        if any(figures.values()):
-            tables.append(report.table(figures))
+        tables += report.tables(figures)
         failures += failed
     took = (time.monotonic() - began) / 60
     print(f"\n{' and '.join(versions)} on {report.hardware()}.")

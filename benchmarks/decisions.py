@@ -1,21 +1,15 @@
-"""How long a permission decision takes with 500 rules: `python -m benchmarks.decisions`."""
+"""How long a permission decision takes with 500 rules."""
 
 import statistics
-import tempfile
 import time
+from functools import partial
 
+from benchmarks import world
+from benchmarks.scenarios import scenario
 from roost.app.permissions.shell import parse
 from tests.permissions.kit import Ground
 
 LIMIT = 10_000
-RULES = {
-    "allow": [f"Bash(tool{n} run *)" for n in range(200)]
-    + [f"Bash(git verb{n} *)" for n in range(50)]
-    + [f"Edit(area{n}/**)" for n in range(50)],
-    "ask": [f"Bash(* --flag{n} *)" for n in range(50)],
-    "deny": [f"Bash(danger{n} *)" for n in range(75)]
-    + [f"Read(**/secret{n}/*.key)" for n in range(75)],
-}
 ORDINARY = (
     "npm test -- --watch=false",
     "git status --short && git diff --stat | head -n 20",
@@ -59,20 +53,16 @@ def milliseconds(policy, ground, command, runs):
     return statistics.median(times)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        ground = Ground(folder)
-        ground.create(*(f"src/file{n}.py" for n in range(200)))
-        began = time.process_time()
-        policy = ground.policy(**RULES)
-        milliseconds(policy, ground, ORDINARY[-1], 1)
-        print(f"{(time.process_time() - began) * 1000:7.2f} ms  loading the rules, first decision")
-        for command in ORDINARY:
-            print(f"{milliseconds(policy, ground, command, 200):7.2f} ms  {command}")
-        for name, commands in HOSTILE.items():
-            worst = max(milliseconds(policy, ground, command, 3) for command in commands)
-            print(f"{worst:7.2f} ms  worst of: {name}")
-
-
-if __name__ == "__main__":
-    main()
+@scenario
+def decisions(machine):
+    ground = Ground(machine.directory)
+    ground.create(*(f"src/file{n}.py" for n in range(200)))
+    policy = ground.policy(**world.rules(500))
+    timed = partial(milliseconds, policy, ground)
+    timed(ORDINARY[-1], 1)  # The first pays for imports.
+    worst = {name: max(timed(command, 3) for command in each) for name, each in HOSTILE.items()}
+    name = max(worst, key=worst.get)
+    return {
+        "CPU for a permission decision with 500 rules (ms)": [timed(c, 200) for c in ORDINARY],
+        f"The worst of up to {LIMIT:,} characters: {name} (ms)": worst[name],
+    }

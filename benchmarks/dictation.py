@@ -10,14 +10,14 @@ import time
 import wave
 from collections import Counter
 from functools import cache
-from itertools import cycle, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 import psutil
 from rapidfuzz.distance import Indel, Levenshtein
 
-from benchmarks.prompt import answer_ms
-from benchmarks.scenarios import SIZE, scenario, warm_up
+from benchmarks.keys import echo
+from benchmarks.scenarios import scenario, warm_up
 from roost.app.voice.recogniser import Recogniser
 from tests.kit import eventually, say
 from tests.kit.audio import CACHE, microphone_of, speech_model
@@ -162,7 +162,7 @@ def dictation(machine):
     machine.home.write(".roost/settings.json", {"voice": {"model": str(speech_model())}})
     warm_up(machine)
     figures = {}
-    with microphone_of(machine) as microphone, machine.terminal(size=SIZE) as terminal:
+    with microphone_of(machine) as microphone, machine.terminal() as terminal:
         terminal.see("context")
         terminal.type("/voice hold\r")
         terminal.see("hold space to speak")
@@ -189,8 +189,4 @@ def _echo(terminal, microphone, wav):
     terminal.type(" ")
     terminal.see("● rec")
     (playing := threading.Thread(target=microphone.play, args=[wav])).start()
-    times = []
-    for key in takewhile(lambda _: playing.is_alive(), cycle("αβγδεζηθικ")):
-        times.append(answer_ms(terminal, key, key))
-        terminal.type("\x7f")
-    return statistics.median(times)
+    return statistics.median(takewhile(lambda _: playing.is_alive(), echo(terminal)))

@@ -1,63 +1,68 @@
-"""What a large set-up of skills and agents, and a hook, add to a session."""
+"""What skills, agents, plugins, MCP servers and hooks add to a start and to a call."""
 
 import statistics
 import time
 
+from benchmarks import world
 from benchmarks.scenarios import scenario, warm_up
-from tests.kit import call, say
-from tests.kit.extensions import document, hook
+from roost.app.protocol.requests import Close, Open, Submit, Target
+from tests.kit import call, eventually, say
+from tests.kit.extensions import hook
+from tests.kit.mcp import config, flags, plain
+from tests.kit.service import watching
 
-_PROSE = "Use this when the task involves the widget pipeline, its queue or its reports. "
 
-
-def first_request(machine):
-    """Milliseconds from starting `roost -p` until its request arrives, and that request."""
+def _start(machine, watcher, folder):
+    """Milliseconds until a session takes a prompt, and until one sent at once reaches the model."""
+    machine.model.requests.clear()
     machine.model.will(say("OK."))
+    launch = watcher.launch(CLAUDE_CONFIG_DIR=str(machine.home / folder))
     began = time.monotonic()
-    assert machine.run("-p", "hello").stdout == "OK.\n"
-    return (machine.model.last.arrived - began) * 1000, machine.model.last
+    session = watcher.request(Open(launch, Target()))
+    opened = time.monotonic()
+    watcher.request(Submit(session, "hello"))
+    request = eventually(lambda: machine.model.requests)[0]
+    watcher.request(Close(session, end=True))
+    return (opened - began) * 1000, (request.arrived - began) * 1000, request
 
 
-@scenario
-def large_set_up(machine):
-    warm_up(machine)
-    folder, aside = machine.home / ".claude", machine.home / "aside"
-    for n in range(200):
-        text = document(_PROSE * 60, description=_PROSE * 3, allowed_tools="Read, Bash(make *)")
-        machine.home.write(f".claude/skills/skill-{n}/SKILL.md", text)
-    for n in range(50):
-        text = document(_PROSE * 30, name=f"agent-{n}", description=_PROSE * 2, tools="Read, Grep")
-        machine.home.write(f".claude/agents/agent-{n}.md", text)
-    unread, _ = first_request(machine)
-    with_all, with_none = [], []
-    for _ in range(15):
-        delay, full = first_request(machine)
-        with_all.append(delay)
-        folder.rename(aside)
-        delay, bare = first_request(machine)
-        with_none.append(delay)
-        aside.rename(folder)
-    assert "- skill-199" in full.text and "- agent-49" in full.text and "skill-" not in bare.text
-    usual = statistics.median(with_none)
+def _added_by(machine, folder, name, expected):
+    with watching(machine) as watcher:
+        _start(machine, watcher, folder)
+        pairs = [[_start(machine, watcher, each) for each in (folder, "none")] for _ in range(15)]
+    assert all(expected in full[2].text and expected not in none[2].text for full, none in pairs)
     return {
-        "200 skills and 50 agents, added to a warm start (ms)": statistics.median(with_all) - usual,
-        "The same, when the worker first reads them (ms)": unread - usual,
-        "First request with nothing configured (kB)": len(bare.data) / 1000,
+        f"{name}: added {until} (ms)": statistics.median(full[n] - none[n] for full, none in pairs)
+        for n, until in enumerate(("before it opens", "before the first request"))
     }
 
 
-@scenario
-def hooked_calls(machine):
-    def per_call():
-        machine.model.requests.clear()
-        machine.perform(*[call("Read", file_path="a.txt")] * 50)
-        requests = machine.model.requests
-        return (requests[-1].arrived - requests[0].arrived) * 1000 / 50
+def _per_call(machine, step, **options):
+    machine.model.requests.clear()
+    results = machine.perform(*[step] * 50, as_program=True, **options)
+    assert not any(result.get("is_error") for result in results), results
+    first, *_, last = machine.model.requests
+    return (last.arrived - first.arrived) * 1000 / 50
 
-    warm_up(machine)
+
+@scenario
+def extensions(machine):
+    home, read = machine.home, call("Read", file_path="a.txt")
+    world.add_skills(home, "many", 200)
+    world.add_agents(home, "many", 50)
+    home.write("many/.claude.json", config(**{f"server{n}": plain() for n in range(5)}))
+    home.write("plugged/settings.json", world.add_plugins(home, "plugged", 20))
     machine.repo.write("a.txt", "text\n")
-    without = per_call()
-    machine.home.write(".claude/settings.json", {"hooks": {"PreToolUse": [hook("echo >> ran")]}})
-    added = per_call() - without
+    warm_up(machine)
+    figures = {
+        **_added_by(machine, "many", "200 skills, 50 agents and 5 MCP servers", "- skill-zebra"),
+        **_added_by(machine, "plugged", "20 plugins of 3 skills", "- plugin-zebra:skill-zebra"),
+        "From one request to the next, with an MCP call (ms)": _per_call(
+            machine, call("mcp__box__echo", text="hello"), flags=flags()
+        ),
+    }
+    without = _per_call(machine, read)
+    home.write(".claude/settings.json", {"hooks": {"PreToolUse": [hook("echo >> ran")]}})
+    figures["A command hook, added to each call (ms)"] = _per_call(machine, read) - without
     assert len(machine.repo.read("ran")) == 50
-    return {"A command hook, added to each call (ms)": added}
+    return figures

@@ -7,8 +7,8 @@ import time
 from itertools import islice
 
 from benchmarks.harness import usage
+from benchmarks.keys import echo, percentiles
 from benchmarks.scenarios import compared, scenario, warm_up
-from benchmarks.streaming import echo, percentiles
 from roost.app.protocol.topics.fleet import Dispatch
 from tests.kit import eventually, say
 from tests.kit.service import watching

@@ -1,9 +1,7 @@
 """A session on another machine, over a real sshd with 100 ms of round trip."""
 
-import time
-
-from benchmarks.scenarios import SIZE, scenario
-from benchmarks.switching import timed
+from benchmarks.keys import DOWN, RIGHT, answer_ms
+from benchmarks.scenarios import scenario
 from roost.app.protocol.topics.fleet import Revive
 from tests.kit.history import store_conversation
 from tests.kit.hosts import other_machine, set_hosts, ssh_between
@@ -24,16 +22,15 @@ def hosts(machine):
         with (
             ssh_between(machine, devbox, root / "ssh", _ONE_WAY_SECONDS),
             # Too narrow for a preview, which would have fetched it already.
-            machine.terminal("agents", size=(80, SIZE[1])) as terminal,
+            machine.terminal("agents", size=(80, 40)) as terminal,
         ):
             terminal.see("@devbox")
-            terminal.type("\x1b[B")
-            time.sleep(1)
-            attaching, _ = timed(terminal, "\x1b[C", f"Question {_MESSAGES // 4 - 1}")
-            echo, _ = timed(terminal, "§", "§")
+            terminal.type(DOWN)
+            attaching = answer_ms(terminal, RIGHT, f"Question {_MESSAGES // 4 - 1}", pause=1)
+            echoed = answer_ms(terminal, "§", "§")
     finally:
         devbox.shut_down()
     return {
         f"Attach to {_MESSAGES:,} messages on a host, 100 ms away (ms)": attaching,
-        "Key to echo there (ms)": echo,
+        "Key to echo there (ms)": echoed,
     }

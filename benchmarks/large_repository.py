@@ -6,6 +6,7 @@ BENCH_REPOSITORY names one of 50,000 files or more, such as Linux. It is cloned,
 import os
 import sys
 
+from benchmarks import world
 from benchmarks.scenarios import scenario
 from benchmarks.stages import Stages
 from roost.app.protocol.topics import checkpoints
@@ -18,7 +19,7 @@ _ALLOWED = ("--allowedTools", "Bash,Edit")
 def clone(machine):
     if not (source := os.environ.get("BENCH_REPOSITORY")):
         sys.exit("Set BENCH_REPOSITORY to a large git repository.")
-    machine.home.write(".gitconfig", "[user]\nname = Me\nemail = me@example.invalid\n")
+    world.name_the_author(machine)
     machine.repo.write(".git/objects/info/alternates", f"{source}/.git/objects\n")
     machine.repo.git("fetch", "--quiet", source, "HEAD")
     machine.repo.git("reset", "--quiet", "--hard", "FETCH_HEAD")

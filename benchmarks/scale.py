@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-import msgspec
-
-from benchmarks.scenarios import SIZE, scenario
+from benchmarks import world
+from benchmarks.scenarios import scenario
 from benchmarks.stages import Stages
 from roost.app.protocol import requests as q
 from roost.app.protocol.topics import checkpoints, conversation, stored
-from roost.app.protocol.topics.fleet import Fork, Revive, Row
+from roost.app.protocol.topics.fleet import Fork, Revive
 from tests.kit import call, reply, say, use
 from tests.kit.history import store_conversation
 from tests.kit.service import watching
@@ -29,7 +28,7 @@ def long_conversation(machine):
         assert len(model.last.body["messages"]) > 20_000
         reads = [call("Read", file_path="a.py", limit=n + 1) for n in range(5)]
         stage.turn("five tool calls", me, row, *reads)
-        with machine.terminal("attach", row.id, size=SIZE) as terminal, stage("attach"):
+        with machine.terminal("attach", row.id) as terminal, stage("attach"):
             terminal.see("Done.")
         with stage("/context"):
             assert me.request(conversation.MeasureContext(session))
@@ -60,7 +59,7 @@ def large_payloads(machine):
     machine.model.will(say("Ready."))
     with watching(machine) as me:
         row = me.dispatch("hello", *_ALLOWED, "--settings", '{"worktree": {"bgIsolation": "none"}}')
-        with machine.terminal("attach", row.id, size=SIZE) as terminal:
+        with machine.terminal("attach", row.id) as terminal:
             terminal.see("Ready.")
             (output,) = stage.turn("100 MB of command output", me, row, flood)
             assert "build log" in output
@@ -83,8 +82,7 @@ def large_payloads(machine):
 
 @scenario
 def many_stored(machine):
-    for _ in range(5000):
-        store_conversation(machine, messages=20)
+    world.store_conversations(machine, 5000)
     stage = Stages(machine, "5,000 stored")
     with watching(machine) as me:
         for name in ("list them for the first time", "list them again"):
@@ -92,7 +90,7 @@ def many_stored(machine):
                 assert len(me.request(stored.ListStored(me.launch(), "everywhere"))) > 5000
         with stage("open the latest"):
             me.request(q.Open(me.launch(), q.Target(latest=True)))
-    with machine.terminal("--resume", size=SIZE) as terminal, stage("the picker"):
+    with machine.terminal("--resume") as terminal, stage("the picker"):
         terminal.see("Question 0")
     machine.model.will(say("Found."))
     stage.command("resume by name, -p", "-p", "hi", "-r", "warm", "--fork-session")
@@ -103,17 +101,10 @@ def many_stored(machine):
 @scenario
 def many_rows(machine):
     """Background sessions that were never deleted."""
-    directory = str(machine.directory)
-    for number in range(5000):
-        session = store_conversation(machine, messages=4)
-        log = str(machine.paths.sessions_of(Path(directory)) / f"{session}.jsonl")
-        row = Row(session[:8], session, directory, number, log=log, state="done", ended=number)
-        facts = {"prompt": f"task {number}", "summary": "Done.", "is_background": True}
-        state = msgspec.to_builtins(row) | facts
-        machine.home.write(machine.paths.jobs / row.id / "state.json", state)
+    world.store_rows(machine, world.store_conversations(machine, 5000, messages=4))
     stage = Stages(machine, "5,000 rows")
     assert stage.command("agents --json", "agents", "--json", "--all").count("sessionId") > 5000
-    with machine.terminal("agents", size=SIZE) as terminal, stage("open the list"):
+    with machine.terminal("agents") as terminal, stage("open the list"):
         terminal.see("warm")
     machine.model.will(say("Done."), say("Hello."))
     stage.command("--bg", "--bg", "task")
@@ -128,7 +119,7 @@ def many_live(machine):
     stage, model = Stages(machine, "200 live"), machine.model
     words = "The cache is keyed by path alone. " * 20
     model.will(*[say(words, pace=5, chunk=4) for _ in range(200)])
-    with watching(machine) as me, machine.terminal("agents", size=SIZE):
+    with watching(machine) as me, machine.terminal("agents"):
         with stage("dispatch them all"):
             rows = [me.dispatch(f"task {number}") for number in range(200)]
         stage.command("agents --json", "agents", "--json")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.harness import usage
 from roost.app.config.files import try_lock
 from roost.app.protocol.topics.fleet import Reply
 from tests.kit import eventually, say
@@ -87,8 +88,7 @@ class Stages:
             alike = (stall for stall in self._stalls if stall["is_import"] == is_import)
             return max((stall[measure] for stall in alike), default=0) * 1000
 
-        status = Path(f"/proc/{self.worker.pid}/status").read_text()
-        peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        peak = usage.peak_mib(self.worker.pid)
         return self._times | {
             f"{self._subject}: longest hold on the loop (ms)": longest("held", is_import=False),
             f"{self._subject}: longest delay of any cause (ms)": longest("late", is_import=False),

@@ -3,8 +3,8 @@
 import time
 
 from benchmarks.harness import usage
-from benchmarks.scenarios import compared, leave, submit, warm_up
-from benchmarks.streaming import KEYS
+from benchmarks.keys import LETTERS, leave, submit
+from benchmarks.scenarios import compared, warm_up
 from tests.kit import say
 
 _LONGEST_WAIT_FOR_THE_SCREEN_MS = 400
@@ -38,13 +38,13 @@ def _type_from_launch(machine):
     machine.model.will(say("Received."))
     usage.settle()
     with machine.terminal() as terminal:
-        for key in KEYS:
+        for key in LETTERS:
             terminal.type(key)
             time.sleep(0.03)
-        terminal.see(machine.contender.ready, KEYS[-1])
+        terminal.see(machine.contender.ready, LETTERS[-1])
         submit(terminal, "")
         terminal.see("Received.")
-        sent = "".join(key for key in machine.model.last.text if key in KEYS)
+        sent = "".join(key for key in machine.model.last.text if key in LETTERS)
         times = terminal.first_showed(sent[0]), terminal.first_showed(machine.contender.ready)
         leave(terminal)
     return *((at - terminal.launched) * 1000 for at in times), sent
@@ -58,7 +58,7 @@ def launching(machine):
         # An early echo counts only if no key is lost and the full screen soon follows.
         "Launch until a typed key shows (ms)": [
             key
-            if sent == KEYS and full - key <= _LONGEST_WAIT_FOR_THE_SCREEN_MS
+            if sent == LETTERS and full - key <= _LONGEST_WAIT_FOR_THE_SCREEN_MS
             else max(key, full)
             for key, full, sent in launches
         ],
@@ -75,8 +75,8 @@ def _reopen(machine):
     machine.model.will(say("Remembered."))
     usage.settle()
     with machine.terminal("--resume", session) as terminal:
-        terminal.type(KEYS[0])
-        usable = terminal.first_showed("Answer 499", KEYS[0], machine.contender.ready)
+        terminal.type(LETTERS[0])
+        usable = terminal.first_showed("Answer 499", LETTERS[0], machine.contender.ready)
         pressed = submit(terminal, " one more")
         terminal.see("Remembered.")
         leave(terminal)

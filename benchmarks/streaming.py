@@ -1,17 +1,14 @@
 """A long, fast reply in Markdown, and typing while it arrives."""
 
 import itertools
-import statistics
-import time
 
 from benchmarks.harness import usage
-from benchmarks.scenarios import arrival, compared, submit, warm_up
+from benchmarks.keys import LAST, arrival, echo, percentiles, submit
+from benchmarks.scenarios import compared, warm_up
 from tests.kit import eventually, say
 
-# Single characters that nothing else draws, since a program may redraw only part of a word.
-KEYS, _LAST = "αβγδεζηθικλμνξπρ", "Ω"
 _TOKENS, _CHARACTERS_PER_TOKEN = 20_000, 4
-SECTION = """## Step {0}: the `loader_{0}` module
+_SECTION = """## Step {0}: the `loader_{0}` module
 
 The cache is keyed by **path** alone, so after a file changes `load()` still returns the old
 entry. That is why run {0} of the suite failed while the runs around it passed.
@@ -35,27 +32,11 @@ def load_{0}(path: Path) -> Config:
 """
 
 
-def echo(terminal):
-    """Yields the milliseconds that one key after another takes to show."""
-    for key in itertools.cycle(KEYS):
-        time.sleep(0.055)
-        seen, pressed = len(terminal.chunks), time.monotonic()
-        terminal.type(key)
-        yield (arrival(terminal, key, seen) - pressed) * 1000
-        time.sleep(0.055)
-        terminal.type("\x7f")
-
-
-def percentiles(name, times):
-    cuts = statistics.quantiles(times, n=100, method="inclusive")
-    return {f"{name}, p{n} (ms)": cuts[n - 1] for n in (50, 99)}
-
-
 def stream(machine, *, while_typing):
     warm_up(machine)
-    markdown = "".join(map(SECTION.format, range(200)))[: _TOKENS * _CHARACTERS_PER_TOKEN]
+    markdown = "".join(map(_SECTION.format, range(200)))[: _TOKENS * _CHARACTERS_PER_TOKEN]
     whole_sections = markdown.rpartition("## ")[0]
-    reply = say(whole_sections + _LAST, pace=500, chunk=_CHARACTERS_PER_TOKEN)
+    reply = say(whole_sections + LAST, pace=500, chunk=_CHARACTERS_PER_TOKEN)
     machine.model.will(reply)
     with machine.terminal() as terminal:
         terminal.see(machine.contender.ready)
@@ -66,7 +47,7 @@ def stream(machine, *, while_typing):
         typed = echo(terminal) if while_typing else ()
         echoes = list(itertools.takewhile(lambda _: not reply.ended_at, typed))
         eventually(lambda: reply.ended_at, patience=60)
-        shown = arrival(terminal, _LAST)
+        shown = arrival(terminal, LAST)
         usage.settle()
         cpu = usage.cpu_seconds() - before
         arrival(terminal, "loader_70")  # The middle of the reply was drawn too.

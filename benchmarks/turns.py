@@ -4,7 +4,8 @@ import statistics
 from itertools import pairwise
 
 from benchmarks.harness import usage
-from benchmarks.scenarios import compared, leave, scenario, submit, warm_up
+from benchmarks.keys import leave, submit
+from benchmarks.scenarios import compared, scenario, warm_up
 from tests.kit import call, eventually, reply, say, use
 from tests.kit.strictness import without_marks
 

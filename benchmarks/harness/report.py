@@ -46,5 +46,33 @@ def table(figures):
         samples = [each.get(measure) for each in figures.values()]
         cells = [_cell(each, unit) for each in samples]
         rows.append([name, *cells, *([_ratio(*samples)] if has_peer else [])])
+    return _markdown(rows)
+
+
+def grid_label(title, row, column, times):
+    """Names a figure that belongs in a grid, where a cell has one for each size."""
+    return f"{title}\t{row}\t{column}\t{times}"
+
+
+def tables(figures):
+    """The grids, and then a table of the other figures."""
+    grids, plain = {}, {contender: {} for contender in figures}
+    for contender, measures in figures.items():
+        for label, samples in measures.items():
+            if "\t" in label:
+                title, row, column, _ = label.split("\t")
+                cell = grids.setdefault(title, {}).setdefault(row, {}).setdefault(column, [])
+                cell.append(f"{statistics.median(samples):,.0f}")
+            else:
+                plain[contender][label] = samples
+    for title, rows in grids.items():
+        columns = [*dict.fromkeys(column for cells in rows.values() for column in cells)]
+        body = ([row, *("; ".join(rows[row].get(c, ())) for c in columns)] for row in rows)
+        yield _markdown([[f"{title}: CPU in ms, at this size; at ten times it", *columns], *body])
+    if any(plain.values()):
+        yield table(plain)
+
+
+def _markdown(rows):
     head, *body = (f"| {' | '.join(row)} |" for row in rows)
     return "\n".join([head, "|---|" + "--:|" * (len(rows[0]) - 1), *body])

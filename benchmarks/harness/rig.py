@@ -1,14 +1,13 @@
 """The kit's machine, with either contender installed on it."""
 
 import time
+from contextlib import contextmanager
 
 from benchmarks.harness.contenders import ROOST
 from benchmarks.harness.terminal import TimedTerminal
 from benchmarks.harness.usage import is_anything_running, settle
 from tests.kit import eventually, say
 from tests.kit.machine import Machine
-
-SIZE = (120, 40)
 
 
 class Rig(Machine):
@@ -18,7 +17,16 @@ class Rig(Machine):
         self.command = [program] if program else self.command
         contender.set_up(self)
 
-    def terminal(self, *arguments, size=SIZE):
+    @contextmanager
+    def another(self, name):
+        """A machine with no past, and the same model."""
+        other = Rig(self.home.path.parent / name, self.model)
+        try:
+            yield other
+        finally:
+            other.shut_down()
+
+    def terminal(self, *arguments, size=(120, 40)):
         return TimedTerminal([*self.command, *arguments], self.directory, self.env, size)
 
     def timed(self, *arguments):

@@ -4,6 +4,7 @@ import ctypes
 import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -42,12 +43,18 @@ def memory_mib():
     return sum(_each(lambda process: process.memory_full_info().pss)) / 2**20
 
 
+def peak_mib(pid):
+    """The most that has been resident."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def is_anything_running():
     return any(_each(lambda process: process.status() != psutil.STATUS_ZOMBIE))
 
 
-def settle(below=10):
+def settle(below=10, seconds=0.15):
     """Wait out what a step left running, such as the start of a spare process: 5 s at most."""
-    for _ in range(33):
-        if cpu_percent(0.15) < below:
+    for _ in range(round(5 / seconds)):
+        if cpu_percent(seconds) < below:
             return
