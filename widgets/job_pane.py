@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 
 from roost.app.client.agents.job import JobClient
@@ -71,6 +72,12 @@ class JobPane(Scrolling, RowPane, can_focus=True):
     def cancel(self) -> bool:
         self.act(self.job.send(b"\x03"))
         return not self.job.has_ended
+
+    def action_app_exit(self) -> None:
+        """Like Ctrl+C, it goes to the job, and a second press leaves."""
+        if not self.job.has_ended:
+            self.act(self.job.send(b"\x04"))
+        raise SkipAction
 
     def on_resize(self) -> None:
         if self.is_current:

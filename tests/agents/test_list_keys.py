@@ -46,13 +46,13 @@ async def test_i_start_sessions_here_and_there(agents, roost, model, repo):
 
 async def test_a_shell_job_takes_what_i_type(agents):
     async with agents() as me:
-        await me.ask("!read -p 'Name? ' n; echo hello $n")
+        await me.ask("!read -p 'Name? ' n; echo hello $n; cat")
         await me.see("Working")
         await me.press("right")
         await me.see("shell job")
         await me.type("you\n")
         await me.see("hello you")
-        await me.press("left")
+        await me.press("ctrl+d", "left")
         await me.see("Completed")
 
 
