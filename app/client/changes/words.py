@@ -47,7 +47,8 @@ def check_words(row: Row, sheet: Sheet | None) -> tuple[Phrase, ...]:
     if not (check := row.check):
         return (("not checked", "muted"),)
     result = ("✗ check failed", "error") if check.failure else ("✓ check passed", "success")
-    if sheet and sheet.look.tree != check.tree:
+    # Landing checks the rebased files, and then puts those in the worktree.
+    if sheet and sheet.look.tree != check.tree and row.landing != "landed":
         return (result[0], "muted"), (" · files changed since", "warning")
     return result, (f" at {clock_label(check.time)}", "muted")
 

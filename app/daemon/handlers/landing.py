@@ -51,6 +51,8 @@ async def undo_landing(peer: Peer, request: q.UndoLanding) -> str:
         if not ((row := fleet.roster.get(undone.session)) and row.is_active):
             own = Checkout.of(undone.worktree, launch)
             await landing.replace_tip(own, undone.after, undone.own_tip)
+    if driver := peer.host.drivers.get(undone.session):
+        driver.session.notice("info", f"The landing on {undone.branch} was undone.")
     if row:
         fleet.roster.update(row.id, landing="")
         fleet.radar.scan(row.session, undone.worktree, launch)
