@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from roost.app.client.agents import words
-from roost.app.client.agents.groups import Group, More
+from roost.app.client.agents.groups import Group, More, by_state, entries, key_of
 from roost.app.client.agents.intent import BuiltIn, Names, ShellJob, Task, intent_of
 from roost.app.client.agents.listing import Listing
 from roost.app.client.agents.news import agents_hint, news_in
@@ -221,3 +221,10 @@ def test_the_layout_follows_the_terminal(width, focus, slots):
     widths = Layout(list_share=9, side_share=-1).widths(width, ("list", "main", "side"), focus)
     assert (list(widths), sum(widths.values())) == (slots.split(), width)
     assert min(widths.values()) >= 28
+
+
+def test_work_to_land_and_the_latest_result_are_the_last_to_fold():
+    rows = [row(f"r{n}", order=n) for n in range(8)]
+    rows += row("late", order=8, ended=5), row("unlanded", order=9, files_to_land=1)
+    listed = entries(by_state(rows), 4, ())
+    assert [*map(key_of, listed[1:])] == ["r0", "late", "unlanded", "more"]

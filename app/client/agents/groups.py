@@ -70,10 +70,15 @@ def _folded(rows: tuple[Row, ...], room: int, keep: Collection[str]) -> list[Ent
     if len(rows) <= max(room, _FEWEST_SHOWN + 1):
         return list(rows)
     kept = {row.id for row in rows if row.state == "failed" or row.not_deleted}
-    others = [row.id for row in rows if row.id not in kept]
+    others = [row.id for row in sorted(rows, key=_need_to_be_seen) if row.id not in kept]
     kept.update(others[: max(room - 1 - len(kept), _FEWEST_SHOWN)], keep)
     shown: list[Entry] = [row for row in rows if row.id in kept]
     return [*shown, More(len(rows) - len(shown))] if len(shown) < len(rows) else shown
+
+
+def _need_to_be_seen(row: Row) -> tuple[bool, float]:
+    """Work that has yet to land comes first, and then what has just finished."""
+    return not row.files_to_land, -(row.ended or 0)
 
 
 def _state_group(row: Row) -> str:
