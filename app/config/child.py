@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple, cast
@@ -66,21 +67,22 @@ async def run_child(
         raise
     finally:
         transport.close()
-    return Finished(transport.get_returncode() or 0, bytes(child.stdout), bytes(child.stderr))
+    return Finished(transport.get_returncode() or 0, child.stdout.getvalue(), child.stderr.getvalue())
 
 
 class _Child(asyncio.SubprocessProtocol):
     def __init__(self, most_bytes: int | None) -> None:
-        self.stdout, self.stderr = bytearray(), bytearray()
+        # Unlike a bytearray, it gives its bytes without copying them.
+        self.stdout, self.stderr = BytesIO(), BytesIO()
         self._most_bytes = most_bytes
         self._is_flooding = False
         self._ended, self._drained = asyncio.Event(), asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         output = self.stdout if fd == 1 else self.stderr
-        output += data
-        if self._most_bytes is not None and len(output) > self._most_bytes:
-            del output[self._most_bytes :]
+        output.write(data)
+        if self._most_bytes is not None and output.tell() > self._most_bytes:
+            output.seek(output.truncate(self._most_bytes))
             self._is_flooding = True
             self._ended.set()
 
@@ -95,4 +97,4 @@ class _Child(asyncio.SubprocessProtocol):
         if not self._is_flooding:
             await wait_at_most(_DRAIN_SECONDS, self._drained.wait())
         if self._is_flooding:
-            raise Flooded(bytes(self.stdout))
+            raise Flooded(self.stdout.getvalue())

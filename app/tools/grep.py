@@ -1,7 +1,7 @@
 import asyncio
 import shutil
 from collections.abc import Callable
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
@@ -94,7 +94,8 @@ class Grep(Tool, frozen=True):
         if not entries and not found.is_cut_short:
             return Result("No matches.", "no matches", response=self._response([], []))
         shown, room = [], _MOST_CHARACTERS
-        for entry in entries[self.offset :][: self.head_limit or None]:
+        end = self.offset + self.head_limit if self.head_limit else None
+        for entry in islice(entries, self.offset, end):
             shown.append(entry.removeprefix(directory).replace("\0", ":", 1))
             if (room := room - len(shown[-1])) < 0:
                 break
@@ -114,7 +115,7 @@ class Grep(Tool, frozen=True):
         return Result(text, summary, response=self._response(entries, shown))
 
     def _response(self, entries: list[str], shown: list[str]) -> dict[str, object]:
-        page = entries[self.offset :][: len(shown)]
+        page = entries[self.offset : self.offset + len(shown)]
         lists_files = self.output_mode == "files_with_matches"
         files = [*{e.partition("\0")[0]: None for e in page if lists_files or "\0" in e}]
         return {
