@@ -1,7 +1,7 @@
 import asyncio
 import shutil
 from collections.abc import Callable
-from itertools import filterfalse, islice
+from itertools import filterfalse
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
@@ -95,7 +95,7 @@ class Grep(Tool, frozen=True):
             return Result("No matches.", "no matches", response=self._response([], []))
         shown, room = [], _MOST_CHARACTERS
         end = self.offset + self.head_limit if self.head_limit else None
-        for entry in islice(entries, self.offset, end):
+        for entry in entries[self.offset : end]:
             shown.append(entry.removeprefix(directory).replace("\0", ":", 1))
             if (room := room - len(shown[-1])) < 0:
                 break
