@@ -6,6 +6,8 @@ KEYMAPS = (
         "In a list",
         Action("select:next", "down, j, ctrl+n", "Next row"),
         Action("select:previous", "up, k, ctrl+p", "Previous row"),
+        Action("scroll:top", "home", "First row"),
+        Action("scroll:bottom", "end", "Last row"),
         Action("select:accept", "enter", "Choose the row"),
         Action("select:filter", "/", "Filter the rows"),
         Action("select:cancel", "esc", "Close"),
