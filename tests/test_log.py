@@ -42,6 +42,14 @@ def test_a_closed_log_is_free_while_a_starting_child_shares_its_descriptor(tmp_p
         Log(path, create=False).close()
 
 
+def test_a_closed_conversation_does_not_wait_in_memory_for_a_collection(machine):
+    store_conversation(machine, messages=8)
+    history = History(machine.logs[0], create=False)
+    assert len(history.context.messages) == 8
+    history.close()
+    assert not history.context.messages
+
+
 def test_records_and_fields_from_a_later_version_survive(roost, model):
     roost.perform()
     (log,) = roost.logs

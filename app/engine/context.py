@@ -58,6 +58,10 @@ class Context:
         self._users_commands: dict[str, str] = {}
         self._results = 0
 
+    def release(self) -> None:
+        """An ended session is freed only by a full collection, which can be minutes away."""
+        self.messages, self.marks = [], {}
+
     @property
     def awaits_reply(self) -> bool:
         return bool(self.messages) and (self.messages[-1].role == "user" or self.is_paused)

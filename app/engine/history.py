@@ -88,6 +88,7 @@ class History:
             let_go()
         self.erase_if_unwanted()
         self.log.close()
+        self.context.release()
 
     def erase_if_unwanted(self) -> None:
         """A new session that never got a prompt leaves nothing behind. Blocks."""
