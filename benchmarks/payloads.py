@@ -34,13 +34,13 @@ def _table(rows):
 
 
 def _streamed(text):
-    """In a hundred pieces, over a second."""
-    return say(f"{text}\n\n{LAST}", pace=100, chunk=len(text) // 100)
+    """In a hundred pieces, over half a second."""
+    return say(f"{text}\n\n{LAST}", pace=200, chunk=len(text) // 100)
 
 
 def _drag_the_edge(terminal):
     for columns in range(111, 121):
-        time.sleep(0.1)
+        time.sleep(0.05)
         terminal.resize(columns, 40)
 
 
@@ -51,17 +51,14 @@ def _turn(what, *model, prompt="go"):
 
 
 def _replies(times):
+    listed = f"- A:\n  ````python\n{_code(500 * times, '  ')}  ````"
+    nested = "- top\n" + "  - an item with *stress*\n" * 200 * times
     code, table = f"````python\n{_code(500 * times)}````", _table(50 * times)
     return [
         _turn("A reply of 500 lines of code", _streamed(code)),
-        _turn(
-            "The same in a list", _streamed(f"- A:\n  ````python\n{_code(500 * times, '  ')}  ````")
-        ),
+        _turn("The same in a list", _streamed(listed)),
         _turn("50 rows of a table", _streamed(table)),
-        _turn(
-            "200 nested list items",
-            _streamed("- top\n" + "  - an item with *stress*\n" * 200 * times),
-        ),
+        _turn("200 nested list items", _streamed(nested)),
         _turn("4,000 Chinese characters", _streamed(_chinese(4_000 * times))),
         _turn("20,000 characters in one line", _streamed("Some `code`, **bold**. " * 870 * times)),
         Row(
@@ -126,10 +123,8 @@ def _calls(machine, times):
 
 def _furnish(machine, times):
     world.add_skills(machine.home, ".claude", 1)
-    settings = {"permissions": world.rules(50 * times)} | world.add_plugins(
-        machine.home, ".claude", 1
-    )
-    machine.home.write(".claude/settings.json", settings)
+    plugin = world.add_plugins(machine.home, ".claude", 1)
+    machine.home.write(".claude/settings.json", plugin | {"permissions": world.rules(50 * times)})
     machine.repo.commit(README="A project.\n")
     machine.start_service()
     servers = config(**{name: plain() for name in world.names("server", times)})

@@ -35,7 +35,7 @@ class Row:
     printed: object = None
     shell: object = None
     model: Sequence = ()
-    """Its replies, all of which each cell must ask for."""
+    """Its replies, all of which each cell must ask for. No call in them may fail."""
 
     def __post_init__(self):
         self.desktop, self.line = self.desktop or self.screens, self.line or self.screens
@@ -105,6 +105,8 @@ class User:
                 before = usage.cpu_seconds()
         eventually(lambda: not model.steps, lambda: f"{len(model.steps)} replies are left.")
         assert not model.rejections, model.rejections
+        results = model.last.results[-len(row.model) :] if model.requests else []
+        assert not any(result.get("is_error") for result in results), results
         model.requests.clear()
         if self.terminal:
             self._note_peak(self.terminal.process)
