@@ -39,6 +39,8 @@ class Verb(NamedTuple):
     run: Callable[..., Awaitable[object] | object]
     """It may ask questions, and call the picker's `close`. The tabs are then made again."""
     takes_item: bool = True
+    suits: Callable[["Item"], object] = bool
+    """Whether it is worth offering for an item."""
 
 
 class Tab(NamedTuple):

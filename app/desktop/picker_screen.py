@@ -130,7 +130,9 @@ class PickerScreen(Overlay[Picked]):
         hints = {
             "select:accept": "choose" if picker.item else "",
             **{
-                v.action: v.label if picker.item or not v.takes_item else ""
+                v.action: v.label
+                if not v.takes_item or (picker.item and v.suits(picker.item))
+                else ""
                 for v in picker.tab.verbs
             },
             "tabs:next": "next tab" if len(picker.tabs) > 1 else "",

@@ -72,7 +72,7 @@ class Inbox:
         verbs = [
             Verb("select:accept", "open", self._open_item),
             *(
-                Verb(f"inbox:{id}", id, partial(self._answer_with, id))
+                Verb(f"inbox:{id}", id, partial(self._answer_with, id), suits=partial(_offers, id))
                 for id in ("yes", ALWAYS, "no")
                 if any(waiting.choice(id) for waiting in self._waiting)
             ),
@@ -152,6 +152,10 @@ class Inbox:
         # The first one's rule settles the others before their answers arrive.
         if failures and not (answer.choice == ALWAYS and len(failures) < len(waiting.askers)):
             raise RoostError(" ".join(failures))
+
+
+def _offers(id: str, item: Item) -> bool:
+    return bool(item.value.choice(id))
 
 
 def _question(waiting: Waiting, afterword: str = "") -> Preview:
