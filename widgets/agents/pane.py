@@ -6,7 +6,7 @@ from typing import Literal
 from textual.actions import SkipAction
 
 from roost.app.client.agents.composer import Use
-from roost.app.client.agents.groups import Group
+from roost.app.client.agents.groups import Group, More
 from roost.app.client.agents.landing import land_or_undo
 from roost.app.client.agents.peek import suggestions
 from roost.app.config.errors import RoostError
@@ -111,7 +111,12 @@ class AgentsPane(AgentsFrame):
         self._need_no_text()
         if self.composer.draft.cursor < len(self.composer.draft.text):
             raise SkipAction
-        await self._open(self._row, slot)
+        entry = self.listing.selected
+        if isinstance(entry, More) or (isinstance(entry, Group) and entry.is_collapsed):
+            self.listing.toggle()
+            self.sync()
+        else:
+            await self._open(self._row, slot)
 
     async def action_agents_open_beside(self) -> None:
         await self.action_agents_open("side")
