@@ -67,7 +67,8 @@ async def run_child(
         raise
     finally:
         transport.close()
-    return Finished(transport.get_returncode() or 0, child.stdout.getvalue(), child.stderr.getvalue())
+    code = transport.get_returncode() or 0
+    return Finished(code, child.stdout.getvalue(), child.stderr.getvalue())
 
 
 class _Child(asyncio.SubprocessProtocol):
