@@ -127,7 +127,8 @@ class Bash(Tool, frozen=True):
         succeeded = status is not None and is_success(parse(self.command), status)
         output, is_whole = _read_back(job, workspace, succeeded)
         if succeeded:
-            heading, summary = "", output.rpartition("\n")[2].strip() if is_whole else "long output"
+            printed = output if is_whole else output.rpartition("\n\n")[0]
+            heading, summary = "", printed.rpartition("\n")[2].strip()
         elif status is None:
             summary = stopped or describe_end(job)
             heading = f"The command {summary}."
