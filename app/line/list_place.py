@@ -44,7 +44,6 @@ class ListPlace(Place):
         on_row: dict[str, Callable[[Row], object]] = {
             "agents:pin": rows.pin,
             "agents:rename": rows.rename,
-            "agents:land": rows.land,
         }
         self.actions |= {
             name: partial(self._with_row, act, name in on_empty_line)
@@ -58,6 +57,7 @@ class ListPlace(Place):
             "agents:openNth": self._open_nth,
             "agents:suggest": self._suggest,
             "agents:stop": rows.stop,
+            "agents:land": rows.land,
             "agents:restore": self._restore,
             "agents:group": self._group,
             "agents:back": self._back,

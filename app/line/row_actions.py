@@ -5,7 +5,7 @@ import time
 from msgspec.structs import replace
 
 from roost.app.client.agents.groups import Group
-from roost.app.client.agents.landing import land_or_undo
+from roost.app.client.agents.landing import land_entry
 from roost.app.client.agents.view import AgentView
 from roost.app.client.asking import ask_for_text
 from roost.app.line.asking import Asking
@@ -59,6 +59,6 @@ class RowActions:
             f"Now {side} {other.label}." if other else f"Nothing is {side} it in its group."
         )
 
-    async def land(self, row: Row) -> None:
-        view = self._view
-        self._stage.tell(await land_or_undo(row, view.launch, view.service, view.front_end))
+    async def land(self) -> None:
+        view, entry = self._view, self._view.listing.selected
+        self._stage.tell(await land_entry(entry, view.launch, view.service, view.front_end))

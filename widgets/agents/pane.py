@@ -7,7 +7,7 @@ from textual.actions import SkipAction
 
 from roost.app.client.agents.composer import Use
 from roost.app.client.agents.groups import Group, More
-from roost.app.client.agents.landing import land_or_undo
+from roost.app.client.agents.landing import land_entry
 from roost.app.client.agents.peek import suggestions
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.fleet import Row
@@ -186,8 +186,8 @@ class AgentsPane(AgentsFrame):
         self.act(self.view.toggle_pin(self._row))
 
     def action_agents_land(self) -> None:
-        view = self.view
-        self.act(self.tell(land_or_undo(self._row, view.launch, view.service, view.front_end)))
+        view, entry = self.view, self.listing.selected
+        self.act(self.tell(land_entry(entry, view.launch, view.service, view.front_end)))
 
     def action_agents_rename(self) -> None:
         row = self._row
