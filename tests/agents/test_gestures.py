@@ -233,7 +233,7 @@ async def test_a_small_terminal_names_my_session_and_shows_a_long_message_whole(
     async with agents(size=(80, 24)) as me:
         await me.select("[b]quiet")
         await me.press("right")
-        await me.see("─[b]quiet─")
+        await me.see("─ [b]quiet ─")
         me.app.main.status_bar.flash(
             "It conflicts with main in " + "a/long/path.py, " * 4 + "z.py."
         )
