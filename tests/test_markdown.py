@@ -164,9 +164,29 @@ def drawn(*body, width=40):
 def test_a_plan_is_rendered_except_where_that_would_hide_something():
     plan = "# Plan\n\n- **Do**\u200b it\n\n```sh\nmake\n```"
     assert drawn(markdown_to_approve(plan)) == ["Plan", "", "• Do<U+200B> it", "", "make"]
-    for sly in ('[docs](x "and push")', "|a|\n|-|\n|b|and push|", "```sh and push\nmake\n```"):
-        assert drawn(markdown_to_approve(sly)) == sly.split("\n")
-        assert "and push" in " ".join(body_lines([markdown_to_approve(sly)]))
+    usual = "## Steps\n\n1. **Edit** `__init__.py`: [why](a.md)\n1. Test\n\n---\n\n|a|\n|:-|\n|b|"
+    assert not {"#", "*", "`", "|"} & set("".join(drawn(markdown_to_approve(usual))))
+    assert next(body_lines([markdown_to_approve(usual)])) == "heading: Steps"
+
+
+@pytest.mark.parametrize(
+    ("plan", "at_stake"),
+    [
+        ('[docs](x "and push")', "and push"),
+        ("|a|\n|-|\n|b|5000|", "5000"),
+        ("|a|\n|-|\n|b|~~~push", "push"),
+        ("```sh and push\nmake\n```", "and push"),
+        ("```then_push\nmake\n```", "then_push"),
+        ("rm -r *test*", "*test*"),
+        ("Delete **/build/**", "**/build/**"),
+        ("Empty __init__.py", "__init__.py"),
+        ("Do ~~not~~ push", "~~not~~"),
+        ("Unseen&#917616;", "&#917616;"),
+    ],
+)
+def test_a_plan_loses_no_word_or_sign_on_either_front_end(plan, at_stake):
+    assert drawn(markdown_to_approve(plan)) == plan.split("\n")
+    assert at_stake in " ".join(body_lines([markdown_to_approve(plan)]))
 
 
 def test_a_diff_wraps_between_words_where_it_can():

@@ -1,12 +1,20 @@
-"""Whether rendering Markdown left words out, such as a link's title or a surplus cell."""
+"""Whether rendering Markdown changed what it says, as `__init__.py` becomes a bold `init.py`."""
 
 import re
 from collections import Counter
 
-_FENCE_LANGUAGE = re.compile(r"(?:```|~~~) ?\w{1,16}$", re.MULTILINE)
-_WORD = re.compile(r"[^\W\d_]+")
+_LAYOUT = re.compile(
+    r"""^(?:[ >]*(?:[-*+]|\d{1,3}[.)]|\#{1,6})(?=\ |$))+(?![ *-]+$)  # Items and headings.
+    | ^[ >|:*=~_-]+$  # Rules.
+    | (?<![/*])\*\*(?![/*])  # Bold, unless it may be a glob.
+    | &\#32;\Z  # Where a long line was cut.
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+# Brackets, bars and backticks only enclose.
+_WORD_OR_SIGN = re.compile(r"\w+|[^\s\[\]()<>|`]")
 
 
-def omits_words(source: str, shown: str) -> bool:
-    written = _WORD.findall(_FENCE_LANGUAGE.sub("", source))
-    return bool(Counter(written) - Counter(_WORD.findall(shown)))
+def omits_something(source: str, shown: str) -> bool:
+    written = _WORD_OR_SIGN.findall(_LAYOUT.sub(" ", source))
+    return bool(Counter(written) - Counter(_WORD_OR_SIGN.findall(shown)))

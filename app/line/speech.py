@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from roost.app.client.omissions import omits_words
+from roost.app.client.omissions import omits_something
 from roost.app.line.markdown import MarkdownReader
 from roost.app.protocol.dialogs import Body, Code, Diff, Prose, Table
 from roost.app.protocol.text import counted, plain_output, revealed
@@ -67,8 +67,8 @@ def body_lines(body: Iterable[Body]) -> Iterator[str]:
                 pass
             case Prose(is_markdown=True):
                 lines = markdown_lines(section.text)
-                is_whole = not omits_words(section.text, "\n".join(lines))
-                yield from lines if is_whole else exact(section.text).splitlines()
+                is_lossy = section.is_to_approve and omits_something(section.text, "\n".join(lines))
+                yield from exact(section.text).splitlines() if is_lossy else lines
             case Prose() | Code():
                 yield from exact(section.text).splitlines()
             case Diff():

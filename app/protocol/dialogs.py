@@ -12,10 +12,12 @@ class Prose(Struct, frozen=True, tag="prose"):
     is_markdown: bool = False
     is_picture: bool = False
     """It shows only what the rest of the body says, so it is not read out."""
+    is_to_approve: bool = False
+    """Markdown that would lose a word or a sign by being rendered is shown as it was written."""
 
 
 def markdown_to_approve(text: str) -> Prose:
-    return Prose(revealed(text.expandtabs(4)), is_markdown=True)
+    return Prose(revealed(text.expandtabs(4)), is_markdown=True, is_to_approve=True)
 
 
 class Code(Struct, frozen=True, tag="code"):

@@ -6,7 +6,7 @@ from roost.app.client.pieces import Splitter
 from roost.app.protocol.dialogs import Body, Code, Diff, Prose, Table
 from roost.app.protocol.text import revealed
 from roost.widgets.render.diff import diff_parts
-from roost.widgets.render.parts import Gap, Listing, Part, Text, WholeMarkdown, chunks
+from roost.widgets.render.parts import Gap, Listing, Markdown, Part, Text, chunks
 
 _TERM_WIDTH = 17
 
@@ -17,8 +17,7 @@ def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
             yield Gap()
         match section:
             case Prose(is_markdown=True):
-                first, *rest = Splitter().split(section.text)
-                yield from map(WholeMarkdown, (first._replace(is_joined=True), *rest))
+                yield from _markdown_parts(section)
             case Prose():
                 yield from (Text((chunk, "text")) for chunk in chunks(revealed(section.text)))
             case Code():
@@ -36,3 +35,11 @@ def body_parts(body: tuple[Body, ...]) -> Iterator[Part]:
                 width = min(max(longest, _TERM_WIDTH), 2 * _TERM_WIDTH)
                 for term, meaning in section.rows:
                     yield Text((meaning, "text"), (f"{term} ".ljust(width), "accent"))
+
+
+def _markdown_parts(prose: Prose) -> Iterator[Part]:
+    from roost.widgets.render.whole_markdown import WholeMarkdown  # It loads Pygments.
+
+    first, *rest = Splitter().split(prose.text)
+    for piece in (first._replace(is_joined=True), *rest):
+        yield WholeMarkdown(piece) if prose.is_to_approve else Markdown(piece)

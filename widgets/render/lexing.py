@@ -70,11 +70,14 @@ def _likeliest(languages: tuple[str, ...]) -> str:
     return max(classes, key=lambda name: (classes[name].priority, classes[name].__name__))
 
 
+def is_language(name: str) -> bool:
+    return any(name in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+
+
 @lru_cache(maxsize=256)
 def _lexer(language: str) -> Lexer | None:
     # For a name that it does not know, Pygments would search every installed package.
-    is_known = any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
-    return find_lexer_class_by_name(language)(stripnl=False) if is_known else None
+    return find_lexer_class_by_name(language)(stripnl=False) if is_language(language) else None
 
 
 @cache

@@ -22,7 +22,6 @@ from roost.widgets.render.rows import (
 
 _CHUNK_LINES = 100
 _CHUNK_CHARACTERS = 8_000
-_UNWRAPPED = 10_000
 Span = tuple[str, str]
 """Text, and the name of a palette colour followed by any attributes of `style`."""
 
@@ -104,24 +103,6 @@ class Markdown(Struct, frozen=True):
         else:
             rows = markdown_rows(self.piece, width, palette)
         return rows if self.piece.is_joined or not rows else [BLANK, *rows]
-
-
-class WholeMarkdown(Struct, frozen=True):
-    """As its source, if rendering would leave words out."""
-
-    piece: Piece
-
-    def rows(self, width: int, palette: Palette) -> list[Row]:
-        from roost.app.client.omissions import omits_words
-
-        rendered, source = Markdown(self.piece), self.piece.source
-        lines = (
-            "".join(s.text for s in row.segments) for row in rendered.rows(_UNWRAPPED, palette)
-        )
-        if not omits_words(source, "\n".join(lines)):
-            return rendered.rows(width, palette)
-        rows = Listing(source.strip("\n"), "markdown").rows(width, palette)
-        return rows if self.piece.is_joined else [BLANK, *rows]
 
 
 class Listing(Struct, frozen=True):
