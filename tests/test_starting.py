@@ -7,9 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from rich.color import Color
 
 from roost.app.desktop.early_echo import sketch
+from roost.themes.palettes import PALETTES
 from tests.kit import eventually, say
+from tests.kit.history import store_conversation
 
 _WATCHED = """
 import sys
@@ -85,6 +88,14 @@ def test_the_first_screen_loads_no_feature_that_is_yet_to_be_used(roost, loading
             *("roost.widgets.dialog", "roost.app.client.agents.dispatching", "urllib.parse"),
             *("roost.app.voice.microphone", "textual.containers", "textual.widgets._toast"),
         }
+
+
+def test_code_on_the_first_screen_gets_its_colours_unasked(roost):
+    roost.env["COLORTERM"] = "truecolor"
+    keyword = Color.parse(PALETTES["dark"].keyword).get_ansi_codes()
+    with roost.terminal("--resume", store_conversation(roost, messages=4)) as terminal:
+        terminal.see("def load")
+        eventually(lambda: ";".join(keyword).encode() in terminal.output)
 
 
 _USING_WHAT_IS_POSTPONED = """

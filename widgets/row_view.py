@@ -78,9 +78,6 @@ class RowView(Canvas):
     def first_shown(self) -> Place | None:
         return self._shown[0][0] if self._shown else None
 
-    def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
-
     def on_resize(self) -> None:
         self.selection = None
         self.redraw()
@@ -110,8 +107,10 @@ class RowView(Canvas):
         return range(start, max(round(viewport.progress(self._shown[-1][0]) * height), start + 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        # A Resize event does not always follow a layout that changed our size.
-        if self.size != (self.viewport.width, self.viewport.height):
+        viewport = self.viewport
+        # No event tells of a new palette, nor of every layout that changes our size.
+        is_resized = self.size != (viewport.width, viewport.height)
+        if is_resized or viewport.palette is not palette_of(self):
             self._look()
         return own_strips(self, crop)
 
