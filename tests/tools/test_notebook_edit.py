@@ -48,3 +48,12 @@ def test_cells_are_replaced_inserted_and_deleted_and_the_rest_stays_as_it_was(ro
     replaced = code("cell-2", "") | {"execution_count": None, "outputs": []}
     replaced["source"] = ["x = 1\n", "y = 2"]
     assert repo.read("a.ipynb") == saved(title, replaced, code("c", "c"))
+
+
+def test_a_large_notebook_gets_the_whole_of_an_error(roost, repo):
+    cells = [code(f"{number:036}", "x") for number in range(40)]
+    cells[0]["metadata"] = {"widgets": "x" * 2_000_000}
+    repo.write("a.ipynb", saved(*cells))
+    _, missing = roost.perform(call("Read", file_path="a.ipynb"), edit(cell_id="nope"))
+    assert missing["content"].startswith("There is no cell 'nope'.")
+    assert all(cell["id"] in missing["content"] for cell in cells)

@@ -3,8 +3,11 @@ import pickle
 import signal
 import sys
 
+from roost.app.config.errors import in_words
 from roost.app.tools.errors import ToolError
 
+# An error may quote the input.
+_LONGEST_ERROR = 5000
 # The parent ends this process sooner, unless the parent has crashed.
 signal.alarm(60)
 try:
@@ -12,5 +15,5 @@ try:
         *pickle.load(sys.stdin.buffer)
     )
 except (ToolError, OSError) as error:
-    sys.exit(str(error))
+    result = ToolError(in_words(error)[:_LONGEST_ERROR])
 pickle.dump(result, sys.stdout.buffer)

@@ -25,5 +25,7 @@ async def run_isolated(module: str, *arguments: object, returns: type[T]) -> T:
         cause = complaint.decode(errors="replace").strip()[-600:]
         raise ToolError(cause or "The helper was killed.")
     result = await asyncio.to_thread(pickle.loads, output)
+    if isinstance(result, ToolError):
+        raise result
     assert isinstance(result, returns)
     return result
