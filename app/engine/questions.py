@@ -27,6 +27,8 @@ class Questions:
         self.current: Question | None = None
         self.stakes: dict[str, Stakes] = {}
         """By call, while it waits for permission."""
+        self.saving = asyncio.Lock()
+        """Held while a rule is saved, since it may make the next question needless."""
         self._record = record
         self._one_at_a_time = asyncio.Lock()
         self._answer: asyncio.Future[Answer | None] | None = None
@@ -36,10 +38,11 @@ class Questions:
         self, dialog: Dialog, call: str | None = None, is_moot: Callable[[], bool] = lambda: False
     ) -> Answer | None:
         """None if something changed so that the question no longer needs an answer."""
-        had_to_wait = self._one_at_a_time.locked()
+        had_to_wait = self._one_at_a_time.locked() or self.saving.locked()
         async with self._one_at_a_time:
-            if had_to_wait and is_moot():
-                return None
+            async with self.saving:
+                if had_to_wait and is_moot():
+                    return None
             asked = self._record(Asked(dialog, call))
             assert isinstance(asked, Asked)
             self.current, self._is_moot = Question(asked.id, asked.dialog, call), is_moot

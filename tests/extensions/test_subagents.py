@@ -3,6 +3,7 @@ import re
 
 import psutil
 
+from roost.app.config.files import locked_folder
 from tests.kit import call, fail, reply, say, use
 from tests.kit.extensions import cast, document, hook, is_subagents, system_of
 
@@ -169,6 +170,21 @@ async def test_a_background_agent_shows_its_progress_and_asks_through_my_session
         await me.press("enter")
         await me.see("> Do it", "declined")
     assert [path.name for path in repo.path.glob("[ab]")] == ["b"]
+
+
+async def test_a_rule_that_i_save_for_one_agent_spares_me_the_next_ones_question(roost, model):
+    both = reply(*(agent(run_in_background=False) for _ in range(2)))
+    command = call("Bash", command="git init inner")
+    cast(model, [both, say("Both ran.")], [command, command, say("Ran."), say("Ran.")])
+    async with roost.open("delegate", size=(120, 40)) as me:
+        await me.see("Asked by")
+        questions = roost.host.session(me.app.session.id).questions
+        await me.until(lambda: len(questions.stakes) == 2)
+        with locked_folder(roost.directory / ".roost"):  # As slow to save as a busy disk.
+            await me.answer("don't ask again", "2")
+            await me.until(lambda: len(questions.stakes) == 1)
+        await me.see("Both ran.")
+    assert roost.logs[0].read_text().count("Asked by") == 1
 
 
 async def test_a_subtask_inherits_the_conversation_and_i_can_stop_it(roost, model):

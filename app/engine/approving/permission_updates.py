@@ -78,5 +78,6 @@ async def _save(
                 raise RoostError('"permissions" in that file is not an object.')
             change(permissions)
 
-    await asyncio.to_thread(save)
+    async with session.questions.saving:
+        await asyncio.to_thread(save)
     session.world.reload_settings()
