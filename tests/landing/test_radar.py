@@ -3,7 +3,7 @@ import shutil
 
 from roost.app.client.agents.words import standing
 from roost.app.protocol.events import Advised
-from roost.app.protocol.topics.fleet import DeleteRow, Preview, Reply
+from roost.app.protocol.topics.fleet import DeleteRow, Preview, Reply, RestoreRow
 from roost.app.repo import snapshots
 from roost.app.repo.checkout import Checkout
 from roost.app.repo.conflicts import Comparer
@@ -43,6 +43,10 @@ def test_only_sessions_that_truly_conflict_are_named_and_told_once(roost, me, mo
     me.request(DeleteRow(rival.id, me.launch()))
     me.sees(elsewhere, conflicts=())
     me.until(lambda: rival.session not in repo.git("for-each-ref", "refs/roost/radar"))
+
+    me.request(RestoreRow(me.launch(), rival.id))
+    me.sees(rival, state="done", files_to_land=1)
+    assert conflicts_of(me, rival) == {"elsewhere": ("poem.txt",)}
 
 
 async def test_renames_binary_files_and_folders_are_judged_as_git_would(machine, repo, home):

@@ -2,11 +2,15 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from roost.app.config.errors import RoostError
+from roost.app.config.launch import Launch
+from roost.app.config.settings import SettingsFiles
+from roost.app.config.trust import Trust
 from roost.app.daemon.host import Host
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.features.worktrees.hooked import removal_hook
@@ -14,7 +18,7 @@ from roost.app.fleet.archive import read_binding, was_done_when_stopped
 from roost.app.fleet.restoring import restore_work
 from roost.app.protocol.lookup import find_row
 from roost.app.protocol.topics import fleet as f
-from roost.app.protocol.topics.worktrees import Disposal
+from roost.app.protocol.topics.worktrees import Disposal, Worktree
 from roost.app.repo.deletion import Delete, delete_worktrees
 
 
@@ -72,8 +76,20 @@ async def restore_row(peer: Peer, request: f.RestoreRow) -> f.Restoration:
         messages = await restore_work(
             row.session, None if driver else Path(row.log), request.launch
         )
-        if messages and (worktree := (await asyncio.to_thread(read_binding, row)).current):
+        worktree = (await asyncio.to_thread(read_binding, row)).current
+        if messages and worktree:
             row = replace(row, worktree=worktree.path, branch=worktree.branch or "")
         # Or a finished shell job would be cleared away again at once.
         row = replace(row, ended=time.time()) if row.command else row
-        return f.Restoration(await roster.restore(row), messages)
+        row = await roster.restore(row)
+    if worktree:
+        await _put_on_radar(peer.host, row, worktree, request.launch)
+    return f.Restoration(row, messages)
+
+
+async def _put_on_radar(host: Host, row: f.Row, worktree: Worktree, client: Launch) -> None:
+    """Or its conflicts and its work to land would go unmentioned until its next turn."""
+    launch = await host.fleet.launch_for(row, client)
+    with suppress(RoostError):  # Broken settings are no reason to fail a restore.
+        if (await asyncio.to_thread(SettingsFiles(launch).current)).trust > Trust.NONE:
+            host.fleet.radar.scan(row.session, worktree, launch)
