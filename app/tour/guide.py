@@ -6,14 +6,15 @@ from roost.app.client.destinations import TheList
 from roost.app.client.opening import Opening
 from roost.app.config.launch import Launch
 from roost.app.desktop.app import Desktop
-from roost.app.tour.lessons import FAREWELL, LESSONS, PANE_LESSONS, Course, start_scenes
+from roost.app.tour.lessons import FAREWELL, LESSONS, PANE_LESSONS, Course
+from roost.app.tour.scenes import start_scenes
 from roost.keymaps.actions import sign_for
 from roost.widgets.keys import key_name
 from roost.widgets.line_widget import LineWidget
 
 
 class GuideLine(LineWidget):
-    pass
+    """The stylesheet docks it at the top."""
 
 
 class TourDesktop(Desktop):
@@ -45,7 +46,7 @@ class TourDesktop(Desktop):
         lesson = self._course.lesson
         self._guide.show(
             (
-                (f"Tour {self._course.step('/')}  ", "warning bold"),
+                (f"Tour {self._course.progress('/')}  ", "warning bold"),
                 (sign_for(lesson.action), "accent bold"),
                 (f" {lesson.advice}", "text"),
             ),

@@ -2,13 +2,6 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from roost.app.client.connection import Service
-from roost.app.config.launch import Launch
-from roost.app.protocol.topics.attempts import StartAttempts
-from roost.app.protocol.topics.fleet import Dispatch
-from roost.app.tour.script import ATTEMPTS, SCENES
 from roost.keymaps.actions import key_for
 
 FAREWELL = "The tour's project is gone. Run `roost` in one of your own."
@@ -32,13 +25,13 @@ LESSONS = (
     Lesson("list", "agents:restore", "brings it back, with its files"),
     Lesson(None, "app:inbox", "opens the inbox: one key answers a question"),
     Lesson(None, "app:attempts", "compares two attempts at one task"),
-    Lesson("list", "app:changes", "shows what the selected session has changed"),
+    Lesson(None, "app:changes", "shows what the selected session has changed"),
 )
 PANE_LESSONS = (
     Lesson("side", "diff:comment", "comments on a line, for the agent to address"),
     Lesson("side", "diff:land", "checks the work and puts it on main"),
     Lesson("side", "diff:dismiss", "closes the changes"),
-    Lesson("list", "agents:openBeside", "opens a second session, beside if it fits"),
+    Lesson("list", "agents:openBeside", "in the list opens a second session, beside if it fits"),
     Lesson(None, "pane:jump", "labels the panes, to jump to one or zoom it"),
 )
 _LAST = Lesson(None, "app:interrupt", "twice in the list leaves the tour")
@@ -57,8 +50,8 @@ class Course:
     def lesson(self) -> Lesson:
         return _LAST if self.is_over else self._lessons[self._done]
 
-    def step(self, of: str) -> str:
-        return "done" if self.is_over else f"{self._done + 1}{of}{len(self._lessons)}"
+    def progress(self, separator: str) -> str:
+        return "done" if self.is_over else f"{self._done + 1}{separator}{len(self._lessons)}"
 
     def notice(self, key: str, slot: str) -> bool:
         """Whether this press completes the lesson."""
@@ -70,11 +63,3 @@ class Course:
             return False
         self._done, self._presses = self._done + 1, 0
         return True
-
-
-async def start_scenes(launch: Launch, service: Service) -> None:
-    named = replace(launch, flags=replace(launch.flags, name=ATTEMPTS[0].name))
-    models = tuple(attempt.model for attempt in ATTEMPTS)
-    await service.request(StartAttempts(named, ATTEMPTS[0].prompt, models))
-    for scene in SCENES:
-        await service.request(Dispatch(launch, scene.prompt, scene.name))

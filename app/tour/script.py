@@ -1,4 +1,4 @@
-"""What the tour's model says and does. It keeps no state: a conversation shows how far it is."""
+"""What the tour's model says and does."""
 
 from typing import Any, NamedTuple
 
@@ -39,7 +39,7 @@ def _isolate(name: str) -> Step:
     return Step("I'll work in a worktree of my own.", "EnterWorktree", {"name": name})
 
 
-_WHEN = {
+_WHICH_RELEASE = {
     "question": "Which release should the new httpx go in?",
     "header": "Release",
     "multiSelect": False,
@@ -57,7 +57,7 @@ writer = csv.DictWriter(sys.stdout, ["id", "customer", "cents"])
 writer.writeheader()
 writer.writerows(ORDERS)
 """
-_PLAN = """Working through the export format before I write it.
+_SLOW_REPLY = """Working through the export format before I write it.
 
 This reply is slow on purpose, so that you have a session at work to practise on. Leave it, look at
 the others and come back: it will not have missed a word.
@@ -89,7 +89,7 @@ SCENES = (
         (
             _isolate("csv-export"),
             _read("Looking at how orders are stored.", "orders.py"),
-            _write(_PLAN, "export.py", _EXPORT)._replace(seconds_per_word=0.8),
+            _write(_SLOW_REPLY, "export.py", _EXPORT)._replace(seconds_per_word=0.8),
             Step("Added `export.py`, which prints the orders as CSV."),
         ),
     ),
@@ -100,7 +100,7 @@ SCENES = (
             _isolate("bump-deps"),
             _read("Looking at the pin.", "requirements.txt"),
             _edit("It is one version behind.", "requirements.txt", "0.27.0", "0.28.1"),
-            Step("One thing to settle.", "AskUserQuestion", {"questions": [_WHEN]}),
+            Step("One thing to settle.", "AskUserQuestion", {"questions": [_WHICH_RELEASE]}),
             Step("Pinned httpx 0.28.1, and noted your answer."),
         ),
     ),
@@ -145,31 +145,16 @@ ATTEMPTS = tuple(
         ("scripted-careful", _SUM, "Added `total.py`, which counts in whole cents."),
     )
 )
-_ANYTHING_ELSE = Step(
+ANYTHING_ELSE = Step(
     "The tour's model follows a script, so it cannot take on new work. Everything else here is "
     "real. With an API key or a local model, `roost` would get on with it."
 )
 # The lessons that follow a new task restore, review and land its work, so it must have some.
-_NOTED = (
+OWN_TASK = (
     _isolate("your-task"),
     _write("Noting it down.", "TODO.md", "# To do\n\n- The task that you typed in the tour\n"),
-    _ANYTHING_ELSE,
+    ANYTHING_ELSE,
 )
-_REFUSED = Step("That step was refused or failed, so I have stopped there.")
-
-
-def step_for(request: dict[str, Any]) -> Step:
-    if not request.get("tools"):
-        return Step("-", seconds_per_word=0)  # A title or a summary; rows do without.
-    messages = request["messages"]
-    last = messages[-1]["content"]
-    if isinstance(last, list) and any(block.get("is_error") for block in last):
-        return _REFUSED
-    scenes = (scene for scene in (*SCENES, *ATTEMPTS) if scene.model == request["model"])
-    scene = next((scene for scene in scenes if scene.prompt in str(messages[0])), None)
-    # Counted by calls, so that a reply that was cut short is played again.
-    blocks = (b for m in messages if isinstance(m["content"], list) for b in m["content"])
-    done = sum(block["type"] == "tool_use" for block in blocks)
-    is_after_call = isinstance(last, list) and last[0]["type"] == "tool_result"
-    steps = scene.steps if scene else _NOTED
-    return _ANYTHING_ELSE if done == len(steps) - 1 and not is_after_call else steps[done]
+REFUSED = Step("That step was refused or failed, so I have stopped there.")
+NO_TITLE = Step("-", seconds_per_word=0)
+"""For a title or a summary, which rows then do without."""

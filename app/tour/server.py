@@ -8,11 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 
-from roost.app.tour.script import Step, step_for
-
-Json = dict[str, Any]
+from roost.app.tour.cues import Json, step_for
+from roost.app.tour.script import Step
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from roost.app.config.launch import Launch
 from roost.app.config.line_mode import Manner
 from roost.app.line.app import LineMode
 from roost.app.line.keyboard import Key
-from roost.app.tour.lessons import FAREWELL, LESSONS, Course, start_scenes
+from roost.app.tour.lessons import FAREWELL, LESSONS, Course
+from roost.app.tour.scenes import start_scenes
 from roost.keymaps.actions import key_for
 
 # What is said at once after an arrow key is cut off by the reading of the row.
@@ -38,5 +39,5 @@ class SpokenTour(LineMode):
             asyncio.get_running_loop().call_later(_LISTENING_SECONDS, self._teach)
 
     def _teach(self) -> None:
-        step, lesson = self._course.step(" of "), self._course.lesson
-        self.stage.tell(f"Tour {step}: {key_for(lesson.action)} {lesson.advice}.")
+        progress, lesson = self._course.progress(" of "), self._course.lesson
+        self.stage.tell(f"Tour {progress}: {key_for(lesson.action)} {lesson.advice}.")

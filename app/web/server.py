@@ -41,13 +41,18 @@ async def _serve(address: RemoteControl, title: str, beside: str) -> None:
     print(link := door.link(runner.addresses[0][1]), flush=True)
     if beside:
         loop.add_reader(sys.stdin, ending.set)
-        # Nobody reads on, and a full pipe would stop the server.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        _discard_output()
     else:
         _announce(link, door)
     await ending.wait()
     await runner.cleanup()
+
+
+def _discard_output() -> None:
+    """Nobody reads past the link, and a full pipe would stop the server."""
+    with open(os.devnull, "wb") as nowhere:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _announce(link: str, door: Door) -> None:
