@@ -1,9 +1,16 @@
 """Sessions that wait for me say so, and cost nothing meanwhile."""
 
 import asyncio
+import gc
 
+import msgspec
+
+from roost.app.protocol.topics.fleet import Row
+from roost.widgets.agents import list_view
 from tests.kit import call, say
 from tests.permissions.test_planning import question
+
+TICKS = 30
 
 
 async def test_each_kind_of_wait_is_counted_and_a_group_delete_names_it(
@@ -33,7 +40,9 @@ async def test_each_kind_of_wait_is_counted_and_a_group_delete_names_it(
         await me.see("asks [/b] (waiting for you)", "plans (waiting for you)")
 
 
-async def test_waiting_and_idle_sessions_keep_no_timers(roost, agents, fleet, model):
+async def test_waiting_and_idle_sessions_keep_no_timers(roost, agents, fleet, model, monkeypatch):
+    monkeypatch.setattr("roost.app.fleet.summary._HOLD_SECONDS", 0.2)
+
     async def worker_timers():
         return [timer for timer in asyncio.get_running_loop()._scheduled if not timer.cancelled()]
 
@@ -53,3 +62,34 @@ async def test_waiting_and_idle_sessions_keep_no_timers(roost, agents, fleet, mo
         # Settings and the rows' ages are looked at once a second, and a notice may be fading.
         await me.until(lambda: all(timer._interval >= 1 for timer in screen_timers()))
         await me.until(lambda: len(screen_timers()) <= 3)
+
+        # So all that a night adds is the clock's ticks, and those leave nothing behind.
+        listing = me.app.screen.query_one(list_view.AgentList)
+        counts = []
+        while len(counts) < 2 or counts[-1] - counts[-2] >= TICKS:
+            assert len(counts) < 5, f"Objects keep piling up: {counts}"
+            for _ in range(TICKS):
+                listing._tick()
+                await asyncio.sleep(0)
+            gc.collect()
+            counts.append(len(gc.get_objects()))
+
+
+async def test_among_a_hundred_stored_sessions_a_key_costs_only_the_rows_in_sight(
+    machine, monkeypatch
+):
+    for number in range(100):
+        id = f"{number:08}"
+        row = Row(id, id, str(machine.directory), number, "failed", ended=number, prompt="task")
+        machine.home.write(machine.paths.jobs / id / "state.json", msgspec.to_builtins(row))
+    drawn, draw = set(), list_view.row_lines
+    monkeypatch.setattr(
+        list_view, "row_lines", lambda row, *a, **k: drawn.add(row.id) or draw(row, *a, **k)
+    )
+    with machine.shared_engine():
+        async with machine.open_list(size=(90, 20)) as me:
+            await me.see("100 failed")
+            await me.press("down", "down", "down")
+            await me.until(lambda: me.view.listing.place == 4)
+            assert len(me.view.listing.entries) > 100
+            assert 3 < len(drawn) <= 20 and not machine.host.drivers
