@@ -46,7 +46,7 @@ class _Scripted(AnySession):
         self.said.append(text)
 
     async def tell(self, title: str, *body: Body) -> None:
-        self.said += filter(None, (title, *map(body_text, body)))
+        self.said.append("\n\n".join(filter(None, (title, *map(body_text, body)))))
 
     async def go_on_in(self, making: Request[str]) -> AnySession:
         self._session.go_on_in(making)
