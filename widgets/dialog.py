@@ -46,7 +46,7 @@ class DialogView(Widget, can_focus=True):
         """`spare_rows` is how much of the screen's height to leave to other things."""
         super().__init__()
         self.dialog = dialog
-        self.body = DialogBody(dialog.body)
+        self.body = DialogBody(dialog.body, starts_at_end=dialog.starts_at_end)
         self.pass_key_on: Callable[[events.Key], None] | None = None
         """Gets typing that answers nothing."""
         self._spare_rows = spare_rows
@@ -252,6 +252,11 @@ class DialogView(Widget, can_focus=True):
     def action_confirm_edit_file(self) -> None:
         self.post_message(self.Acted("confirm:editFile"))
 
+    def action_confirm_copy_link(self) -> None:
+        if not self.dialog.link:
+            raise SkipAction
+        self.post_message(self.Acted("confirm:copyLink"))
+
     def action_confirm_toggle_explanation(self) -> None:
         if self._open_fields():
             raise SkipAction
@@ -270,6 +275,7 @@ def _hints_for(dialog: Dialog, choice: Choice) -> Iterator[Content]:
         "confirm:nextField": "next field" if len(choice.fields) > 1 else commenting,
         "confirm:toggleExplanation": "explain" if dialog.explainable else "",
         "confirm:editFile": "edit" if dialog.file else "",
+        "confirm:copyLink": "copy the address" if dialog.link else "",
         "confirm:dismiss": "no" if dialog.dismissal == "no" else "cancel",
     }
     if _only_tells(dialog):

@@ -12,12 +12,12 @@ from roost.widgets.viewport import ShortDocument
 
 
 class DialogBody(VerticalGroup):
-    def __init__(self, body: tuple[Body, ...]) -> None:
+    def __init__(self, body: tuple[Body, ...], *, starts_at_end: bool = False) -> None:
         self._document = ShortDocument(body_parts(body))
         self._scroller, self._more = Scroller(self._document), Static(classes="reason")
         super().__init__(self._scroller, self._more)
         self.view = self._scroller.view
-        self.view.viewport.top = self.view.viewport.start
+        self.view.viewport.top = None if starts_at_end else self.view.viewport.start
         self._scroller.styles.height = 1
         self._more.display = False
 

@@ -228,6 +228,11 @@ class SessionPane(Scrolling, TaskKeys):
             self.act(self._toggle_explanation(view))
         elif message.action == "confirm:editFile" and (question := self.slot.question):
             self.act(edit_subject(self.session, question.dialog))
+        elif message.action == "confirm:copyLink" and (question := self.slot.question):
+            self.act(self._copy(question.dialog.link))
+
+    async def _copy(self, link: str) -> None:
+        self.flash(await self.session.front_end.copy(link))
 
     async def _toggle_explanation(self, view: "DialogView") -> None:
         if view.is_explained:

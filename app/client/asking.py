@@ -5,8 +5,9 @@ from roost.app.config.errors import RoostError
 from roost.app.protocol.dialogs import NO, YES, Body, Choice, Dialog, Field
 
 
-async def tell(front_end: FrontEnd, title: str, *body: Body) -> None:
-    await front_end.ask(Dialog(title, body, (Choice("close", "Close"),), "close"))
+async def tell(front_end: FrontEnd, title: str, *body: Body, starts_at_end: bool = False) -> None:
+    choices = (Choice("close", "Close"),)
+    await front_end.ask(Dialog(title, body, choices, "close", starts_at_end=starts_at_end))
 
 
 async def agrees(front_end: FrontEnd, title: str, *body: Body, usually: bool = True) -> bool:

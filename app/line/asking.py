@@ -59,6 +59,7 @@ class Asking:
             f"Add a comment as in {commented[-1]}: your words." if commented else "",
             f"{key_for('confirm:toggleExplanation')} explains." if dialog.explainable else "",
             f"{key_for('confirm:editFile')} edits." if dialog.file else "",
+            f"{key_for('confirm:copyLink')} copies the address." if dialog.link else "",
         )
         yield from filter(None, [" ".join(filter(None, hints))])
 

@@ -44,6 +44,7 @@ class Questions:
             "confirm:cycleMode": session.cycle_mode,
             "confirm:toggleExplanation": lambda: dialog.explainable and self._explain(),
             "confirm:editFile": lambda: edit_subject(session, dialog),
+            "confirm:copyLink": lambda: bool(dialog.link) and self._copy(dialog.link),
             "session:leave": lambda: not line.has_text and self._leave(),
             **line.actions,
         }
@@ -62,6 +63,9 @@ class Questions:
             self._question = None
             session.on_change()
             raise
+
+    async def _copy(self, link: str) -> None:
+        self._stage.tell(await self._session.front_end.copy(link))
 
     async def _explain(self) -> None:
         self._stage.tell("Asking a model.")

@@ -95,6 +95,10 @@ class Dialog(Struct, frozen=True, omit_defaults=True):
     explainable: bool = False
     file: str = ""
     """The file that the body shows, if the user may edit it before answering."""
+    link: str = ""
+    """An address in the body, which a key copies."""
+    starts_at_end: bool = False
+    """For output, whose verdict comes last."""
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):

@@ -15,5 +15,6 @@ KEYMAPS = (
         Action("confirm:cycleMode", "shift+tab", "Switch mode; for an edit, this is also Yes"),
         Action("confirm:toggleExplanation", "ctrl+e", "Have a model explain the command"),
         Action("confirm:editFile", "ctrl+g", "Change a plan in your editor"),
+        Action("confirm:copyLink", "ctrl+y", "Copy the address to sign in at"),
     ),
 )

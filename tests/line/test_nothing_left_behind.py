@@ -25,8 +25,9 @@ BODIES = (
     Diff("a.py", (Hunk(1, 1, ("+word",)),)),
     Table("Terms", (("term", "word"),)),
 )
-# The highlighted choice, and what only filters or identifies.
-NOT_READ_OUT = {"Dialog.selected", "Item.glimpse", "Item.keywords", "Item.value"}
+# Where the eye starts, and what only filters or identifies.
+NOT_READ_OUT = {"Dialog.selected", "Dialog.starts_at_end"}
+NOT_READ_OUT |= {"Item.glimpse", "Item.keywords", "Item.value"}
 # Panes and the highlight of a peek exist only on a screen. Dictation intercepts its key.
 ONLY_IN_THE_DESKTOP = ("pane:", "peek:choose", "voice:")
 LEAVING = {"/exit", "/background", "/stop"}

@@ -106,6 +106,25 @@ async def test_i_sign_in_once_and_all_sessions_share_one_refresh(roost, model, r
     assert not any("access-" in log.read_text() for log in roost.logs)
 
 
+async def test_i_copy_the_address_to_sign_in_from_another_machine(roost, remote, monkeypatch):
+    remote.tokens, copied = set(), []
+    browser(roost, visits=False)
+
+    async def copy(text):
+        copied.append(text)
+        return "Copied."
+
+    async with roost.open(*flags(box=remote.entry())) as me:
+        monkeypatch.setattr(me.app.terminal, "copy", copy)
+        await me.see("It needs you to sign in.")
+        await me.ask("/mcp login box")
+        await me.see("ctrl+y copy the address")
+        await me.press("ctrl+y")
+        await me.see("Copied.")
+        await asyncio.to_thread(build_opener().open, copied[0])
+        await me.see("box: connected")
+
+
 def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote, home, monkeypatch):
     class Stay(HTTPRedirectHandler):
         def http_error_302(self, request, response, *_):

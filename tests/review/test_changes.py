@@ -9,6 +9,19 @@ from tests.kit.waiting import eventually
 from tests.landing.conftest import rewrite
 
 
+async def test_a_failed_check_opens_at_its_verdict(desk, task, home):
+    home.write(".roost/settings.json", {"land": {"check": "seq 80; echo $((1+2)) failed; false"}})
+    task("verses", rewrite(2, "roses"))
+    async with desk() as me:
+        await me.select("verses")
+        await me.press("alt+c")
+        await me.see("not checked")
+        await me.press("t")
+        await me.see("shows why")
+        await me.press("o")
+        await me.see("3 failed", "That is the end")
+
+
 async def test_i_review_comment_revert_check_and_land(desk, task, model, repo, home):
     home.write(".roost/settings.json", {"land": {"check": "grep roses poem.txt"}})
     _, worktree = task("verses", f"{rewrite(2, 'roses')}; {rewrite(18, 'weeds')}")

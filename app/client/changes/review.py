@@ -114,7 +114,7 @@ class Review:
         if not (check := self.row.check):
             raise RoostError("It has not been checked.")
         outcome = Code(plain_output(check.failure)) if check.failure else Prose("It passed.")
-        await tell(self.front_end, check.command, outcome)
+        await tell(self.front_end, check.command, outcome, starts_at_end=True)
         return ""
 
     async def land(self) -> str:

@@ -62,7 +62,7 @@ async def _sign_in(session: Session, server: Server) -> None:
         attempt.redirect.add_done_callback(lambda _: session.questions.reconsider())
         body = Prose("Go on in your browser. If none has opened, visit:"), Code(attempt.url)
         choices = Choice("cancel", "Stop waiting"), _PASTE
-        dialog = Dialog(f"Sign in to {server.name}", body, choices, "cancel")
+        dialog = Dialog(f"Sign in to {server.name}", body, choices, "cancel", link=attempt.url)
         while not attempt.redirect.done():
             answer = await session.questions.ask(dialog, is_moot=attempt.redirect.done)
             if answer and answer.choice == "cancel":
