@@ -10,7 +10,7 @@ from roost.widgets.agents import list_view
 from tests.kit import call, say
 from tests.permissions.test_planning import question
 
-TICKS = 30
+TICKS = 500
 
 
 async def test_each_kind_of_wait_is_counted_and_a_group_delete_names_it(
@@ -66,7 +66,7 @@ async def test_waiting_and_idle_sessions_keep_no_timers(roost, agents, fleet, mo
         # So all that a night adds is the clock's ticks, and those leave nothing behind.
         listing = me.app.screen.query_one(list_view.AgentList)
         counts = []
-        while len(counts) < 2 or counts[-1] - counts[-2] >= TICKS:
+        while len(counts) < 2 or counts[-1] - counts[-2] >= TICKS / 2:
             assert len(counts) < 5, f"Objects keep piling up: {counts}"
             for _ in range(TICKS):
                 listing._tick()
