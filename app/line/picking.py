@@ -162,7 +162,7 @@ class Picking:
         hints = [
             _hint_for(verb)
             for verb in picker.tab.verbs
-            if verb.label and (picker.items or not verb.takes_item)
+            if verb.label and (not verb.takes_item or any(map(verb.suits, picker.items)))
         ]
         if any(item.preview for item in picker.items[1:]):
             hints.append("show N: its details.")

@@ -13,6 +13,7 @@ from roost.app.client.loops import cancel_waiting_loops
 from roost.app.client.session import SessionClient
 from roost.app.client.status_line import StatusLine
 from roost.app.client.terminal import terminal_of
+from roost.app.client.transcript import Entry, Note
 from roost.app.line.entries import note_lines
 from roost.app.line.input_line import Line
 from roost.app.line.narrator import Narrator
@@ -88,6 +89,9 @@ class SessionPlace(Place):
 
     async def enter(self) -> None:
         self._read_facts()
+        # The newest page may hold nothing but bookkeeping.
+        while self.session.transcript.older and not any(map(_is_talk, self.session.transcript)):
+            await self.session.load_older()
         self.console.say(*self._narrator.catch_up(self.session.transcript))
         self._mark("A")
         self._is_followed, self._was_working = True, False
@@ -206,3 +210,7 @@ class SessionPlace(Place):
     def _read_checklist(self) -> None:
         steps = (f"{s.replace('_', ' ')}: {text}" for s, text in self.session.status.checklist)
         self.flash("\n".join(steps) or "The model has made no checklist.")
+
+
+def _is_talk(entry: Entry) -> bool:
+    return not isinstance(entry, Note)

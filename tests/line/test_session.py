@@ -1,7 +1,12 @@
 import json
 import time
+from contextlib import closing
 
+from roost.app.engine.log import Log
+from roost.app.protocol.checklist import Step
+from roost.app.protocol.topics.tasks import ChecklistChanged
 from tests.kit import call, eventually, reply, say, text, thinking, use
+from tests.kit.history import store_conversation
 from tests.kit.listener import ESCAPE, LEFT, listening
 
 QUESTION = {
@@ -119,3 +124,13 @@ def test_completion_search_and_vim(roost, model, repo):
         me.hear(f"match in all projects: see @{name}")
         me.type("\r")
         me.hear("Again.")
+
+
+def test_i_hear_the_last_answer_however_much_bookkeeping_followed_it(roost):
+    session = store_conversation(roost, 8)
+    with closing(Log(roost.logs[0], create=False)) as log:
+        log.load()
+        for number in range(250):
+            log.append(ChecklistChanged((Step("1", f"step {number}"),)))
+    with listening(roost, "-r", session) as me:
+        me.hear("Answer 1")
