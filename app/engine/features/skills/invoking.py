@@ -78,6 +78,7 @@ class Skills(Feature):
     def _why_not(self, name: str) -> str:
         if not (skill := self.all.get(name)):
             advice = did_you_mean(name, self.all, "/") or " /help lists them."
+            advice += "" if self.session.launch.interactive else " Some commands need a screen."
             return f"Unknown command /{name}.{advice} To send this as text, start with a space."
         if skill.fields.user_invocable:
             return f"/{name} is turned off by skillOverrides. /skills can turn it on."
