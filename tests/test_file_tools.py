@@ -1,7 +1,9 @@
+import asyncio
 import base64
 import io
 import os
 import random
+import threading
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 
+from roost.app.tools import drafting
 from roost.app.tools.diffs import diff_of
 from tests.kit import call, reply, use
 from tests.kit.machine import KEY
@@ -176,6 +179,26 @@ def test_a_large_file_is_edited_by_the_same_rules(roost, repo):
     _, unclear, done = texts(roost.perform(read(limit=1), edit("café", "thé"), edit("old", "a\nb")))
     assert unclear.startswith("old_string occurs 200000 times") and "1 replacement" in done
     assert path.read_bytes() == f"{filler}a\r\nb\r\n".encode()
+
+
+async def test_an_interrupt_calls_off_a_large_edit_that_is_not_yet_saved(
+    roost, model, repo, monkeypatch
+):
+    began = threading.Event()
+
+    async def never_done(*_, **__):
+        began.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(drafting, "run_isolated", never_done)
+    repo.write("a.txt", "old\n" + "filler\n" * 200_000)
+    model.will(read(limit=1), edit("old", "new"))
+    async with roost.open("go", "--permission-mode", "acceptEdits") as me:
+        await me.until(began.is_set)
+        await me.see("to interrupt")
+        await me.press("escape")
+        await me.see("a.txt is as it was")
+    assert repo.read("a.txt").startswith("old")
 
 
 def test_a_file_in_another_encoding_can_be_read_but_not_corrupted(roost, repo):

@@ -125,7 +125,10 @@ async def run_calls(session: Session) -> bool:
 
 async def _execute(session: Session, call: PendingCall, tool: Tool) -> None:
     invocation = Invocation(
-        call.id, session.world, lambda tail: session.live.show_output(call.id, session.mask(tail))
+        call.id,
+        session.world,
+        lambda tail: session.live.show_output(call.id, session.mask(tail)),
+        call.abandoned,
     )
     async with AsyncExitStack() as stack:
         await session.gate.admit()

@@ -1,9 +1,10 @@
 """A tool is its arguments. Its docstring and annotations are what the model sees."""
 
+import asyncio
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -22,6 +23,8 @@ class Invocation:
     id: str
     workspace: Workspace
     show_output: Callable[[str], None]
+    abandoned: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set by an interrupt, which does not cancel a tool that writes."""
 
 
 class Tool(Struct, frozen=True, forbid_unknown_fields=True):

@@ -37,7 +37,7 @@ class FileChange(Tool, frozen=True):
         return Writes.at(locate(workspace, self.file_path))
 
     async def preview(self, workspace: Workspace) -> tuple[str, tuple[Body, ...]]:
-        draft = await self._drafter(workspace).draft_for(lambda draft: draft)
+        draft = await self._drafter(workspace).draft_for(lambda draft: draft, asyncio.Event())
         return f"{'Edit' if draft.stamp else 'Create'} {draft.diff.path}?", (draft.diff,)
 
     async def run(self, call: Invocation) -> Result:
@@ -59,7 +59,7 @@ class FileChange(Tool, frozen=True):
                 draft.report, diff=draft.diff, original=original, seen=seen, response=response
             )
 
-        return await drafter.draft_for(save)
+        return await drafter.draft_for(save, call.abandoned)
 
     async def rejoin(self, call: Invocation) -> None:
         """What is left of the attempt must not end up in a commit."""

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from roost.app.config.files import MIB, Stamp, stamp
 from roost.app.config.secrets import MASK, Secrets
+from roost.app.config.waiting import unless
 from roost.app.protocol.dialogs import Diff
 from roost.app.tools.diffs import diff_of
 from roost.app.tools.errors import ToolError
@@ -50,10 +51,12 @@ class Drafter:
     secrets: Secrets
     is_in_perforce: bool
 
-    async def draft_for(self, use: Callable[[Draft], T]) -> T:
+    async def draft_for(self, use: Callable[[Draft], T], abandoned: asyncio.Event) -> T:
         """`use` runs on a thread."""
         if (version := stamp(self.path)) and version[1] > _LARGEST_ON_A_THREAD:
-            return await asyncio.to_thread(use, await run_isolated("draft", self, returns=Draft))
+            if not (draft := await unless(abandoned, run_isolated("draft", self, returns=Draft))):
+                raise ToolError(f"Interrupted. {self.name} is as it was.")
+            return await asyncio.to_thread(use, draft)
         return await asyncio.to_thread(lambda: use(self.draft()))
 
     def draft(self) -> Draft:

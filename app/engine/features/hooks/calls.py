@@ -1,12 +1,11 @@
 """The hooks around a tool call."""
 
-import asyncio
 import time
-from collections.abc import Coroutine
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from roost.app.config.waiting import unless
 from roost.app.engine.approving.consent import Approval
 from roost.app.engine.approving.delegated_answers import take_answer
 from roost.app.engine.calls import parse_call
@@ -95,7 +94,8 @@ class CallHooks(Feature):
         if not result.failed:
             facts = {"tool_response": shapes.response_of(result)}
         firing = self._fire(event, call, tool, **facts, duration_ms=round(seconds * 1000))
-        if not (outcome := await _unless(call.abandoned, firing)):
+        # An interrupt waits for a file write to be logged, but not for the hooks after it.
+        if not (outcome := await unless(call.abandoned, firing)):
             return result
         self._stop = self._stop or outcome.stop
         if outcome.blocks:
@@ -139,17 +139,6 @@ class CallHooks(Feature):
                 fields["tool_response"] = record.text
             case r.TurnEnded():
                 self._batch, self._stop = {}, None
-
-
-async def _unless(event: asyncio.Event, work: Coroutine[Any, Any, Outcome]) -> Outcome | None:
-    """An interrupt waits for a file write to be logged, but not for the hooks after it."""
-    working, waiting = asyncio.create_task(work), asyncio.create_task(event.wait())
-    try:
-        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
-        return working.result() if working.done() else None
-    finally:
-        working.cancel()
-        waiting.cancel()
 
 
 def _ruling_of(outcome: Outcome) -> Ruling | None:
