@@ -57,8 +57,8 @@ class Catalogue:
         session = self._session
         with suppress(RoostError, OSError):
             self._inventory = await session.request(ListExtensions(session.launch, session.id))
-            is_whole = all(server.status != "pending" for server in self._inventory.servers)
-            self._stale_at = time.monotonic() + (_FRESH_SECONDS if is_whole else 0.5)
+            if all(server.status != "pending" for server in self._inventory.servers):
+                self._stale_at = time.monotonic() + _FRESH_SECONDS
 
     def _commands(self, match: re.Match[str]) -> Offer | None:
         listed = {
