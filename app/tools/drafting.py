@@ -19,6 +19,8 @@ from roost.app.tools.textfile import TextFile
 T = TypeVar("T")
 # Each search or copy of a text holds the interpreter's lock from start to end.
 _LARGEST_ON_A_THREAD = MIB
+# The largest file takes a few seconds, and far more while agents' builds share the machine.
+_TIME_LIMIT = 300
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class Drafter:
     async def draft_for(self, use: Callable[[Draft], T], abandoned: asyncio.Event) -> T:
         """`use` runs on a thread."""
         if (version := stamp(self.path)) and version[1] > _LARGEST_ON_A_THREAD:
-            if not (draft := await unless(abandoned, run_isolated("draft", self, returns=Draft))):
+            drafting = run_isolated("draft", self, returns=Draft, seconds=_TIME_LIMIT)
+            if not (draft := await unless(abandoned, drafting)):
                 raise ToolError(f"Interrupted. {self.name} is as it was.")
             return await asyncio.to_thread(use, draft)
         return await asyncio.to_thread(lambda: use(self.draft()))

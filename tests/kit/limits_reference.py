@@ -32,7 +32,8 @@ A dropped image | {client.composing.pasting._LARGEST_IMAGE:B} | Its path is past
 A session's name | {fleet.names._LONGEST:characters} | Refused
 A goal | {daemon.handlers.conversation._LONGEST_GOAL:characters} | Refused
 A text file to read | Any size | Read a page at a time
-A file to edit or replace | {tools.textfile.LARGEST_EDIT:B} | Refused
+A file to edit or replace | {tools.textfile.LARGEST_EDIT:B}, {tools.drafting._TIME_LIMIT:s} \
+| Refused
 The diff that is shown for one edit | {tools.diffs.LONGEST_DIFF:B} | Cut; the edit is made whole
 An image, PDF or notebook to read | {tools.isolated.media._LARGEST_FILE:B} | Refused
 PDF pages in one read | {tools.isolated.media._MOST_PAGES:pages}, \

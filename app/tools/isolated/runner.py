@@ -12,15 +12,16 @@ T = TypeVar("T")
 TIME_LIMIT = 20
 
 
-async def run_isolated(module: str, *arguments: object, returns: type[T]) -> T:
+async def run_isolated(module: str, *arguments: object, returns: type[T], seconds: int = 0) -> T:
     """The result of `module.run(*arguments)`."""
+    seconds = seconds or TIME_LIMIT
     command = (sys.executable, "-P", "-X", "utf8", "-m", "roost.app.tools.isolated", module)
     try:
         code, output, complaint = await run_child(
-            command, "/", None, stdin=pickle.dumps(arguments), seconds=TIME_LIMIT
+            command, "/", None, stdin=pickle.dumps(arguments), seconds=seconds
         )
     except TimeoutError:
-        raise ToolError(f"Stopped after {TIME_LIMIT} s. Ask for something narrower.") from None
+        raise ToolError(f"Stopped after {seconds} s. Ask for something narrower.") from None
     if code:
         cause = complaint.decode(errors="replace").strip()[-600:]
         raise ToolError(cause or "The helper was killed.")
