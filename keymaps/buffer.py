@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import deque
+from collections.abc import Sequence
 
 _UNDO_STEPS = 200
 _JOINER = "\u200d"
@@ -97,3 +98,9 @@ def _continues(text: str, at: int) -> bool:
     if text[at - 1] == _JOINER and unicodedata.category(text[at]) in ("So", "Sm"):
         return True
     return bool(_MODIFIER.match(text, at)) or unicodedata.category(text[at]) in ("Mn", "Me")
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or words, the two begin with alike."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

@@ -157,7 +157,8 @@ def test_a_lasting_failure_is_named_once_and_the_prompt_is_kept(roost, model, fa
 
 def test_neither_a_request_nor_its_refusal_loads_the_bulk_of_the_sdk(machine, model):
     model.will(fail(400, "invalid_request_error", "Not like that."))
-    machine.command = [sys.executable, "-X", "importtime", *machine.command]
+    listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    machine.command = [sys.executable, "-c", f"{listing}; import roost.app.cli.main as m; m.main()"]
     said = machine.run("-p", "go").stderr
     assert "API error 400: Not like that." in said and "anthropic._base_client" in said
     assert "aiohttp" not in said and said.count(" anthropic.types.") < 100

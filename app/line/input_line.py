@@ -3,10 +3,11 @@
 A screen reader speaks whatever is written, so text that has not changed is never written again.
 """
 
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
+
+from roost.keymaps.buffer import shared_start
 
 
 class Line(NamedTuple):
@@ -46,7 +47,7 @@ def small_change(old: Drawn, new: Drawn) -> str | None:
     """The bytes for a move, or for an edit in one place. None for anything more."""
     if old.text == new.text:
         return move(old.caret, new.caret)
-    kept = len(commonprefix((old.text, new.text)))  # noqa: RUF071
+    kept = shared_start(old.text, new.text)
     # Among equal letters, the change is where the caret is.
     while kept and _end_of(old.text[:kept]) > min(old.caret, new.caret):
         kept -= 1

@@ -1,9 +1,8 @@
 """A spell in insert mode, which a count or `.` can repeat."""
 
-from os.path import commonprefix
 from typing import NamedTuple
 
-from roost.keymaps.buffer import Buffer, after, line_end, line_start
+from roost.keymaps.buffer import Buffer, after, line_end, line_start, shared_start
 from roost.keymaps.vim.edits import repeated
 from roost.keymaps.vim.lines import indent_end, is_line_end
 
@@ -51,5 +50,5 @@ class Insertion:
         text, at = self._buffer.text, self._buffer.cursor
         if text[at:] != self._text[self._start :]:
             return Typed()
-        kept = len(commonprefix((self._text[: self._start], text[:at])))  # noqa: RUF071
+        kept = shared_start(self._text[: self._start], text[:at])
         return Typed(self._start - kept, text[kept:at])

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rich.segment import Segment
 
 from roost.app.protocol.dialogs import Diff, Hunk
 from roost.app.protocol.text import revealed
+from roost.keymaps.buffer import shared_start
 from roost.themes.palettes import Palette
 from roost.widgets.render.rows import Row, clean, divide, indent, split_lines, style, tint, wrap
 
@@ -88,5 +88,5 @@ def _changed_spans(signs: str, texts: list[str]) -> Iterator[tuple[int, tuple[in
 
 def _common_ends(old: list[str], new: list[str]) -> tuple[int, int]:
     """How many items the two share at the start, and how many more at the end."""
-    start = len(commonprefix([old, new]))  # noqa: RUF071
-    return start, len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+    start = shared_start(old, new)
+    return start, shared_start(old[start:][::-1], new[start:][::-1])
