@@ -7,6 +7,7 @@ import pytest
 
 from roost.app.engine.features import web_fetch, web_search
 from roost.app.tools.errors import ToolError
+from roost.app.tools.isolated import page as pages
 from roost.app.tools.web.addresses import is_private
 from roost.app.tools.web.download import download, upgraded
 from roost.app.tools.web.sockets import check_socket_url
@@ -46,6 +47,13 @@ def test_a_small_model_reads_the_page_and_a_second_look_is_cached(roost, model, 
     page = pages_read(model)[0]
     assert "# Café" in page and f"[more]({site.url}/more)" in page and "secret" not in page
     assert "```\npip install my_pkg\n```" in page and page.endswith("How do I install it?")
+
+
+def test_the_start_of_a_long_page_reads_the_same_as_in_the_whole():
+    unread = f"<script>{'x' * 30_000}</script><svg><svg></svg>{'y' * 30_000}</svg>"
+    html = unread + "".join(f"<p>  Step <b>{n}</b> &amp; more</p><img>" for n in range(1_500))
+    whole, start = (pages.run("", html.encode(), "text/html", None, n) for n in (10**6, 3_000))
+    assert start == whole[:3_001] and whole.endswith("Step **1499** & more")
 
 
 def test_what_is_not_a_page_is_never_passed_off_as_one(roost, model, site):

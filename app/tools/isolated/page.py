@@ -1,6 +1,7 @@
 """A downloaded page as Markdown or plain text."""
 
 import io
+from html.parser import HTMLParser
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, UnicodeDammit
@@ -9,7 +10,8 @@ from markdownify import MarkdownConverter
 from roost.app.config.encoding import is_binary
 from roost.app.tools.errors import ToolError
 
-_UNREAD = ("script", "style", "noscript", "template", "svg", "iframe", "img")
+_UNREAD = ("script", "style", "noscript", "template", "svg", "iframe")
+_PIECE = 20_000
 
 
 def run(url: str, data: bytes, media_type: str, charset: str | None, limit: int) -> str:
@@ -23,13 +25,40 @@ def run(url: str, data: bytes, media_type: str, charset: str | None, limit: int)
         text = (
             UnicodeDammit(data, [charset] if charset else [], is_html=is_html).unicode_markup or ""
         )
-        text = _markdown(text, url) if is_html else text
+        text = _markdown(_start_of(text, limit), url) if is_html else text
     return text.strip()[: limit + 1]
+
+
+class _TextCounter(HTMLParser):
+    """It counts no more than the Markdown will hold."""
+
+    characters = 0
+    _unread_depth = 0
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._unread_depth += tag in _UNREAD
+
+    def handle_endtag(self, tag: str) -> None:
+        self._unread_depth = max(self._unread_depth - (tag in _UNREAD), 0)
+
+    def handle_data(self, data: str) -> None:
+        if not self._unread_depth:
+            self.characters += sum(map(len, data.split()))
+
+
+def _start_of(html: str, limit: int) -> str:
+    """Enough to give over `limit` characters. Converting the rest would take seconds."""
+    counter = _TextCounter()
+    for start in range(0, len(html), _PIECE):
+        counter.feed(html[start : start + _PIECE])
+        if counter.characters > limit:
+            return html[: start + _PIECE]
+    return html
 
 
 def _markdown(html: str, url: str) -> str:
     page = BeautifulSoup(html, "html.parser")
-    for element in page(_UNREAD):
+    for element in page([*_UNREAD, "img"]):
         element.decompose()
     for link in page.select("a[href]"):
         if str(link["href"]).startswith(("/", ".")) or ":" not in link["href"]:
