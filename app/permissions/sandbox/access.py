@@ -1,7 +1,7 @@
 """What a confined command may do with each part of the file system."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -50,19 +50,15 @@ class Grounds:
     def zones(self) -> Zones:
         locked = {*self.read_only, *_with_links(self._configuration())}
         given = (*self.projects, *self.git_folders, *self.writable)
-        writable = {path for path in given if not _within(path, locked)}
+        writable = {path for path in given if not _nearest(path, locked)}
         writable |= set(self.own) - locked
+        hidden = set(self.hidden)
+        ruling_sight, ruling_writes = {*hidden, *self.readable, *self.own}, writable | locked
 
         def access(path: Path) -> Access:
-            rulings = (
-                (len(holder.parts), holder in self.hidden)
-                for holder in (*self.hidden, *self.readable, *self.own)
-                if path.is_relative_to(holder)
-            )
-            if max(rulings, default=(0, False))[1]:
+            if _nearest(path, ruling_sight) in hidden:
                 return Access.HIDDEN
-            nearest = next((p for p in (path, *path.parents) if p in writable or p in locked), None)
-            return Access.WRITE if nearest in writable else Access.READ
+            return Access.WRITE if _nearest(path, ruling_writes) in writable else Access.READ
 
         named = {Path("/"), *writable, *locked, *self.readable, *self.hidden}
         zones = {
@@ -94,8 +90,8 @@ class Grounds:
         return [path for path in (*heads, *redirects) if not os.path.lexists(path)]
 
 
-def _within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(map(path.is_relative_to, folders))
+def _nearest(path: Path, holders: Container[Path]) -> Path | None:
+    return next((holder for holder in (path, *path.parents) if holder in holders), None)
 
 
 def _modules(top: Path) -> Iterator[Path]:
