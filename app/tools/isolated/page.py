@@ -48,12 +48,12 @@ class _TextCounter(HTMLParser):
 
 def _start_of(html: str, limit: int) -> str:
     """Enough to give over `limit` characters. Converting the rest would take seconds."""
-    counter = _TextCounter()
-    for start in range(0, len(html), _PIECE):
-        counter.feed(html[start : start + _PIECE])
-        if counter.characters > limit:
-            return html[: start + _PIECE]
-    return html
+    counter, end = _TextCounter(), 0
+    while end < len(html) and counter.characters <= limit:
+        # Pieces grow, since the parser starts again on an unfinished tag, which may hold a picture.
+        start, end = end, end + max(_PIECE, end // 4)
+        counter.feed(html[start:end])
+    return html[:end]
 
 
 def _markdown(html: str, url: str) -> str:
