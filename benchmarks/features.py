@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import world
-from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes
+from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes, look
 from benchmarks.keys import CLEAR_LINE, CTRL_C, DOWN, ESCAPE, LAST, PAGE_UP, VIEWER, pasted
 from benchmarks.scenarios import scenario
 from roost.app.protocol.topics.fleet import Exec
@@ -63,10 +63,6 @@ def _approve_all(machine, _terminal):
         me.until(lambda: all(me.rows[id].question not in (None, asked[id]) for id in asked))
 
 
-def _look(command, until):
-    return Keys(f"{command}\r", until, ESCAPE)
-
-
 def _in_a_long_conversation(session, times):
     printing, search = partial(Run, "-p", "-r", session), "/Question 7:\r"
     return [
@@ -78,12 +74,12 @@ def _in_a_long_conversation(session, times):
         Row("A turn", Keys("go\r", LAST), printed=printing("go", until=LAST), model=[say(LAST)]),
         Row(
             "`/context`, `/usage` and `/status`",
-            [_look("/context all", "Free"), _look("/usage", "Prompts"), _look("/status", "Log")],
+            [look("/context all", "Free"), look("/usage", "Prompts"), look("/status", "Log")],
             printed=printing("/context", until="Free"),
         ),
         Row(
             "`/btw`, `/recap` and `/copy`",
-            [_look("/btw why", LAST), Keys("/recap\r", "Recap: "), _look("/copy 2", "whole reply")],
+            [look("/btw why", LAST), Keys("/recap\r", "Recap: "), look("/copy 2", "whole reply")],
             model=[say(LAST)],
         ),
         Row("Page up 10 times", desktop=Keys([PAGE_UP] * 10, "Question", "\x1b[1;5F")),
@@ -95,12 +91,12 @@ def _in_a_long_conversation(session, times):
         Row("`/export`", Keys(f"/export ~/{session}.txt\r", "Saved")),
         Row(
             "`/permissions`: 50 rules, 10 blocked calls",
-            _look("/permissions", "wipe-zebra"),
+            look("/permissions", "wipe-zebra"),
             shell=Run("permissions", "check", "Bash", "tool-zebra run it", until=r"zebra run \*"),
         ),
         Row(
             "`/schedules`: 5; the checklist: 20",
-            [_look("/schedules", "check-0"), Keys(["\x14"] * 2, "step-0")],
+            [look("/schedules", "check-0"), Keys(["\x14"] * 2, "step-0")],
         ),
         Row(
             "`/rewind` one prompt",
@@ -135,15 +131,15 @@ def _in_a_long_conversation(session, times):
 
 def _with_a_large_set_up():
     return [
-        Row("`/resume`: 500 conversations", _look("/resume", "Question 0")),
+        Row("`/resume`: 500 conversations", look("/resume", "Question 0")),
         Row(
             "`/spending`: 15,000 requests a month",
-            _look("/spending", "project-zebra"),
+            look("/spending", "project-zebra"),
             shell=Run("usage", until="project-zebra"),
         ),
         Row(
             "`/skills`: 20; `/agents`: 5; `/hooks`: 10",
-            [_look("/skills", "skill-0"), _look("/agents", "agent-0"), _look("/hooks", "Tool-0")],
+            [look("/skills", "skill-0"), look("/agents", "agent-0"), look("/hooks", "Tool-0")],
             printed=Run("-p", "/help", until="skill-zebra"),
         ),
         Row(
@@ -152,7 +148,7 @@ def _with_a_large_set_up():
             printed=Run("-p", "/skill-zebra it", until=LAST),
             model=[say(LAST)],
         ),
-        Row("`/plugin`: 2", _look("/plugin", "plugin-0"), shell=Run("plugin", "ls", until="zebra")),
+        Row("`/plugin`: 2", look("/plugin", "plugin-0"), shell=Run("plugin", "ls", until="zebra")),
         Row(
             "`/import`: 20 skills",
             Keys("/import codex\r", "skill-0", CTRL_C),
@@ -161,15 +157,15 @@ def _with_a_large_set_up():
         Row(
             "`/help`, `/config`, `/model` and `/memory`",
             [
-                _look("/help", "Send, or queue"),
-                _look("/config", "editorMode"),
-                _look("/model", "sonnet"),
-                _look("/memory", "all your projects"),
+                look("/help", "Send, or queue"),
+                look("/config", "editorMode"),
+                look("/model", "sonnet"),
+                look("/memory", "all your projects"),
             ],
         ),
         Row(
             "`/doctor`",
-            _look("/doctor", "git version"),
+            look("/doctor", "git version"),
             line=Keys("/doctor\r", "git version"),
             shell=Run("doctor", until="git version"),
         ),

@@ -1,7 +1,8 @@
 """Timing a table of features, each through every interface that has it.
 
 A cell is a step or a list of steps, and its figure is the CPU time of all processes. `Run` is a
-shell command, `Open` starts a screen, and `Keys` goes to the screen that was last opened.
+shell command, `Open` starts a screen, `Keys` goes to the screen that was last opened, and `Do`
+is anything else.
 """
 
 import re
@@ -15,6 +16,7 @@ from tempfile import TemporaryFile
 
 from benchmarks.harness import usage
 from benchmarks.harness.report import grid_label
+from benchmarks.keys import ESCAPE
 from tests.kit import eventually
 
 _INTERFACES = {"desktop": "Desktop", "line": "Line mode", "printed": "`-p`", "shell": "Shell"}
@@ -36,6 +38,8 @@ class Row:
     shell: object = None
     model: Sequence = ()
     """Its replies, all of which each cell must ask for. No call in them may fail."""
+    before: Callable = lambda: None
+    """Prepares each cell, and is not timed."""
 
     def __post_init__(self):
         self.desktop, self.line = self.desktop or self.screens, self.line or self.screens
@@ -80,6 +84,20 @@ class Run:
         assert re.search(self.until, output), f"No {self.until!r} in:\n{output[-2000:]}"
 
 
+@dataclass
+class Do:
+    action: Callable
+    """It is given the user."""
+    then = ""
+
+    def take(self, user):
+        self.action(user)
+
+
+def look(command, until):
+    return Keys(f"{command}\r", until, ESCAPE)
+
+
 class User:
     """Of one interface."""
 
@@ -92,6 +110,7 @@ class User:
         steps, model = cell if isinstance(cell, list) else [cell], self.machine.model
         if isinstance(steps[0], Open):
             self.close()
+        row.before()
         model.will(*row.model)
         spent, before = 0, usage.cpu_seconds()
         for step in steps:

@@ -23,6 +23,14 @@ class TimedModel(FakeModel):
     def __init__(self):
         super().__init__(is_strict=False)
         self.RequestHandlerClass = _TimedHandler
+        self.scripted_asides = ()
+        """Side requests that follow the script, by how their system prompt starts."""
+
+    def is_scripted(self, request):
+        def starts(start):
+            return request.body["system"][0]["text"].startswith(start)
+
+        return bool(request.tools) or any(map(starts, self.scripted_asides))
 
 
 def _parse(data):
@@ -41,7 +49,7 @@ class _TimedHandler(Handler):
         request = TimedRequest(self.path, headers, data, _parse(data), arrived)
         if "count_tokens" in self.path:
             self._send_json(200, {"input_tokens": len(data) // 4})
-        elif not request.tools:  # A title, a summary or a classifier.
+        elif not model.is_scripted(request):  # A title, a summary or a classifier.
             model.aside_requests.append(request)
             self._answer(request, _ASIDE)
         elif model.steps:
