@@ -70,7 +70,8 @@ class Drawn:
         return Strip(map(Segment, drawn, looks), self.width + self.inset)
 
 
-@lru_cache(maxsize=300)
+# Two tall panes' worth. A drawn part takes some 20 kB.
+@lru_cache(maxsize=120)
 def _draw(part: Part, width: int, inset: int, palette: Palette) -> list[Drawn]:
     return [Drawn(row, width, inset, palette) for row in part.rows(max(width, 10), palette)]
 

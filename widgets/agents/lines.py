@@ -87,7 +87,7 @@ def row_lines(row: Row, look: RowLook, *, is_bold: bool, warning: str) -> list[L
     return [ListLine((*lead, ("  ", "text"), *summary), tuple(end), link)]
 
 
-@lru_cache(maxsize=400)
+@lru_cache(maxsize=200)
 def strip_of(line: ListLine, width: int, palette: Palette) -> Strip:
     room = width - 2
     end = truncate(styled(line.end, palette), room)
