@@ -1,6 +1,7 @@
 """One spelling for each key, however it was written or reported."""
 
 import re
+from functools import lru_cache
 
 Chord = tuple[str, ...]
 """Keys pressed one after another. Most chords are one key long."""
@@ -28,6 +29,7 @@ _NAMED = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def spell(key: str) -> str:
     """`Control+Return` is `ctrl+enter`, `shift+k` is `K`, and `ctrl+K` is `ctrl+k`."""
     *written, base = re.split(r"\+(?!$)", key)

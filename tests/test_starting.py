@@ -87,6 +87,7 @@ def test_the_first_screen_loads_no_feature_that_is_yet_to_be_used(roost, loading
             *("roost.app.client.commands.leaving", "roost.keymaps.vim", "roost.widgets.agents"),
             *("roost.widgets.dialog", "roost.app.client.agents.dispatching", "urllib.parse"),
             *("roost.app.voice.microphone", "textual.containers", "textual.widgets._toast"),
+            "roost.widgets.changes",
         }
 
 

@@ -1,8 +1,8 @@
 """What the desktop needs of anything that it gives a place on the screen."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import ClassVar, TypeVar
+from collections.abc import Awaitable
+from typing import ClassVar
 
 from textual import events
 from textual.content import Content
@@ -115,22 +115,10 @@ class Pane(Unscrolled):
 
 
 class SidePane(Pane):
-    """A pane beside the session. Register one with `@side_pane`."""
+    """A pane beside the session. Register one in `desktop/side_panes.py`."""
 
     LABEL: ClassVar[str]
     """Its name, for its title and in jump mode."""
-    JUMP_KEY: ClassVar[str]
 
     def follow(self, session: SessionClient | None) -> None:
         """Told which session it stands beside."""
-
-
-S = TypeVar("S", bound=type[SidePane])
-SIDE_PANES: dict[str, Callable[[], SidePane]] = {}
-JUMP_KEYS: dict[str, str] = {}
-"""The label of the side pane that each key opens in jump mode."""
-
-
-def side_pane(pane: S) -> S:
-    SIDE_PANES[pane.LABEL], JUMP_KEYS[pane.JUMP_KEY] = pane, pane.LABEL
-    return pane

@@ -8,9 +8,9 @@ from textual.widgets import Label
 
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import Slot
+from roost.app.desktop.side_panes import jump_keys
 from roost.keymaps.actions import key_for
 from roost.widgets.hints import hint_rows
-from roost.widgets.pane import JUMP_KEYS
 
 # Fixed, and in the order of the keys under the left hand.
 SLOT_KEYS: dict[str, Slot] = {"a": "list", "s": "main", "d": "side"}
@@ -40,7 +40,7 @@ class JumpScreen(ModalScreen[str], inherit_bindings=False):
                 yield label
             elif slot in deck.panes or slot == "list":
                 offers.append((key, _NAMES[slot]))
-        offers += ((key, label.lower()) for key, label in JUMP_KEYS.items())
+        offers += ((key, label.lower()) for key, label in jump_keys().items())
         offers += ((key, verb) for key, (_, verb) in ACTION_KEYS.items())
         offers.append((key_for("agents:back"), "cancel"))
         hints = (Content.assemble((key, "$roost-text"), f" {verb}") for key, verb in offers)

@@ -14,11 +14,12 @@ from roost.app.desktop.compositor import Compositor
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.herald import Herald
 from roost.app.desktop.layout import SLOTS, TWO_PANES
+from roost.app.desktop.side_panes import jump_keys
 from roost.app.desktop.switchboard import Switchboard
 from roost.app.protocol.topics.fleet import Row
 from roost.keymaps.actions import key_for
 from roost.widgets.keys import perform
-from roost.widgets.pane import JUMP_KEYS, Pane
+from roost.widgets.pane import Pane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_pane import SessionPane
 from roost.widgets.status_bar import FLASH_SECONDS, StatusBar
@@ -157,7 +158,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
 
         if key in SLOT_KEYS:
             await self._before_next_key(self.switchboard.go_to(SLOT_KEYS[key]))
-        elif key in JUMP_KEYS:
-            await self._before_next_key(self.switchboard.open_side(JUMP_KEYS[key]))
+        elif label := jump_keys().get(key or ""):
+            await self._before_next_key(self.switchboard.open_side(label))
         elif key in ACTION_KEYS:
             await perform(self, ACTION_KEYS[key][0])

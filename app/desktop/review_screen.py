@@ -1,23 +1,28 @@
 """The part of the main screen that opens the inbox, the changes and the attempts."""
 
+from typing import TYPE_CHECKING, cast
+
 from textual.actions import SkipAction
 
 from roost.app.desktop.layout import Slot
 from roost.app.desktop.pane_screen import PaneScreen
+from roost.app.desktop.side_panes import CHANGES
 from roost.app.protocol.topics.fleet import Row
-from roost.widgets.changes.pane import ChangesPane
-from roost.widgets.pane import Pane
+from roost.widgets.pane import Pane, SidePane
+
+if TYPE_CHECKING:
+    from roost.widgets.changes.pane import ChangesPane
 
 
 class ReviewScreen(PaneScreen, inherit_bindings=False):
     _came_from: Slot = "main"
 
     async def show_changes(self, row: Row, *, only_new: bool = False) -> None:
-        if not isinstance(self.deck.current, ChangesPane):
+        if not _as_changes(self.deck.current):
             self._came_from = self.deck.slot
-        await self.switchboard.open_side(ChangesPane.LABEL, focus=False)
-        pane = self.deck.panes["side"]
-        assert isinstance(pane, ChangesPane)
+        await self.switchboard.open_side(CHANGES, focus=False)
+        pane = _as_changes(self.deck.panes["side"])
+        assert pane
         # With no room for a preview, the row chosen in the list is not the one in the middle.
         pane.show_row(row)
         pane.narrow(only_new=only_new)
@@ -42,8 +47,7 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
 
     @property
     def _row(self) -> Row | None:
-        pane = self.deck.current
-        if isinstance(pane, ChangesPane):
+        if pane := _as_changes(self.deck.current):
             return pane.review.row if pane.review else None
         if self.deck.slot == "list":
             return self.view.listing.row
@@ -59,7 +63,7 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
         self._current.act(self.compare_attempts(self._row))
 
     async def action_app_changes(self) -> None:
-        if isinstance(self.deck.current, ChangesPane):
+        if _as_changes(self.deck.current):
             await self.action_diff_dismiss()
         elif row := self._row:
             await self._before_next_key(self.show_changes(row))
@@ -70,3 +74,9 @@ class ReviewScreen(PaneScreen, inherit_bindings=False):
     async def action_diff_dismiss(self) -> None:
         self.deck.go_to(self._came_from)
         await self._before_next_key(self.switchboard.close_side())
+
+
+def _as_changes(pane: Pane | None) -> "ChangesPane | None":
+    """By its label, so that its class need not be imported."""
+    is_changes = isinstance(pane, SidePane) and pane.LABEL == CHANGES
+    return cast("ChangesPane", pane) if is_changes else None

@@ -11,9 +11,10 @@ from roost.app.config.errors import RoostError
 from roost.app.desktop.deck import Deck
 from roost.app.desktop.layout import TWO_PANES, Slot
 from roost.app.desktop.row_panes import RowPanes
+from roost.app.desktop.side_panes import SIDE_PANES
 from roost.app.protocol.topics.fleet import Row
 from roost.widgets.keys import drained
-from roost.widgets.pane import SIDE_PANES, Pane, SidePane
+from roost.widgets.pane import Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
 
@@ -101,7 +102,7 @@ class Switchboard:
         pane = self.deck.panes.get("side")
         if not (isinstance(pane, SidePane) and label == pane.LABEL):
             await self.close_side()
-            await self.deck.add(pane := SIDE_PANES[label]())
+            await self.deck.add(pane := SIDE_PANES[label].make())
             self.deck.remember(side=label)
         self.deck.put("side", pane, focus=focus)
         self._tell_side()

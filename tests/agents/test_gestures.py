@@ -6,9 +6,10 @@ from textual import events
 
 from roost.app.client.agents import presses
 from roost.app.desktop.app import Desktop
+from roost.app.desktop.side_panes import SIDE_PANES, Side
 from roost.app.protocol.requests import Target
 from roost.app.protocol.topics.fleet import Reply
-from roost.widgets.pane import JUMP_KEYS, SIDE_PANES, SidePane
+from roost.widgets.pane import SidePane
 from tests.kit import call, say
 from tests.kit.story import Story
 
@@ -130,13 +131,12 @@ async def test_a_preview_wakes_nothing_and_a_second_session_is_remembered(agents
 
 async def test_a_side_pane_is_one_registration(agents, started, monkeypatch):
     class Notes(SidePane, can_focus=True):
-        LABEL, JUMP_KEY = "Notes", "n"
+        LABEL = "Notes"
 
         def follow(self, session):
             self.set_title(f"Notes on {session.id[:8]}")
 
-    monkeypatch.setitem(SIDE_PANES, "Notes", Notes)
-    monkeypatch.setitem(JUMP_KEYS, "n", "Notes")
+    monkeypatch.setitem(SIDE_PANES, "Notes", Side("n", Notes))
     row = started("one")
     async with agents(size=(120, 30), opening=row) as me:
         await me.press("f2")

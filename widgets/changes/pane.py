@@ -9,14 +9,12 @@ from roost.app.client.changes.outline import step
 from roost.app.client.changes.review import Review
 from roost.app.client.picker import Item, Picker, Tab
 from roost.widgets.changes.frame import ChangesFrame
-from roost.widgets.pane import side_pane
 
 _ROWS_ABOVE_HUNK = 5
 
 
-@side_pane
 class ChangesPane(ChangesFrame):
-    LABEL, JUMP_KEY = "Changes", "c"
+    LABEL = "Changes"
     key_contexts = ("DiffDialog",)
 
     @property
