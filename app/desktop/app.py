@@ -141,6 +141,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         early, self._early_keys = self._early_keys, None
         if early:
             await self._release(early)
+        self.call_after_refresh(self.preferences.hurry, False)
 
     async def _release(self, early: EarlyKeys) -> None:
         from roost.widgets.prompt import Prompt
@@ -191,7 +192,6 @@ class Desktop(ThemedApp, inherit_bindings=False):
             await self.main.switchboard.start()
             yield self.main.switchboard
         self.main.refresh(layout=True)
-        self.main.call_after_refresh(self.preferences.hurry, False)
 
     def _fail(self, error: Exception) -> None:
         self.failure = error
