@@ -13,6 +13,7 @@ from websockets.asyncio.server import serve
 from roost.app.extensions.mcp import server as server_module
 from roost.app.protocol.topics.mcp import ListServers
 from tests.kit import call, eventually, say
+from tests.kit.listener import listening
 from tests.kit.mcp import browser, config, flags, mcp_command, plain, text_of
 from tests.kit.service import watching
 from tests.mcp.servers.remote import Remote
@@ -123,6 +124,17 @@ async def test_i_copy_the_address_to_sign_in_from_another_machine(roost, remote,
         await me.see("Copied.")
         await asyncio.to_thread(build_opener().open, copied[0])
         await me.see("box: connected")
+
+
+def test_i_copy_that_address_in_line_mode(roost, remote):
+    remote.tokens = set()
+    browser(roost, visits=False)
+    with listening(roost, *flags(box=remote.entry())) as me:
+        me.hear("sign in")
+        me.type("/mcp login box\r")
+        me.hear("copies the address", "Enter selection")
+        me.type("\x19")
+        me.hear("Copied")
 
 
 def test_i_sign_in_with_no_browser_by_pasting_and_sign_out(roost, model, remote, home, monkeypatch):

@@ -134,8 +134,11 @@ def cut_word_right(composer: Composer) -> bool:
 
 
 @action("editing:yank")
-def yank(composer: Composer) -> None:
-    composer.field.replace(*composer.field.selection, composer.kills.top)
+def yank(composer: Composer) -> bool:
+    """With nothing cut, the key is free for a question's use."""
+    if cut := composer.kills.top:
+        composer.field.replace(*composer.field.selection, cut)
+    return bool(cut)
 
 
 @action("editing:yankOlder")
