@@ -30,11 +30,10 @@ def read_page(row: Row, before: int | None = None) -> Page:
         return log.page(before)
 
 
-def _read_records(row: Row) -> list[r.Record]:
-    if not Path(row.log).is_file():
-        return []
-    with closing(Log(Path(row.log), create=False, read_only=True)) as log:
-        return list(log.load())
+def _read_records(row: Row) -> Iterator[r.Record]:
+    if Path(row.log).is_file():
+        with closing(Log(Path(row.log), create=False, read_only=True)) as log:
+            yield from log.load()
 
 
 def read_binding(row: Row) -> Binding:
