@@ -48,8 +48,8 @@ def _rows(paths: Paths) -> list[Listed]:
         posted = json.loads(paths.roster.read_bytes())
         if posted["worker"] == [machine_key(), runtime.holder_of(runtime.worker_lock)]:
             return list(posted["rows"])
-    # A running worker may have a first row that it has yet to save.
-    if not (runtime.holder_of(runtime.worker_lock) or any(paths.jobs.glob("*"))):
+    # A worker that is listening may have a first row that it has yet to save.
+    if not (runtime.socket.exists() or any(paths.jobs.glob("*"))):
         return []
     from roost.app.cli.shell import local_service
     from roost.app.protocol.listing import listing_entry

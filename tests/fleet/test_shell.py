@@ -84,6 +84,12 @@ def test_a_session_in_a_terminal_is_listed_with_its_clients_pid(roost, me):
     assert (entry["kind"], entry["status"], entry["pid"]) == ("interactive", "idle", os.getpid())
 
 
+def test_a_session_is_listed_before_its_row_is_on_disk(roost, me):
+    roost.paths.jobs.write_text("in the way of every row")
+    session = me.open()
+    assert [entry["sessionId"] for entry in listed(roost)] == [session]
+
+
 def test_shell_commands_load_nothing_heavy(roost, model):
     model.will(say("Done."))
     roost.command = [sys.executable, "-X", "importtime", *roost.command]
