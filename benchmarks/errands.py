@@ -11,7 +11,7 @@ from functools import partial
 from websockets.sync.client import connect
 
 from benchmarks import world
-from benchmarks.harness.grid import Do, Keys, Open, Row, Run, at_two_sizes, look
+from benchmarks.harness.grid import Do, Keys, Open, Row, Run, at_two_sizes, look, with_a_watch
 from benchmarks.harness.usage import settle
 from benchmarks.keys import DOWN, ESCAPE, LAST
 from benchmarks.scenarios import scenario
@@ -276,6 +276,7 @@ def _furnish(stack, machine, times):
     for name in world.names("theme", 5 * times):
         machine.home.write(f".roost/themes/{name}.json", {"overrides": {"claude": "#123456"}})
     copy = world.copier(machine, store_conversation(machine, 2_000 * times))
+    machine.start_service()
     _make_a_project(machine, times)
 
     def rows():
@@ -292,8 +293,17 @@ def _furnish(stack, machine, times):
     return rows
 
 
-@scenario
-def errands(machine):
+def _run(measure, machine):
     machine.model.scripted_asides = _JUDGES
     with ExitStack() as stack:
-        return at_two_sizes(machine, "Errands", partial(_furnish, stack))
+        return measure(machine, "Errands", partial(_furnish, stack))
+
+
+@scenario
+def errands(machine):
+    return _run(at_two_sizes, machine)
+
+
+@scenario
+def errands_watched(machine):
+    return _run(with_a_watch, machine)

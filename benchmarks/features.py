@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import world
-from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes, look
+from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes, look, with_a_watch
 from benchmarks.keys import CLEAR_LINE, CTRL_C, DOWN, ESCAPE, LAST, PAGE_UP, VIEWER, pasted
 from benchmarks.scenarios import scenario
 from roost.app.protocol.topics.fleet import Exec
@@ -245,6 +245,7 @@ def _furnish(machine, times):
     events = {"blocked": 10 * times, "schedules": 5 * times, "steps": 20 * times}
     long = world.store_eventful_conversation(machine, 2_000 * times, **events)
     copy = world.copier(machine, long)
+    machine.start_service()
     _start_sessions(machine, times)
     return lambda: [
         *_in_a_long_conversation(copy(), times),
@@ -257,3 +258,8 @@ def _furnish(machine, times):
 @scenario
 def features(machine):
     return at_two_sizes(machine, "Features", _furnish)
+
+
+@scenario
+def features_watched(machine):
+    return with_a_watch(machine, "Features", _furnish)

@@ -6,7 +6,7 @@ import random
 import time
 
 from benchmarks import world
-from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes
+from benchmarks.harness.grid import Keys, Open, Row, Run, at_two_sizes, with_a_watch
 from benchmarks.keys import ESCAPE, LAST, PAGE_DOWN, PAGE_UP, VIEWER
 from benchmarks.scenarios import scenario
 from tests.kit import call, reply, say, use
@@ -115,7 +115,7 @@ def _calls(machine, times):
         ),
         Row(
             "Start 2 background commands, and `/tasks`",
-            [Keys("go\r", LAST), Keys("/tasks\r", "task-0", ESCAPE)],
+            [Keys("go\r", LAST), Keys("/tasks\r", r"task-\d", ESCAPE)],
             model=[reply(*tasks), done],
         ),
     ]
@@ -164,3 +164,8 @@ def _furnish(machine, times):
 @scenario
 def payloads(machine):
     return at_two_sizes(machine, "Payloads", _furnish)
+
+
+@scenario
+def payloads_watched(machine):
+    return with_a_watch(machine, "Payloads", _furnish)

@@ -16,6 +16,7 @@ from tempfile import TemporaryFile
 
 from benchmarks.harness import usage
 from benchmarks.harness.report import grid_label
+from benchmarks.harness.stalls import Stalls
 from benchmarks.keys import ESCAPE
 from tests.kit import eventually
 
@@ -173,25 +174,38 @@ def _column(user, interface, rows):
         if cell := getattr(row, interface):
             spent = user.cpu_ms(row, cell)
             print(f"  {row.what}, {interface}: {spent:.0f} ms", file=sys.stderr)
+            if user.machine.stalls:
+                user.machine.stalls.blame(f"{row.what}, {interface}")
             yield row.what, spent
     user.close()
 
 
+def _cells(machine, set_up, times):
+    machine.env["CLAUDE_AX_STARTUP_QUIET_MS"] = "0"
+    make_rows, found = set_up(machine, times), {}
+    for interface, column in _INTERFACES.items():
+        user, rows = User(machine, interface), make_rows()
+        _settle()
+        if cells := dict(_column(user, interface, rows)):
+            found[column] = cells | {_MEMORY: user.peak_mib}
+    in_order = [*(row.what for row in rows), _MEMORY]
+    return {(what, c): found[c][what] for what in in_order for c in found if what in found[c]}
+
+
+def with_a_watch(machine, title, set_up):
+    """The stalls at the larger size. It is a run of its own, because watching costs CPU."""
+    machine.stalls = Stalls(machine)
+    _cells(machine, set_up, 10)
+    return machine.stalls.figures(title)
+
+
 def at_two_sizes(machine, title, set_up):
-    """`set_up(machine, times)` gives a function that makes the rows afresh for each interface."""
+    """`set_up(machine, times)` starts the service, and gives a function that makes fresh rows."""
     figures = {}
     for times in (1, 10):
         with machine.another(f"times-{times}") as sized:
-            sized.env["CLAUDE_AX_STARTUP_QUIET_MS"] = "0"
-            make_rows, found = set_up(sized, times), {}
-            for interface, column in _INTERFACES.items():
-                user, rows = User(sized, interface), make_rows()
-                _settle()
-                if cells := dict(_column(user, interface, rows)):
-                    found[column] = cells | {_MEMORY: user.peak_mib}
-            label = partial(grid_label, title, times=times)
-            for what in [*(row.what for row in rows), _MEMORY]:
-                figures |= {label(what, c): found[c][what] for c in found if what in found[c]}
+            for (what, column), figure in _cells(sized, set_up, times).items():
+                figures[grid_label(title, what, column, times=times)] = figure
             peak = usage.peak_mib(sized.service.pid)
             figures[f"{title}, at {times}×: the worker's peak memory, RSS (MiB)"] = peak
     return figures

@@ -15,6 +15,8 @@ class Rig(Machine):
         super().__init__(root, model)
         self.contender = contender
         self.command = [program] if program else self.command
+        self.stalls = None
+        """With this set, the service starts with a watch on its loop."""
         contender.set_up(self)
 
     @contextmanager
@@ -47,6 +49,8 @@ class Rig(Machine):
         return (request.arrived - began) * 1000
 
     def start_service(self):
+        if self.stalls:
+            self.stalls.start_worker()
         self.dispatch("hello", say("Warm."))
         self.model.requests.clear()
         settle()

@@ -3,6 +3,7 @@
 A timer beats on the loop, and each late beat is a line of JSON in REPORT. Of the time that it was
 `late`, the loop was `held` for as long as this process had a core and the loop was not merely
 waiting for one. That counts a thread with the GIL and the collector, and not the machine's load.
+`own` is what the loop's thread computed itself.
 """
 
 import asyncio
@@ -31,7 +32,7 @@ class Watch:
 
     def _clocks(self):
         waiting_for_a_core = int(os.pread(self._schedule, 100, 0).split()[1]) / 1e9
-        return time.monotonic() - waiting_for_a_core, time.process_time()
+        return time.monotonic() - waiting_for_a_core, time.process_time(), time.thread_time()
 
     def _time_collection(self, phase, _):
         if phase == "start":
@@ -45,7 +46,7 @@ class Watch:
         if late > _WORTH_A_LINE:
             is_import = len(sys.modules) > self._modules or "importlib" in str(self._places)
             stall = {"held": min(late, busy), "late": late, "collecting": self._collecting}
-            stall |= {"is_import": is_import, "places": self._places}
+            stall |= {"own": now[2] - self._last[2], "is_import": is_import, "places": self._places}
             print(json.dumps(stall), file=self._report, flush=True)
         self._last, self._modules, self._collecting, self._places = now, len(sys.modules), 0, []
         self._beaten = time.monotonic()
