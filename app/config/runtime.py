@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import make_private_folder, try_lock
+from roost.app.config.files import make_private_folder, try_lock, unlock
 from roost.app.config.paths import Paths, short_hash
 
 _LONGEST_SOCKET_PATH = 100
@@ -48,7 +48,7 @@ class Runtime:
                 return int(lock.read_text() or 0) or None
         except FileNotFoundError:
             return None
-        os.close(descriptor)
+        unlock(descriptor)
         return None
 
 

@@ -8,7 +8,7 @@ import traceback
 
 from msgspec.structs import replace
 
-from roost.app.config.files import try_lock
+from roost.app.config.files import try_lock, unlock
 from roost.app.config.runtime import sign_lock
 from roost.app.fleet.bulletin import Bulletin
 from tests.kit import call, eventually, say
@@ -56,4 +56,4 @@ def test_the_list_for_scripts_is_current_while_its_file_waits(roost, model, me, 
         eventually(lambda: names() == ["posted late"])
     finally:
         disk.set()
-        os.close(lock)
+        unlock(lock)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from roost.app.config.errors import RoostError
-from roost.app.config.files import try_lock
+from roost.app.config.files import try_lock, unlock
 from roost.app.config.memory import is_near_cgroup_limit
 from roost.app.daemon.housekeeping import tidy
 from roost.app.fleet.wording import sentences
@@ -95,10 +95,11 @@ def test_marks_flags_and_saved_replies_outlast_the_worker(machine, model):
         me.request(f.SwapRows(kept.id, other.id))
         assert me.request(f.Rename(kept.id, "mine")) == "mine"
         me.request(f.DeleteRow(deleted.id, me.launch()))
-        with open(try_lock(machine.logs[-1].with_name(f"{kept.session}.jsonl"))):
-            assert me.request(f.Reply(kept.id, f"{KEY} later", me.launch())) == "saved"
-            with pytest.raises(RoostError, match="in use by another"):
-                me.request(f.Reply(kept.id, "!ls", me.launch()))
+        lock = try_lock(machine.logs[-1].with_name(f"{kept.session}.jsonl"))
+        assert me.request(f.Reply(kept.id, f"{KEY} later", me.launch())) == "saved"
+        with pytest.raises(RoostError, match="in use by another"):
+            me.request(f.Reply(kept.id, "!ls", me.launch()))
+        unlock(lock)
 
     state = machine.paths.jobs / kept.id / "state.json"
     assert "unkept" not in state.read_text() and KEY not in state.read_text()

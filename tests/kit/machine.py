@@ -18,7 +18,7 @@ from roost.app.cli.flags.remote import placed
 from roost.app.cli.flags.sessions import target_of
 from roost.app.client.destinations import TheList
 from roost.app.config.errors import RoostError
-from roost.app.config.files import try_lock
+from roost.app.config.files import try_lock, unlock
 from roost.app.config.launch import Launch
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
@@ -188,7 +188,7 @@ class Machine:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()
-            os.close(lock)
+            unlock(lock)
             # Its connections belong to that loop.
             if sdk := sys.modules.get("roost.app.model.sdk"):
                 load_sdk().result()

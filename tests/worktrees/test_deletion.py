@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from roost.app.config.files import unlock
 from roost.app.protocol.topics.worktrees import Worktree
 from roost.app.repo import ownership
 from roost.app.repo.deletion import Delete, delete_worktrees
@@ -225,7 +226,7 @@ async def test_the_sweep_frees_dead_locks_and_removes_only_when_told_to(repo, la
         for name in ("spare", "dirty", "recent", "asked", "crashed", "mine")
     }
     Folder(Path(made["dirty"].path)).write("draft.txt", "")
-    os.close(ownership.Hold.on(made["crashed"])._descriptor)
+    unlock(ownership.Hold.on(made["crashed"])._descriptor)
     repo.git("worktree", "lock", made["mine"].path)
     for name in made.keys() - {"recent"}:
         os.utime(made[name].git_folder, (0, 0))

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from roost.app.config.files import make_private_folder
+from roost.app.config.files import make_private_folder, unlock
 from roost.app.config.paths import short_hash
 from roost.app.permissions.sandbox.access import Access, Zones
 
@@ -49,7 +49,7 @@ class Reservations:
                     with suppress(OSError):
                         if path.parent == parent and path.lstat().st_mode & stat.S_ISVTX:
                             path.rmdir()
-            os.close(lock)
+            unlock(lock)
         self._paths.clear()
 
 
