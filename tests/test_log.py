@@ -144,7 +144,9 @@ def test_whatever_lines_are_lost_the_history_is_one_that_the_api_accepts(roost, 
             history.apply(record)
         history.close()
         check(
-            json.loads(encode_request(history.context.prompt(None), Model("any"), {}, fast=False))
+            json.loads(
+                encode_request(history.context.prompt(None), Model("any"), {}, fast=False).data
+            )
         )
 
     holds()

@@ -66,6 +66,23 @@ def test_two_aws_profiles_and_a_plain_key_share_a_worker_and_never_mix(machine, 
     assert "AWS4" not in str(model.last.headers)
 
 
+@pytest.mark.parametrize("provider", ["BEDROCK", "MANTLE"])
+def test_a_long_prompt_reaches_a_cloud_whole_and_signed(roost, cloud, provider):
+    roost.env |= {
+        f"CLAUDE_CODE_USE_{provider}": "1",
+        "ANTHROPIC_BEDROCK_BASE_URL": cloud.url,
+        "ANTHROPIC_BEDROCK_MANTLE_BASE_URL": cloud.url,
+        "AWS_REGION": "eu-west-1",
+        "AWS_ACCESS_KEY_ID": "KEY",
+        "AWS_SECRET_ACCESS_KEY": "secret-of-the-test",
+    }
+    prompt = " ".join(f'{{"é":{number}}},"messages":[' for number in range(20_000))
+    cloud.will(say("Read."))
+    assert roost.run("-p", "--model", "claude-opus-5", stdin=prompt).stdout == "Read.\n"
+    assert cloud.last.body["messages"][-1]["content"][-1]["text"] == prompt
+    assert is_signed_with("secret-of-the-test", *cloud.received[-1])
+
+
 def test_vertex_signs_in_again_when_its_token_is_refused(roost, cloud, home):
     needs("openssl")
     key = subprocess.run(["openssl", "genrsa", "2048"], capture_output=True, text=True).stdout

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import msgspec
 
@@ -34,6 +34,8 @@ _OLD_API_VERSION = "2023-06-01"
 _TASK_BUDGET_BETA = "task-budgets-2026-03-13"
 _DISCOVERY = "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY"
 _FAST_BETA = "fast-mode-2026-02-01"
+# Not the shared threads, where a request would wait behind the disk.
+_encoders = ThreadPoolExecutor(2, thread_name_prefix="encode")
 
 
 @cache
@@ -140,9 +142,9 @@ class ModelClient:
             except ModelError as failure:
                 error = failure
             observer.failed(error)
-            if (partial := reader.reply()).content and not prompt.is_aside:
-                return replace(partial, problem=str(error))
-            observer.discarded(partial)
+            if (so_far := reader.reply()).content and not prompt.is_aside:
+                return replace(so_far, problem=str(error))
+            observer.discarded(so_far)
             if error.kind not in mended and self._mend(error.kind):
                 mended.add(error.kind)
             elif error.kind is Kind.OVERLOADED and fallbacks:
@@ -228,12 +230,12 @@ class ModelClient:
         name = settings.values.model_overrides.get(model.id)
         name = name or (cloud.model_id(model.id) if cloud else model.id)
         sent = msgspec.structs.replace(model, id=name)
-        body = encode_request(prompt, sent, settings.env, fast=fast)
-        observer.sending(model.id, body)
-        if len(body) > (most := _LARGEST_REQUEST_MB.get(cloud.provider if cloud else "", 32)) * 1e6:
+        encode = partial(encode_request, prompt, sent, settings.env, fast=fast)
+        body = await asyncio.get_running_loop().run_in_executor(_encoders, encode)
+        observer.sending(model.id, body.data)
+        most = _LARGEST_REQUEST_MB.get(cloud.provider if cloud else "", 32)
+        if len(body.data) > most * 1e6:
             raise ModelError(Kind.TOO_LONG, f"The request is over the API's limit of {most} MB.")
         from roost.app.model.sdk import stream
 
-        # Encoding megabytes and copying them to the socket, in one go, would hold up the others.
-        await asyncio.sleep(0)
         await receive(stream(route, body, self._headers(fast=fast)), reader, observer)

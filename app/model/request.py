@@ -1,7 +1,7 @@
 """The body of a Messages request."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -43,7 +43,14 @@ class Prompt(Struct, frozen=True):
         return cls([system], [message], effort="low", output_schema=schema, is_aside=True)
 
 
-def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast: bool) -> bytes:
+class Body(NamedTuple):
+    data: bytes
+    messages_at: int
+    """They come last, from this offset on, so that the rest can be changed without reading them."""
+
+
+def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast: bool) -> Body:
+    """It takes no long call into C, so on a thread it holds up nobody."""
     wanted = number(env, "CLAUDE_CODE_MAX_OUTPUT_TOKENS", _USUAL_MAX_TOKENS)
     max_tokens = min(wanted, model.max_output_tokens)
     system: list[dict[str, Any]] = [{"type": "text", "text": text} for text in prompt.system]
@@ -60,7 +67,7 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
         "format": prompt.output_schema and {"type": "json_schema", "schema": prompt.output_schema},
         "task_budget": prompt.task_budget and {"type": "tokens", "total": prompt.task_budget},
     }
-    body = {
+    fields = {
         "model": model.id,
         "max_tokens": max_tokens,
         "stream": True,
@@ -69,9 +76,12 @@ def encode_request(prompt: Prompt, model: Model, env: Mapping[str, str], *, fast
         "output_config": {key: value for key, value in output.items() if value},
         "tools": prompt.tools,
         "system": system,
-        "messages": messages,
     }
-    return msgspec.json.encode({key: value for key, value in body.items() if value})
+    head = msgspec.json.encode({key: value for key, value in fields.items() if value})[:-1]
+    pieces = [msgspec.json.encode(message) for message in messages] or [b""]
+    pieces[0] = head + b',"messages":[' + pieces[0]
+    pieces[-1] += b"]}"
+    return Body(b",".join(pieces), len(head))
 
 
 def _thinking(

@@ -9,10 +9,11 @@ from typing import Any, cast
 
 import anthropic
 import httpx2
-import msgspec
 
 from roost.app.model.failures import Kind, ModelError, api_failure
+from roost.app.model.request import Body
 from roost.app.model.route import Route, with_identity
+from roost.app.model.sdk_sending import HttpClient, payload_of, send_in_pieces
 
 _LARGEST_ERROR = 64 << 10
 
@@ -21,14 +22,11 @@ _LARGEST_ERROR = 64 << 10
 def client_for(route: Route) -> anthropic.AsyncAnthropic:
     """Slow the first time, because it reads the system's certificates."""
     is_secure = "https://" in f"{route.url} {route.proxy}"
-    http = anthropic.DefaultAsyncHttpxClient(
+    http = HttpClient(
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
-        event_hooks={
-            "request": [partial(_authorize, route.authorization)],
-            "response": [_raise_refusal],
-        },
+        event_hooks={"request": [partial(_prepare, route)], "response": [_raise_refusal]},
         verify=with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
     options: dict[str, Any] = {
@@ -50,12 +48,13 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
     )
 
 
-async def _authorize(authorization: str | None, request: httpx2.Request) -> None:
-    """The clouds' clients insist on a credential, and write it over the user's header."""
-    if authorization:
-        request.headers["authorization"] = authorization
-    elif authorization is not None:
+async def _prepare(route: Route, request: httpx2.Request) -> None:
+    # The clouds' clients insist on a credential, and write it over the user's header.
+    if route.authorization:
+        request.headers["authorization"] = route.authorization
+    elif route.authorization is not None:
         request.headers.pop("authorization", None)
+    send_in_pieces(request)
 
 
 class _Refusal(anthropic.AnthropicError):
@@ -80,20 +79,17 @@ async def _raise_refusal(response: httpx2.Response) -> None:
     raise _Refusal(api_failure(body, response.status_code, response.headers))
 
 
-async def stream(route: Route, body: bytes, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
+async def stream(route: Route, body: Body, headers: dict[str, str]) -> AsyncGenerator[bytes, None]:
     """The raw events of a reply. The SDK's own parsing costs five times the CPU."""
-    payload: dict[str, Any] = {"content": body}
-    if route.cloud and route.cloud.provider in ("bedrock", "vertex"):
-        # Their clients move the model from the body to the URL.
-        payload = {"body": msgspec.json.decode(body)}
     with _translated_errors(route):
-        response = await client_for(route).post(
-            "/v1/messages",
-            cast_to=httpx2.Response,
-            options={"headers": {"content-type": "application/json", **headers}},
-            stream=True,
-            **payload,
-        )
+        with payload_of(body, route) as payload:
+            response = await client_for(route).post(
+                "/v1/messages",
+                cast_to=httpx2.Response,
+                options={"headers": {"content-type": "application/json", **headers}},
+                stream=True,
+                **payload,
+            )
         response = response if isinstance(response, httpx2.Response) else response.response
         try:
             if "event-stream" not in (kind := response.headers.get("content-type", "nothing")):

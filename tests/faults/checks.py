@@ -86,7 +86,7 @@ def every_history_is_accepted(office):
             model = ModelTable({}, [], {}).resolve(history.state.configured.model)
             body = encode_request(history.context.prompt(None), model, {}, fast=False)
             try:
-                check(json.loads(body), may_end_with_assistant=True)
+                check(json.loads(body.data), may_end_with_assistant=True)
             except Rejected as why:
                 yield f"The history in {log} would be rejected: {why}"
 
