@@ -1,3 +1,4 @@
+import asyncio
 import re
 import shutil
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from roost.app.tools.shell import job, jobs
+from roost.app.tools.shell.job import Job
 from tests.kit import call, eventually, is_alive, needs, say
 
 
@@ -177,3 +179,12 @@ async def test_a_background_command_that_prints_without_end_is_capped(roost, mod
 
     assert "was stopped after printing" in model.last.text
     assert output_file(model.last.text).stat().st_size == 1 << 20
+
+
+async def test_a_command_that_is_called_off_as_it_starts_never_runs(tmp_path):
+    folder, program = tmp_path / "job", ["/bin/sh", "-c", ": > ran"]
+    starting = asyncio.create_task(Job.start(folder, "", program, tmp_path, {}, 0o022))
+    await asyncio.sleep(0)
+    starting.cancel()
+    await asyncio.wait([starting])
+    assert starting.cancelled() and list(tmp_path.iterdir()) == []

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -55,7 +56,7 @@ class Job:
             asyncio.get_running_loop().add_reader(child.stdout, self._reap)
 
     @classmethod
-    def start(
+    async def start(
         cls,
         folder: Path,
         command: str,
@@ -64,25 +65,17 @@ class Job:
         env: Mapping[str, str],
         umask: int,
     ) -> "Job":
-        """`program` finds `command` in the folder."""
-        make_private_folder(folder)
-        (folder / "command").write_text(command, "utf-8")
-        (folder / "status").write_text("    ")
-        limits = (str(OUTPUT_KEPT // _ULIMIT_BLOCK), str(OUTPUT_LIMIT - OUTPUT_KEPT))
-        child = subprocess.Popen(
-            ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, *limits, *program],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=directory,
-            env=env,
-            umask=umask,
-            start_new_session=True,
-        )
+        """`program` finds `command` in the folder. If this is cancelled, it never runs."""
+        spawn = partial(_spawn_wrapper, folder, command, program, directory, env, umask)
+        spawning = asyncio.get_running_loop().run_in_executor(None, spawn)
+        try:
+            process, child = await asyncio.shield(spawning)
+        except asyncio.CancelledError:
+            with suppress(OSError):
+                await asyncio.to_thread(_call_off, folder, (await spawning)[1])
+            raise
         assert child.stdin
         with child.stdin:
-            process = ProcessTree.of(child.pid)
-            (folder / "process").write_bytes(msgspec.json.encode(process))
             child.stdin.write(b"\n")
         return cls(folder, process, child)
 
@@ -199,3 +192,40 @@ class Job:
         self._child.stdout.close()
         self._child.wait()
         self._exited.set()
+
+
+def _spawn_wrapper(
+    folder: Path,
+    command: str,
+    program: list[str],
+    directory: Path,
+    env: Mapping[str, str],
+    umask: int,
+) -> tuple[ProcessTree, "subprocess.Popen[bytes]"]:
+    make_private_folder(folder)
+    (folder / "command").write_text(command, "utf-8")
+    (folder / "status").write_text("    ")
+    limits = (str(OUTPUT_KEPT // _ULIMIT_BLOCK), str(OUTPUT_LIMIT - OUTPUT_KEPT))
+    child = subprocess.Popen(
+        ["/bin/sh", "-c", _WRAPPER, "roost-job", folder, *limits, *program],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=directory,
+        env=env,
+        umask=umask,
+        start_new_session=True,
+    )
+    try:
+        process = ProcessTree.of(child.pid)
+        (folder / "process").write_bytes(msgspec.json.encode(process))
+    except BaseException:
+        _call_off(folder, child)
+        raise
+    return process, child
+
+
+def _call_off(folder: Path, wrapper: "subprocess.Popen[bytes]") -> None:
+    """It exits when its input ends without a line."""
+    wrapper.communicate()
+    shutil.rmtree(folder, ignore_errors=True)

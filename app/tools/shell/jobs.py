@@ -142,10 +142,10 @@ class Jobs:
                 note.touch()
             wrapper, env = await confiner(notes, env)
             program[:0] = wrapper
-        self._jobs[folder.name] = Job.start(
-            folder, command, program, directory, {**env, OWNER: str(self.folder)}, self._umask
-        )
-        return self._jobs[folder.name]
+        env = {**env, OWNER: str(self.folder)}
+        job = await Job.start(folder, command, program, directory, env, self._umask)
+        self._jobs[job.id] = job
+        return job
 
     def finish(self, job: Job, *, keep_output: bool) -> None:
         """Forget a job, unless it has left processes that must end with the session."""
