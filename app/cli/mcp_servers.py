@@ -13,7 +13,7 @@ from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch
 from roost.app.config.secrets import without_keys
 from roost.app.config.settings import Settings, SettingsFiles
-from roost.app.engine.features.catalogue import all_sources
+from roost.app.extensions.finding import all_sources
 from roost.app.extensions.mcp.browser import open_in_browser
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.discovery import Finder

@@ -53,8 +53,8 @@ async def expire(host: Host, launch: Launch) -> None:
         # A killed process left it. One that is only a minute old may be about to be opened.
         if _age(log) > 60 and log.stem not in host.drivers and not is_locked(log):
             await erase_session(host, paths, log)
-    own = SettingsFiles(replace(launch, flags=Flags(setting_sources=("user",)))).current()
-    mark = paths.last_expiry
+    files = SettingsFiles(replace(launch, flags=Flags(setting_sources=("user",))))
+    own, mark = await asyncio.to_thread(files.current), paths.last_expiry
     if not (days := own.values.cleanup_period_days) or _age(mark) < _DAY_SECONDS:
         return
     mark.touch(0o600)

@@ -20,6 +20,7 @@ from roost.app.daemon.sharing import check_flags, check_sharing, wants_a_restart
 from roost.app.engine.driver import Driver
 from roost.app.engine.features import FEATURES
 from roost.app.engine.features.modes import keep_supervised
+from roost.app.engine.footing import Footing
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
@@ -114,7 +115,8 @@ class Host:
                 return
             history = await asyncio.to_thread(History, path, create=False)
             with history.closed_on_error():
-                driver = Driver(Session(history, launch, self.gate, FEATURES), lambda: None)
+                footing = await asyncio.to_thread(Footing.surveyed, launch, history.state)
+                driver = Driver(Session(history, footing, self.gate, FEATURES), lambda: None)
                 if history.state.turn_began:
                     driver.end_turn(TurnEnded("failed", reason))
             await driver.end()
@@ -207,9 +209,10 @@ class Host:
         is_browsers_choice = launch.in_browser and (by_user or history.is_new)
         launch = replace(launch, in_browser=False) if launch.in_browser else launch
         with history.closed_on_error():
+            footing = await asyncio.to_thread(Footing.surveyed, launch, history.state)
             await self.gate.steps.enter()
             row = self.fleet.roster.get(path.stem) if launch.interactive else None
-            session = Session(history, launch, self.gate, FEATURES)
+            session = Session(history, footing, self.gate, FEATURES)
             session.is_attended = lambda: launch.interactive and bool(self.holders.get(session.id))
             driver = Driver(session, lambda: self._note_use(session.id))
             if by_user or history.is_new:

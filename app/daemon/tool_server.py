@@ -21,6 +21,7 @@ from roost.app.engine.calls import end_unfinished_calls, run_calls
 from roost.app.engine.driver import Driver
 from roost.app.engine.feature import Feature, StopTurn
 from roost.app.engine.features import FEATURES
+from roost.app.engine.footing import Footing
 from roost.app.engine.gate import Gate
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
@@ -94,7 +95,8 @@ async def serve(launch: Launch) -> None:
     launch = _with_some_key(replace(launch, flags=flags))
     history = History(find_log(launch, Target())[0], create=True)
     with history.closed_on_error():
-        driver = Driver(Session(history, launch, Gate(), (*FEATURES, _Caller)), lambda: None)
+        footing = Footing(launch, history.state)
+        driver = Driver(Session(history, footing, Gate(), (*FEATURES, _Caller)), lambda: None)
     caller = driver.session.world.feature(_Caller)
     server: Server[Any] = Server(
         "roost",

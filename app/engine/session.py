@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from pathlib import Path
 from typing import TypeVar, get_args
 
 import msgspec
 
 from roost.app.config.env import choice
 from roost.app.config.errors import RoostError
-from roost.app.config.launch import MODEL_LINES, Effort, Launch, Mode
+from roost.app.config.launch import MODEL_LINES, Effort, Mode
 from roost.app.config.modes import default_mode, objection_to
 from roost.app.engine.caller import Caller
 from roost.app.engine.chores import Chores
 from roost.app.engine.feature import Feature, Features
+from roost.app.engine.footing import Footing
 from roost.app.engine.gate import Gate
 from roost.app.engine.happenings import Happening
 from roost.app.engine.history import History
@@ -38,11 +38,13 @@ class Session:
     def __init__(
         self,
         history: History,
-        launch: Launch,
+        footing: Footing,
         gate: Gate,
         features: Iterable[type[Feature]],
         parent: "Session | None" = None,
     ) -> None:
+        self.footing = footing
+        self.launch = launch = footing.launch
         self.parent = parent
         """Set for a subagent."""
         self.agent: AgentType | None = None
@@ -54,11 +56,6 @@ class Session:
         self.history = history
         self.state, self.context = history.state, history.context
         history.is_temporary = history.log.path.parent == launch.paths.unsaved.resolve()
-        if self.state.started:
-            launch = msgspec.structs.replace(launch, directory=self.state.started.directory)
-        if not Path(launch.directory).is_dir():
-            raise RoostError(f"This session's folder, {launch.directory}, no longer exists.")
-        self.launch = launch
         self.gate = gate
         self.live = Live(self.status)
         self.caller: Caller = (
@@ -71,7 +68,7 @@ class Session:
         self.is_attended: Callable[[], bool] = lambda: False
         """Whether a user has it open."""
         self.features = Features()
-        self.world = World(launch, self.id, history.folder, self.state, self.live.advise)
+        self.world = World(footing, self.id, history.folder, self.state, self.live.advise)
         self.world.parent = parent.world if parent else None
         self.world.tasks.on_change = self.live.changed
         self.world.jobs = Jobs(

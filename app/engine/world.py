@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.config.files import BrokenFile
-from roost.app.config.launch import Launch
 from roost.app.config.secrets import Secrets, without_keys
-from roost.app.config.settings import Settings, SettingsFiles
+from roost.app.config.settings import Settings
 from roost.app.engine.feature import Feature, Features
+from roost.app.engine.footing import Footing
 from roost.app.engine.state import State
 from roost.app.model.client import ModelClient
 from roost.app.model.table import Model
@@ -38,13 +38,13 @@ class World:
 
     def __init__(
         self,
-        launch: Launch,
+        footing: Footing,
         session_id: str,
         folder: Path,
         state: State,
         warn: Callable[[str], None],
     ) -> None:
-        self.launch = launch
+        self.launch = launch = footing.launch
         self.paths = launch.paths
         self.root = Path(launch.directory)
         self.umask = launch.umask
@@ -52,7 +52,7 @@ class World:
         self.tasks = Tasks()
         self.variables: dict[str, str] = {}
         """What features add to the environment of commands."""
-        self.files = SettingsFiles(launch)
+        self.files = footing.files
         self.settings: Settings = self.files.current()
         self.client = ModelClient(launch, lambda: self.settings)
         self._session_id = session_id

@@ -8,7 +8,7 @@ from roost.app.config import settings as settings_module
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.settings import SettingsFiles
 from roost.app.config.trust import TRUSTED, record_decision
-from roost.app.engine.features.catalogue import all_sources
+from roost.app.extensions.finding import all_sources
 from roost.app.extensions.mcp import discovery
 from roost.app.extensions.mcp.offers import ToolOffer
 from roost.app.extensions.mcp.policy import url_matches

@@ -2,15 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from roost.app.config.env import switch
 from roost.app.config.launch import Launch
 from roost.app.config.nesting import is_within, lineage
-from roost.app.config.plugins.locks import is_plugin_only
 from roost.app.config.project import CONFIG_FOLDERS
 from roost.app.config.settings import Settings
 from roost.app.config.trust import Trust
@@ -19,25 +18,14 @@ from roost.app.engine.session import Session
 from roost.app.engine.state import Fold
 from roost.app.extensions.agents import AgentType, find_agents
 from roost.app.extensions.documents import Found
-from roost.app.extensions.plugins.loading import plugin_sources
+from roost.app.extensions.finding import all_sources, within_policy
 from roost.app.extensions.skills.discovery import Skill, find_skills
-from roost.app.extensions.sources import Source, nested_sources, sources_of
+from roost.app.extensions.sources import Source, nested_sources
 from roost.app.extensions.styles import Style, find_styles
-from roost.app.permissions.assembly import FOLDERS, granted
 from roost.app.protocol.records import Record
 from roost.app.protocol.topics.extensions import FolderTouched
 from roost.app.repo.git import GitError, git
 from roost.app.tools.errors import ToolError
-
-SOURCE_FINDERS: list[Callable[[Launch, Settings], Iterable[Source]]] = [plugin_sources]
-"""Each gives more sources."""
-_LOCKABLE = {
-    "skills": "skills",
-    "commands": "skills",
-    "agents": "agents",
-    "hooks": "hooks",
-    "mcp": "mcp",
-}
 
 
 @dataclass
@@ -50,18 +38,6 @@ class Shelves:
     @property
     def problems(self) -> list[str]:
         return [*self.skills.problems, *self.agents.problems, *self.styles.problems]
-
-
-def all_sources(launch: Launch, settings: Settings, added: Iterable[Path] = ()) -> list[Source]:
-    more = (source for find in SOURCE_FINDERS for source in find(launch, settings))
-    return [*_within_policy(sources_of(launch, added), settings), *more]
-
-
-def _within_policy(sources: list[Source], settings: Settings) -> list[Source]:
-    barred = tuple(
-        part for part, lock in _LOCKABLE.items() if is_plugin_only(settings.values, lock)
-    )
-    return [s if s.kind in ("managed", "bundled") else replace(s, barred=barred) for s in sources]
 
 
 def agents_in(launch: Launch, sources: Iterable[Source]) -> Found[AgentType]:
@@ -81,7 +57,7 @@ def scan(
             unwanted.add("bundled")
         shelves.skills = find_skills(
             (source for source in sources if source.kind not in unwanted),
-            _within_policy(nested_sources(launch, touched), settings),
+            within_policy(nested_sources(launch, touched), settings),
             Path(launch.directory),
         )
     return shelves
@@ -103,7 +79,6 @@ class Catalogue(Feature):
         super().__init__(session)
         self.shelves = Shelves()
         self._touched = session.history.fold(Touched).folders
-        self._early: tuple[object, list[Source]] | None = None
         self._looked_in: set[Path] = set()
         # So that a script, or a Roost that it starts, can tell.
         if session.launch.is_bare:
@@ -112,14 +87,10 @@ class Catalogue(Feature):
             session.world.exports["CLAUDE_CODE_SAFE_MODE"] = "1"
 
     def sources(self) -> list[Source]:
-        world = self.session.world
-        if self.shelves.sources:
-            return self.shelves.sources
-        # Several features ask while the session opens, before the first scan.
-        basis = world.settings, self._added()
-        if not self._early or self._early[0] != basis:
-            self._early = basis, all_sources(world.launch, *basis)
-        return self._early[1]
+        session = self.session
+        return self.shelves.sources or session.footing.sources(
+            session.world.settings, self._added()
+        )
 
     def agent_named(self, name: str) -> AgentType:
         if not (agent := self.shelves.agents.items.get(name)):
@@ -137,9 +108,8 @@ class Catalogue(Feature):
 
     async def refresh(self) -> None:
         session, world = self.session, self.session.world
-        fresh = await asyncio.to_thread(
-            scan, world.launch, world.settings, self._added(), list(self._touched)
-        )
+        added, touched = self._added(), list(self._touched)
+        fresh = await asyncio.to_thread(scan, world.launch, world.settings, added, touched)
         if self.shelves.sources and not await self._may_change(fresh.skills):
             fresh.skills = self.shelves.skills
         self.shelves = fresh
@@ -183,7 +153,5 @@ class Catalogue(Feature):
         return True
 
     def _added(self) -> list[Path]:
-        """From `--add-dir` and `/add-dir`. The setting only gives access to files."""
         world = self.session.world
-        names = granted(FOLDERS, world.launch, world.grants)
-        return [world.paths.expand(name, world.root) for name in names]
+        return self.session.footing.added_folders(world.grants, world.root)

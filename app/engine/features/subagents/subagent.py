@@ -15,6 +15,7 @@ from roost.app.engine.features.subagents.assignment import Assignment
 from roost.app.engine.features.subagents.child import PassedUp, Subordinate
 from roost.app.engine.features.subagents.reports import fitted, harmless
 from roost.app.engine.features.worktrees.giving_up import lend_worktree, take_back_worktree
+from roost.app.engine.footing import Footing
 from roost.app.engine.history import History
 from roost.app.engine.session import Session
 from roost.app.extensions.agents import FORK, AgentType
@@ -50,7 +51,8 @@ class Subagent:
         launch = replace(parent.launch, flags=flags)
         shared = [feature for feature in parent.main.feature_kinds if not feature.main_only]
         with history.closed_on_error():
-            self.session = Session(history, launch, parent.gate, [Subordinate, *shared], parent)
+            footing = Footing(launch, history.state)
+            self.session = Session(history, footing, parent.gate, [Subordinate, *shared], parent)
         self.session.agent = self.kind = kind
         self.session.questions = PassedUp(parent.main, f"the {kind.name} agent ({about})")
         self.link = self.session.world.feature(Subordinate)

@@ -12,8 +12,8 @@ from roost.app.config.launch import Launch
 from roost.app.config.secrets import without_keys
 from roost.app.config.settings import SettingsFiles
 from roost.app.config.trust import trust_root
-from roost.app.engine.features.catalogue import all_sources
 from roost.app.engine.session import Session
+from roost.app.extensions.finding import all_sources
 from roost.app.extensions.hooks.config import configured_hooks, distinct, enabled
 from roost.app.extensions.hooks.handlers.base import Occasion
 from roost.app.extensions.hooks.running import run_hooks
