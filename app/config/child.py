@@ -8,6 +8,7 @@ from subprocess import DEVNULL, PIPE
 from typing import NamedTuple, cast
 
 from roost.app.config.processes import kill_group
+from roost.app.config.turnstile import wait_to_spawn
 from roost.app.config.waiting import wait_at_most
 
 # Something that the program left running may hold its pipes open for ever.
@@ -45,6 +46,7 @@ async def run_child(
 
     Then, or when cancelled, the program is killed with all that it started.
     """
+    await wait_to_spawn()
     transport, child = await asyncio.get_running_loop().subprocess_exec(
         lambda: _Child(most_bytes),
         *command,

@@ -88,6 +88,7 @@ async def run_calls(session: Session) -> bool:
 
     try:
         for call in list(session.state.calls.values()):
+            await session.gate.steps.enter()
             try:
                 if call.is_users:
                     await _execute(session, call, Bash(call.input["command"], timeout=sys.maxsize))

@@ -2,25 +2,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-# Of the loop. A step's work is spread over many, and each round has a part of every step in hand.
-_ROUNDS_EACH = 4
-
-
-class Turnstile:
-    """Lets the loop serve its sockets between sessions that all have something to do."""
-
-    def __init__(self, abreast: int) -> None:
-        self._places = asyncio.Semaphore(abreast)
-
-    async def enter(self) -> None:
-        await self._places.acquire()
-        self._reopen_after(_ROUNDS_EACH)
-
-    def _reopen_after(self, rounds: int) -> None:
-        if rounds:
-            asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
-        else:
-            self._places.release()
+from roost.app.config.turnstile import Turnstile
 
 
 class Gate:
@@ -28,6 +10,7 @@ class Gate:
 
     def __init__(self) -> None:
         self.is_closed = False
+        self.sessions_ended = 0
         self._inside = 0
         self._is_empty = asyncio.Event()
         self.steps = Turnstile(abreast=1)

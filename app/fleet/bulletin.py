@@ -17,6 +17,9 @@ from roost.app.protocol.listing import listing_entry
 from roost.app.protocol.topics.fleet import Row
 from roost.app.protocol.wire import raw
 
+# In a rush of changes it would be behind anyway, and writing it without pause slows the loop.
+_REST_SECONDS = 0.1
+
 
 class Bulletin:
     def __init__(self, runtime: Runtime) -> None:
@@ -45,6 +48,8 @@ class Bulletin:
             while self._is_due:
                 self._is_due = False
                 await asyncio.to_thread(self._write, list(self._entries.values()))
+                if self._is_due:
+                    await asyncio.sleep(_REST_SECONDS)
             os.lockf(self._lock, os.F_ULOCK, 0)
         except OSError as error:
             logging.error("Cannot write %s: %s", self._file, error)

@@ -15,6 +15,7 @@ import psutil
 
 from roost.app.config.encoding import as_text
 from roost.app.config.launch import OWNER
+from roost.app.config.turnstile import wait_to_spawn
 from roost.app.extensions.mcp.definitions import Definition
 from roost.app.extensions.mcp.host import LARGEST_MESSAGE, TOO_LARGE, Channel, Host, ServerError
 from roost.app.protocol.text import plain_output
@@ -96,6 +97,7 @@ async def stdio(server: Definition, host: Host) -> AsyncIterator[Channel]:
     if host.may_have_strays:
         await asyncio.to_thread(kill_strays, owner)
     own = {name: str(value) for name, value in spec.env.items()}
+    await wait_to_spawn()
     try:
         process, child = await asyncio.get_running_loop().subprocess_exec(
             _Child,
