@@ -196,6 +196,7 @@ class Driver:
             await asyncio.to_thread(self.session.history.erase_if_unwanted)
         finally:
             self.session.history.close()
+            self.session.gate.sessions_ended += 1
 
     def end_turn(self, ending: TurnEnded) -> None:
         self.session.live.end_stream(discard=True)

@@ -8,21 +8,30 @@ from contextlib import closing
 import pytest
 
 from roost.app.daemon import supervision
-from roost.app.daemon.collector import Collector
+from roost.app.daemon.collector import Census, Collector
 from tests.kit import say
 
 
 @pytest.mark.parametrize(
-    ("sessions", "is_at_work", "enough"), [(200, False, 103), (25, True, 106), (200, True, 201)]
+    ("census", "enough"),
+    [
+        (Census(25, 2_000, is_at_work=False, ended=0), 103),
+        (Census(25, 2_000, is_at_work=True, ended=0), 106),
+        (Census(1, 20_000, is_at_work=True, ended=5), 401),
+        (Census(200, 2_000, is_at_work=True, ended=199), 401),
+        (Census(200, 2_000, is_at_work=True, ended=200), 100),
+        (Census(200, 2_000, is_at_work=False, ended=0), 401),
+        (Census(200, 2_000, is_at_work=False, ended=1), 100),
+    ],
 )
-def test_a_crowd_at_work_is_seldom_stopped_for_garbage(monkeypatch, sessions, is_at_work, enough):
+def test_a_crowd_is_stopped_for_garbage_only_when_it_is_worth_it(monkeypatch, census, enough):
     collected_at = []
     monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
     monkeypatch.setattr(gc, "collect", lambda: collected_at.append(sys.getallocatedblocks()))
     collector = Collector()
     for size in range(100, enough + 1):
         monkeypatch.setattr(sys, "getallocatedblocks", lambda size=size: size)
-        collector.collect_if_grown(sessions=sessions, is_at_work=is_at_work)
+        collector.collect_if_due(census)
     assert collected_at == [enough]
 
 
