@@ -6,6 +6,7 @@ from roost.app.protocol.text import plain_output, printable
 
 _LONGEST_LINE = 300
 _LONGEST_OPENING = 40
+_EACH_END = 5_000
 _CODE = re.compile(r"```.*?(```|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"^\s*(?:[#>]+|[-*+]|\d+\.)\s+|\*\*|`|^\s*\|.*", re.MULTILINE)
 _WRAP = re.compile(r"(?<=[\w,])\n(?=[a-z])")
@@ -22,6 +23,12 @@ def opening_words(prompt: str) -> str:
 
 
 def sentences(markdown: str, *, is_whole: bool = True) -> list[str]:
-    """Without code or markup. Unless `is_whole`, the last one is unfinished and left out."""
-    pieces = _BOUNDARY.split(_MARKUP.sub("", _WRAP.sub(" ", _CODE.sub("\n", markdown))))
+    """Without code or markup, and of a long text only those near its ends.
+
+    Unless `is_whole`, the last one is unfinished and left out.
+    """
+    prose = _CODE.sub("\n", markdown)
+    if len(prose) > 2 * _EACH_END:
+        prose = f"{prose[:_EACH_END]}\n\n{prose[-_EACH_END:]}"
+    pieces = _BOUNDARY.split(_MARKUP.sub("", _WRAP.sub(" ", prose)))
     return [piece for piece in pieces[: None if is_whole else -1] if re.search(r"\w", piece)]

@@ -77,6 +77,11 @@ class BookkeepingTool(Tool, frozen=True):
 
 
 @cache
+def description_of(tool: type[Tool]) -> str:
+    return re.sub(r"\n(?![\n-])\s*", " ", inspect.getdoc(tool) or "").replace("\n ", "\n")
+
+
+@cache
 def _definition(tool: type[Tool]) -> dict[str, Any]:
-    description = re.sub(r"\n(?![\n-])\s*", " ", inspect.getdoc(tool) or "").replace("\n ", "\n")
-    return {"name": tool.__name__, "description": description, "input_schema": schema_of(tool)}
+    description, schema = description_of(tool), schema_of(tool)
+    return {"name": tool.__name__, "description": description, "input_schema": schema}

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from roost.app.protocol.records import DISPATCHER
-from roost.app.tools.base import Tool
+from roost.app.tools.base import Tool, description_of
 
 _DESCRIPTION = (
     "Call one of the tools below. Before you first use one, send its name alone to get its "
@@ -35,7 +35,7 @@ def definitions(tools: Iterable[type[Tool]], named: Iterable[str]) -> list[dict[
 
 
 def headline(tool: type[Tool]) -> str:
-    first_paragraph = tool.definition()["description"].partition("\n")[0]
+    first_paragraph = description_of(tool).partition("\n")[0]
     return f"- {tool.__name__}: {first_paragraph}"
 
 

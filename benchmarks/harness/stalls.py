@@ -39,8 +39,8 @@ class Stalls:
         time.sleep(0.05)  # A stall is reported when it ends.
         for stall in map(json.loads, self._report.readlines()):
             self._seen.append(stall)
-            if stall["late"] > _WORTH_EXPLAINING and not stall["is_import"]:
-                _explain(stage, stall)
+            if stall["late"] > _WORTH_EXPLAINING:
+                _explain(f"{stage} (an import)" if stall["is_import"] else stage, stall)
 
     def figures(self, subject):
         def longest(measure, *, is_import):

@@ -71,7 +71,8 @@ def _entry(agent: AgentType) -> x.AgentEntry:
 async def list_hooks(peer: Peer, request: x.ListHooks) -> list[x.HookEntry]:
     world = peer.host.session(request.session).world
     world.reload_settings()
-    hooks = world.feature(Hooks)
+    known = (hooks := world.feature(Hooks)).known()
+    active = {id(each) for event in {hook.event for hook in known} for each in hooks.active(event)}
     return [
         x.HookEntry(
             hook.event,
@@ -80,9 +81,9 @@ async def list_hooks(peer: Peer, request: x.ListHooks) -> list[x.HookEntry]:
             hook.handler.label,
             hook.origin,
             msgspec.json.format(msgspec.json.encode(hook.handler)).decode(),
-            hook in hooks.active(hook.event),
+            id(hook) in active,
         )
-        for hook in hooks.known()
+        for hook in known
     ]
 
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from roost.app.config.errors import RoostError
+from roost.app.config.secrets import Secrets
 from roost.app.engine.asking import ask_aside
 from roost.app.engine.features.auto_mode.evidence import Evidence, Line
 from roost.app.engine.features.auto_mode.ledger import Ledger
@@ -49,7 +50,7 @@ async def classify(session: Session, action: dict[str, Any], remotes: list[str])
     remotes = chosen.remotes if chosen else remotes
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            model, reply = await _ask(session, _prompt(session, action, remotes), chosen)
+            model, reply = await _ask(session, await _prompt(session, action, remotes), chosen)
     except TimeoutError:
         raise NoVerdict("unavailable", f"No answer in {_PATIENCE_SECONDS} s.") from None
     except LogError:
@@ -87,7 +88,7 @@ async def _ask(
     return world.model, await ask_aside(session, prompt, world.model)
 
 
-def _prompt(session: Session, action: dict[str, Any], remotes: list[str]) -> Prompt:
+async def _prompt(session: Session, action: dict[str, Any], remotes: list[str]) -> Prompt:
     """The transcript is a message of its own, which only grows, so that it is cached."""
     main, world = session.main, session.world
     lines: list[Line] = [("remotes_at_start", remotes)]
@@ -99,14 +100,16 @@ def _prompt(session: Session, action: dict[str, Any], remotes: list[str]) -> Pro
         "project_folders": [*map(str, world.policy.places.working)],
         "current_directory": str(world.directory),
     }
+    secrets = world.secrets
+    transcript = (_text(secrets, {key: value}) for key, value in lines)
     messages = [
-        Message("user", [_text(session, {key: value}) for key, value in lines]),
+        Message("user", await asyncio.to_thread(list, transcript)),
         Message("assistant", [raw({"type": "text", "text": "Now the action."})]),
-        Message("user", [_text(session, present | action)]),
+        Message("user", [_text(secrets, present | action)]),
     ]
     system = system_prompt(world.settings.values.auto_mode)
     return Prompt([system], messages, effort="low", output_schema=_SCHEMA)
 
 
-def _text(session: Session, value: object) -> msgspec.Raw:
-    return raw({"type": "text", "text": session.mask(msgspec.json.encode(value).decode()) + "\n"})
+def _text(secrets: Secrets, value: object) -> msgspec.Raw:
+    return raw({"type": "text", "text": secrets.mask(msgspec.json.encode(value).decode()) + "\n"})

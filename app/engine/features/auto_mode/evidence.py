@@ -20,6 +20,8 @@ class Evidence(Fold):
         self._instructions: list[Line] = []
         self._lines: list[tuple[str, Line]] = []
         """Each with the id of its call, if it is one."""
+        self._said: list[tuple[str, Line]] = []
+        """The user's part of them, shortened. A limit that they state must outlast a summary."""
         self._blocked: dict[str, p.CallBlocked] = {}
 
     def lines(self, pending: Container[str], *, is_subagent: bool = False) -> list[Line]:
@@ -49,12 +51,13 @@ class Evidence(Fold):
                 for block in record.tool_uses:
                     self._add_call(block["id"], *r.call_in(block))
             case r.Compacted():
-                # A limit that the user has stated must outlast the summary.
-                said = (line for _, line in self._lines if line[0].startswith("user"))
-                self._lines = [("", (key, shortened(value))) for key, value in said]
+                self._lines = self._said.copy()
 
     def _add(self, key: str, value: object) -> None:
-        self._lines.append(("", (key, value)))
+        self._lines.append(line := ("", (key, value)))
+        if key.startswith("user"):
+            short = shortened(value)
+            self._said.append(line if short is value else ("", (key, short)))
 
     def _add_call(self, call: str, tool: str, arguments: dict[str, Any]) -> None:
         if tool not in _LOOKUPS:
