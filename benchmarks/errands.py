@@ -5,6 +5,7 @@ The rows run in order on one machine, and their names give the usual size.
 
 import json
 import re
+import shutil
 from contextlib import ExitStack
 from functools import partial
 
@@ -23,9 +24,10 @@ from tests.kit.classifier import ALLOW
 from tests.kit.folder import Folder
 from tests.kit.history import store_conversation
 from tests.kit.hosts import pipe_to, set_hosts
-from tests.kit.mcp import plain
+from tests.kit.mcp import browser, config, flags, plain
 from tests.kit.service import watching
 from tests.kit.site import Site
+from tests.mcp.servers.remote import Remote
 from tests.plugins.conftest import commit, stock
 
 _JUDGES = ("You guard a coding agent", "A coding agent has stopped", web_fetch.INSTRUCTIONS)
@@ -150,6 +152,46 @@ def _choosing(microphone, times):
     ]
 
 
+def _in_the_sandbox(times):
+    confined = ("--settings", json.dumps({"sandbox": {"enabled": True, "failIfUnavailable": True}}))
+    commands = [call("Bash", command=f"sh -c : {n}") for n in range(5 * times)]
+    return Row(
+        "5 commands in the sandbox",
+        Open("go", *confined, until=LAST),
+        printed=Run("-p", "go", *confined, until=LAST),
+        model=[*commands, say(LAST)],
+    )
+
+
+def _signing_in(machine, remote):
+    def sign_out():
+        remote.tokens = set()
+        shutil.rmtree(machine.paths.mcp_tokens, ignore_errors=True)
+
+    browser(machine, visits=True)
+    opening = Open("--mcp-config", config(box=remote.entry()), until="sign in")
+    return Row(
+        "Sign in to an MCP server",
+        [opening, Keys("/mcp login box\r", "connected")],
+        shell=[
+            Run("mcp", "add", "--transport", "http", "box", remote.entry()["url"], until="Added"),
+            Run("mcp", "login", "box", until="Signed in"),
+            Run("mcp", "remove", "box", until="Removed"),
+        ],
+        before=sign_out,
+    )
+
+
+def _serving(machine, times):
+    itself = {"command": machine.command[0], "args": ["mcp", "serve"]}
+    reads = [call("mcp__box__Read", file_path="rewrite.sh")] * 10 * times
+    return Row(
+        "10 reads through `mcp serve`",
+        printed=Run("-p", "go", *flags(box=itself), until=LAST),
+        model=[*reads, say(LAST)],
+    )
+
+
 def _attempt(request):
     return say("Rewritten.") if request.results else call("Bash", command="sh rewrite.sh")
 
@@ -266,6 +308,8 @@ def _make_a_project(machine, times):
 
 def _furnish(stack, machine, times):
     site, microphone = map(stack.enter_context, (Site(), microphone_of(machine)))
+    (remote := Remote()).start()
+    stack.callback(remote.stop)
     devbox = stack.enter_context(machine.another("devbox"))
     world.store_rows(devbox, world.store_conversations(devbox, 20 * times))
     far = store_conversation(devbox, 2_000 * times)
@@ -285,6 +329,9 @@ def _furnish(stack, machine, times):
             *_in_a_long_conversation(copy(), times),
             *_on_the_web(site, times),
             *_choosing(microphone, times),
+            _in_the_sandbox(times),
+            _signing_in(machine, remote),
+            _serving(machine, times),
             *_merging(),
             *_from_the_shell(machine, times),
             *_on_a_host(machine, devbox, far, times),
