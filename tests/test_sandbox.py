@@ -80,12 +80,13 @@ def test_a_command_runs_unasked_and_writes_only_where_it_should(roost, confine, 
 
 def test_secrets_and_sockets_are_out_of_reach(roost, confine, repo, home):
     confine(
-        {"deny": ["Read(.env)"]},
+        {"deny": ["Read(.env)", "Read(**/vault/*.key)", "Read(certs/**/*)"]},
         filesystem={"denyRead": ["~/private"], "allowRead": ["~/private/public"]},
         credentials={"envVars": [{"name": "TOKEN", "mode": "deny"}]},
     )
     roost.env["TOKEN"] = "secret"
     hidden = [".ssh/id", ".aws/keys", ".roost/secret", "private/diary", "project/deep/.env"]
+    hidden += ["project/deep/Vault/main.KEY", "project/certs/old/server"]
     for name in hidden:
         home.write(name, "secret")
     home.write("private/public/notes", "open")

@@ -82,7 +82,7 @@ def _expand(path: Path) -> Iterator[Path]:
 
 def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
     """The paths that rules name. Those with wildcards are sought in the working folders."""
-    places, wild = policy.places, list[PathPattern]()
+    places, wild = policy.places, set[PathPattern]()
     for rule in policy.rules.scoped(behavior, tool):
         where = {"root": places.root, "anchor": rule.anchor or places.root}
         specifier, home = rule.specifier or "", places.paths.home
@@ -93,13 +93,19 @@ def _ruled(policy: Policy, behavior: Behavior, tool: str) -> Iterator[Path]:
                 yield from _expand(Path(pattern.folder + pattern.pattern[1:]))
         if behavior == "deny":
             wide = path_patterns(specifier, **where, home=home, restricts=True)
-            wild += (pattern for pattern in wide if pattern.pattern)
-    if not wild:
-        return
-    for top in (*places.working, *_origins(places)):
-        for folder, inner, files in os.walk(top):
-            inner[:] = set(inner) - _NOT_SEARCHED
-            for name in (*files, *(f"{name}/" for name in inner)):
-                folded_path = folded(path := f"{folder}/{name}")
-                if any(pattern.covers(path, folded_path) for pattern in wild):
-                    yield Path(folder, name).resolve()
+            wild.update(pattern for pattern in wide if pattern.pattern)
+    for top in (*places.working, *_origins(places)) if wild else ():
+        yield from _matches_under(top, wild)
+
+
+def _matches_under(top: Path, patterns: set[PathPattern]) -> Iterator[Path]:
+    for folder, inner, files in os.walk(top):
+        inner[:] = set(inner) - _NOT_SEARCHED
+        names = [*files, *(f"{name}/" for name in inner)]
+        # Most folders have nothing that any pattern could match, which one look shows.
+        listings = (listing := "/".join([folder, *names])), folded(listing)
+        likely = [p for p in patterns if p.clue in listings[p.is_folded] or "/" in p.clue]
+        for path in [f"{folder}/{name}" for name in names] if likely else ():
+            folded_path = folded(path)
+            if any(pattern.covers(path, folded_path) for pattern in likely):
+                yield Path(path).resolve()
