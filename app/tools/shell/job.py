@@ -174,7 +174,7 @@ class Job:
                 os.killpg(self.pid, 0)
             except OSError:
                 return False
-        return bool(self._process.members())
+        return self._process.has_members()
 
     async def kill(self) -> None:
         await asyncio.to_thread(self._process.kill)

@@ -32,18 +32,28 @@ class ProcessTree(Struct, frozen=True):
         except psutil.Error:
             return False
 
+    def has_members(self) -> bool:
+        """Much cheaper than listing them, which reads about every process on the machine."""
+        return bool(_living(self._in_session()))
+
     def members(self) -> set[psutil.Process]:
         """Everything in the leader's session, and their descendants that have left it."""
         found: set[psutil.Process] = set()
-        if self.machine == machine_key():
-            for pid in psutil.pids():
+        for process in self._in_session():
+            if process not in found:
                 with suppress(OSError, psutil.Error):
-                    if os.getsid(pid) != self.pid or (process := psutil.Process(pid)) in found:
-                        continue
-                    if pid == self.pid and not self._is_leader(process):
-                        return set()
                     found |= {process, *process.children(recursive=True)}
         return _living(found)
+
+    def _in_session(self) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids() if self.machine == machine_key() else ():
+            with suppress(OSError, psutil.Error):
+                if os.getsid(pid) == self.pid:
+                    found.append(process := psutil.Process(pid))
+                    if pid == self.pid and not self._is_leader(process):
+                        return []
+        return found
 
     def kill(self) -> None:
         _kill(self.members)
