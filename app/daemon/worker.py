@@ -15,7 +15,7 @@ import roost.app.daemon.handlers  # noqa: F401  (importing registers them)
 from roost.app.config.memory import is_memory_low
 from roost.app.config.paths import Paths
 from roost.app.config.runtime import Runtime
-from roost.app.daemon.collector import Census, Collector
+from roost.app.daemon.collector import Collector
 from roost.app.daemon.erasing import expire
 from roost.app.daemon.host import Host
 from roost.app.daemon.housekeeping import IDLE_SECONDS, is_in_use, tidy
@@ -141,7 +141,7 @@ class Worker:
 
     async def _keep_house(self) -> None:
         """The worker stays for a while after its last use, so that the next start is warm."""
-        host, last_used, collector = self._host, time.monotonic(), Collector()
+        host, last_used, collector = self._host, time.monotonic(), Collector(self._host)
         while True:
             await asyncio.sleep(_TIDY_SECONDS)
             last_used = max([last_used, *host.last_used.values()])
@@ -151,15 +151,8 @@ class Worker:
                 break
             host.in_background(tidy(host, is_memory_low=is_memory_low()))
             host.in_background(host.fleet.pulls.refresh())
-            collector.collect_if_due(_census_of(host))
+            collector.collect_if_due()
         self._begin_stopping()
-
-
-def _census_of(host: Host) -> Census:
-    sessions = [driver.session for driver in host.drivers.values()]
-    messages = sum(len(session.context.messages) for session in sessions)
-    is_at_work = any(session.state.turn_began for session in sessions)
-    return Census(len(sessions), messages, is_at_work, host.gate.sessions_ended)
 
 
 def main() -> None:

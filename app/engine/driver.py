@@ -195,8 +195,8 @@ class Driver:
         try:
             await asyncio.to_thread(self.session.history.erase_if_unwanted)
         finally:
+            self.session.gate.on_session_end(self.session)
             self.session.history.close()
-            self.session.gate.sessions_ended += 1
 
     def end_turn(self, ending: TurnEnded) -> None:
         self.session.live.end_stream(discard=True)

@@ -1,8 +1,15 @@
 import asyncio
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from roost.app.config.turnstile import Turnstile
+
+if TYPE_CHECKING:
+    from roost.app.engine.session import Session
+
+_LULL_SECONDS = 60
 
 
 class Gate:
@@ -10,12 +17,17 @@ class Gate:
 
     def __init__(self) -> None:
         self.is_closed = False
-        self.sessions_ended = 0
+        self.on_session_end: Callable[[Session], None] = lambda session: None
+        self._last_step = time.monotonic()
         self._inside = 0
         self._is_empty = asyncio.Event()
         self.steps = Turnstile(abreast=1)
         self.readers = Turnstile(abreast=8)
         """For replies that nobody watches, so that no step queues behind them."""
+
+    @property
+    def is_lull(self) -> bool:
+        return not self._inside and time.monotonic() - self._last_step > _LULL_SECONDS
 
     async def admit(self) -> None:
         if self.is_closed:
@@ -42,7 +54,7 @@ class Gate:
             self._count(+1)
 
     def _count(self, change: int) -> None:
-        self._inside += change
+        self._inside, self._last_step = self._inside + change, time.monotonic()
         if self.is_closed and not self._inside:
             self._is_empty.set()
 

@@ -3,36 +3,33 @@
 import asyncio
 import gc
 import sys
+import weakref
 from contextlib import closing
 
 import pytest
 
 from roost.app.daemon import supervision
-from roost.app.daemon.collector import Census, Collector
-from tests.kit import say
+from roost.app.daemon.collector import is_due
+from roost.app.model.client import load_sdk
+from tests.kit import call, eventually, say
 
 
-@pytest.mark.parametrize(
-    ("census", "enough"),
-    [
-        (Census(25, 2_000, is_at_work=False, ended=0), 103),
-        (Census(25, 2_000, is_at_work=True, ended=0), 106),
-        (Census(1, 20_000, is_at_work=True, ended=5), 401),
-        (Census(200, 2_000, is_at_work=True, ended=199), 401),
-        (Census(200, 2_000, is_at_work=True, ended=200), 100),
-        (Census(200, 2_000, is_at_work=False, ended=0), 401),
-        (Census(200, 2_000, is_at_work=False, ended=1), 100),
-    ],
-)
-def test_a_crowd_is_stopped_for_garbage_only_when_it_is_worth_it(monkeypatch, census, enough):
-    collected_at = []
-    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
-    monkeypatch.setattr(gc, "collect", lambda: collected_at.append(sys.getallocatedblocks()))
-    collector = Collector()
-    for size in range(100, enough + 1):
-        monkeypatch.setattr(sys, "getallocatedblocks", lambda size=size: size)
-        collector.collect_if_due(census)
-    assert collected_at == [enough]
+def test_a_crowd_is_stopped_for_garbage_only_in_a_lull_or_when_it_must_be():
+    few, crowd = 12_000, 100_000
+    assert is_due(few, 2_000, 1, is_lull=False) and is_due(few, 0, 1.06, is_lull=False)
+    assert not is_due(few, 500, 1.04, is_lull=True)
+    assert not is_due(crowd, 50_000, 3, is_lull=False) and not is_due(crowd, 0, 3, is_lull=True)
+    assert is_due(crowd, 500, 1, is_lull=True)
+    assert is_due(crowd, 100_000, 1, is_lull=False) and is_due(crowd, 0, 5, is_lull=False)
+
+
+def test_nothing_holds_on_to_a_session_that_has_ended(roost, model, me):
+    load_sdk().result()  # What exists during that import is never collected.
+    model.will(call("Bash", command="true"), say("Done."))
+    row = me.sees(me.dispatch("go", "--allowedTools", "Bash"), state="done")
+    session = weakref.ref(roost.host.session(row.session))
+    roost.in_engine(roost.host.unload(row.session))
+    eventually(lambda: gc.collect() >= 0 and session() is None)
 
 
 def test_a_worker_whose_loop_hangs_hands_its_sessions_to_a_new_supervisor(
