@@ -1,7 +1,6 @@
 """Reading keybindings.json. A bad entry costs only itself, and its warning names its line."""
 
 from collections.abc import Callable, Iterable, Iterator
-from difflib import get_close_matches
 
 from roost.app.config.located import Member, Members
 from roost.keymaps.actions import ACTIONS, BINDINGS
@@ -73,5 +72,7 @@ def _check(chord: Chord, action: object) -> None:
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     close = get_close_matches(name, list(known), 1, 0.8)
     return f'there is no {kind} "{name}"' + (f'; did you mean "{close[0]}"?' if close else "")

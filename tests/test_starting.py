@@ -4,15 +4,22 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from rich.color import Color
 
+from roost.app.daemon import reading_ahead
 from roost.app.desktop.early_echo import sketch
+from roost.app.engine import history
+from roost.app.engine.branch import read_branch
+from roost.app.engine.log import Log
+from roost.app.protocol.records import Reminded
 from roost.themes.palettes import PALETTES
 from tests.kit import eventually, say
 from tests.kit.history import store_conversation
+from tests.kit.waiting import PATIENCE
 
 _WATCHED = """
 import sys
@@ -97,6 +104,31 @@ def test_code_on_the_first_screen_gets_its_colours_unasked(roost):
     with roost.terminal("--resume", store_conversation(roost, messages=4)) as terminal:
         terminal.see("def load")
         eventually(lambda: ";".join(keyword).encode() in terminal.output)
+
+
+@pytest.mark.parametrize("is_added_to", [False, True])
+def test_a_conversation_is_read_while_the_screen_loads(
+    roost, model, loading, monkeypatch, is_added_to
+):
+    def read_branch_and_count(path):
+        readings.append(branch := read_branch(path))
+        return branch
+
+    readings, session = [], store_conversation(roost, messages=4)
+    monkeypatch.setattr(history, "read_branch", read_branch_and_count)
+    monkeypatch.setattr(reading_ahead, "_KEPT_SECONDS", PATIENCE)
+    model.will(say("Still here."))
+    with roost.terminal("--resume", session, "go on") as terminal:
+        loading.reach_gate()
+        eventually(lambda: readings)
+        if is_added_to:
+            with closing(Log(roost.logs[-1], create=False)) as log:
+                log.load()
+                log.append(Reminded("Written by another process meanwhile."))
+        loading.go_on()
+        terminal.see("Still here.")
+    assert len(readings) == 1 + is_added_to
+    assert ("another process" in model.last.text) == is_added_to
 
 
 _USING_WHAT_IS_POSTPONED = """

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from rich.color import Color, ColorParseError
 
 from roost.app.config.files import BrokenFile, read_object

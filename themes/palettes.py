@@ -3,12 +3,12 @@
 A colour is `#rrggbb`, or the name of one of the terminal's own: `red`, `bright_red`, `default`.
 """
 
-from dataclasses import dataclass, fields, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 
 # Compared by identity, because a palette is part of every key in the drawing caches.
-@dataclass(frozen=True, eq=False)
-class Palette:
+class Palette(Struct, frozen=True, eq=False):
     is_dark: bool
     background: str
     surface: str
@@ -47,7 +47,7 @@ class Palette:
     highlights_syntax: bool = True
 
 
-COLOURS = tuple(field.name for field in fields(Palette) if field.type is str)
+COLOURS = tuple(name for name, kind in Palette.__annotations__.items() if kind is str)
 # Each role has the hue named here, unless a palette says otherwise.
 _HUE_OF = {
     "success": "green",

@@ -3,7 +3,7 @@
 import gc
 import os
 from argparse import Namespace
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing, suppress
 from typing import TYPE_CHECKING
 
 from roost.app.client.destinations import TourWanted
@@ -13,9 +13,13 @@ from roost.app.config.launch import Launch
 from roost.app.config.line_mode import Manner, line_manner
 from roost.app.config.postponing import do_without_tls
 from roost.app.config.runtime import Runtime
+from roost.app.protocol.link import Link
+from roost.app.protocol.requests import Expect, Target
 
 if TYPE_CHECKING:
     from roost.app.client.opening import Opening
+
+_ANNOUNCING_SECONDS = 2
 
 
 def require_terminal(for_scripts: str) -> None:
@@ -49,7 +53,19 @@ def show(launch: Launch, options: Namespace, opening: "Opening", prompt: str | N
         return tour.main(["--ax-screen-reader"] if options.ax_screen_reader else [])
 
 
+def _announce(launch: Launch, opening: "Opening") -> None:
+    """Have a running worker read the conversation while the front end loads."""
+    if launch.host or not (isinstance(opening, Target) and (opening.resume or opening.latest)):
+        return
+    # Whatever is wrong with the worker is dealt with when the session is opened.
+    with suppress(OSError, RoostError):
+        if link := Link.dial(Runtime(launch.paths), "status", _ANNOUNCING_SECONDS):
+            with closing(link):
+                link.send(Expect(launch, opening), _ANNOUNCING_SECONDS)
+
+
 def _line_mode(launch: Launch, manner: Manner, opening: "Opening", prompt: str | None) -> int:
+    _announce(launch, opening)
     with loading_screen(launch):
         from roost.app.line.app import LineMode
 
@@ -61,6 +77,7 @@ def _desktop(launch: Launch, opening: "Opening", prompt: str | None) -> int:
     from roost.app.desktop.early_echo import echoing_early
 
     with echoing_early() as echo:
+        _announce(launch, opening)
         with loading_screen(launch):
             from roost.app.desktop.app import Desktop
 

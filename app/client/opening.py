@@ -1,8 +1,8 @@
 """What a front end shows first, and what it prints once it has closed."""
 
 import signal
+from typing import TYPE_CHECKING
 
-from roost.app.client.agents.view import AgentView
 from roost.app.client.connection import Service
 from roost.app.client.destinations import TheList
 from roost.app.client.front_end import FrontEnd
@@ -12,6 +12,9 @@ from roost.app.config.launch import Launch
 from roost.app.protocol.requests import Target
 from roost.app.protocol.text import counted
 from roost.app.protocol.topics.fleet import Row
+
+if TYPE_CHECKING:
+    from roost.app.client.agents.view import AgentView
 
 LEAVING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
@@ -34,7 +37,7 @@ async def open_target(
     return session
 
 
-def words_on_leaving(session: SessionClient | None, view: AgentView) -> str:
+def words_on_leaving(session: SessionClient | None, view: "AgentView") -> str:
     """`session` is the one that had the keys, if any did."""
     if session and not session.is_background:
         return f"Resume with: roost -r {session.id}" if session.transcript.has_prompt else ""

@@ -1,17 +1,17 @@
 """A list to choose from or act on, with tabs, a filter and a preview. Front ends only draw it."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from roost.app.protocol.dialogs import Body
 
 Preview = tuple[Body, ...]
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True, dict=True):
     id: str
     label: str
     detail: str = ""

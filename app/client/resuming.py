@@ -9,7 +9,6 @@ from roost.app.client.connection import Service
 from roost.app.client.front_end import FrontEnd
 from roost.app.client.labels import duration_label, tokens_label
 from roost.app.client.preflight import prepare
-from roost.app.client.resume_list import ResumeList
 from roost.app.client.saving import save_setting
 from roost.app.client.session import SessionClient
 from roost.app.config.env import switch
@@ -32,6 +31,8 @@ async def settle_target(
     name = target.resume
     if name is None or session_id_in(name) or name.endswith(".jsonl"):
         return launch, target
+    from roost.app.client.resume_list import ResumeList
+
     stored = ResumeList(launch, front_end, service, pull=target.pull)
     found = await stored.load("repository" if name or target.pull is not None else "folder")
     if name and len(named(name, found)) < 2:
@@ -56,19 +57,28 @@ async def launch_for(stored: Stored, launch: Launch, front_end: FrontEnd) -> Lau
     return await prepare(replace(launch, directory=stored.directory), front_end)
 
 
-async def offer_summary(session: SessionClient) -> None:
+async def case_for_summary(session: SessionClient) -> str:
     """Once the API's cache has lapsed, the next prompt pays for the whole conversation again."""
     if (tokens := session.status.context_tokens) <= _COSTLY_TOKENS or session.is_working:
-        return
-    idle = time.time() - (await session.request(MeasureActivity(session.id))).last_reply
-    settings = SettingsFiles(session.launch).current()
+        return ""
+    try:
+        idle = time.time() - (await session.request(MeasureActivity(session.id))).last_reply
+        settings = SettingsFiles(session.launch).current()
+    except RoostError:
+        return ""
     is_wanted = settings.values.offer_summary_on_resume
     if idle < _CACHE_SECONDS or not is_wanted or switch(settings.env, "DISABLE_COMPACT"):
-        return
-    why = (
+        return ""
+    return (
         f"It holds {tokens_label(tokens)} tokens and has been idle for {duration_label(idle)}. "
         "A summary makes every later request smaller, and loses detail."
     )
+
+
+async def offer_summary(session: SessionClient, why: str | None = None) -> None:
+    """If there is a case for one. A caller that has found that out already gives `why`."""
+    if not (why := await case_for_summary(session) if why is None else why):
+        return
     choices = (
         Choice("summary", "Go on from a summary"),
         Choice("full", "Go on with the full conversation"),

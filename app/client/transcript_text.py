@@ -1,6 +1,5 @@
 """A transcript as plain text, to save, print or search."""
 
-import tempfile
 from pathlib import Path
 
 from roost.app.client.session import SessionClient
@@ -15,6 +14,8 @@ def as_text(transcript: Transcript) -> str:
 
 async def edit_transcript(session: SessionClient) -> None:
     await session.load_everything()
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="roost-") as folder:
         path = Path(folder, "transcript.md")
         path.write_text(as_text(session.transcript), "utf-8", "replace")

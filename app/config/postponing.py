@@ -33,6 +33,7 @@ _POSTPONED: dict[str, tuple[str, ...]] = {
 }
 # Imports that the library itself treats as optional.
 _DONE_WITHOUT: dict[str, tuple[str, ...]] = {
+    "shutil": ("bz2", "lzma"),
     "msgspec._utils": ("typing_extensions",),
     "markdown_it.main": ("linkify_it",),
 }

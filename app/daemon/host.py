@@ -16,6 +16,7 @@ from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Flags, Launch
 from roost.app.config.paths import Paths
+from roost.app.daemon.reading_ahead import ReadingAhead
 from roost.app.daemon.sharing import check_flags, check_sharing, wants_a_restart
 from roost.app.engine.driver import Driver
 from roost.app.engine.features import FEATURES
@@ -46,6 +47,7 @@ class Host:
     def __init__(self, paths: Paths) -> None:
         self.gate = Gate()
         self.fleet = Fleet(paths)
+        self.reading_ahead = ReadingAhead()
         self.drivers: dict[str, Driver] = {}
         self.holders: defaultdict[str, set[Holder]] = defaultdict(set)
         self.last_used: dict[str, float] = {}
@@ -204,7 +206,8 @@ class Host:
     async def _load(self, path: Path, launch: Launch, may_be_new: bool, *, by_user: bool) -> Driver:
         if self._is_stopping:
             raise RoostError("The background service is stopping.")
-        history = await asyncio.to_thread(History, path, create=may_be_new and not path.exists())
+        is_new, earlier = may_be_new and not path.exists(), await self.reading_ahead.take(path)
+        history = await asyncio.to_thread(History, path, create=is_new, earlier=earlier)
         # Once started, a browser's session is like any other to a terminal.
         is_browsers_choice = launch.in_browser and (by_user or history.is_new)
         launch = replace(launch, in_browser=False) if launch.in_browser else launch

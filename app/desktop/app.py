@@ -15,7 +15,6 @@ from textual.message import Message
 from textual.widgets import Static
 
 import roost.themes
-from roost.app.client.agents.view import AgentView
 from roost.app.client.away import Absence
 from roost.app.client.connection import Service
 from roost.app.client.destinations import TheList
@@ -27,9 +26,8 @@ from roost.app.client.opening import (
 )
 from roost.app.client.picker import Picked, Picker
 from roost.app.client.preflight import prepare
-from roost.app.client.resuming import offer_summary
+from roost.app.client.resuming import case_for_summary, offer_summary
 from roost.app.client.session import SessionClient
-from roost.app.client.worktree_exit import end_session
 from roost.app.config.errors import RoostError
 from roost.app.config.launch import Launch, passed_on
 from roost.app.desktop.bursts import Bursts
@@ -141,6 +139,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         early, self._early_keys = self._early_keys, None
         if early:
             await self._release(early)
+        await self._catch_up()  # Or they might be drawn only after the code has been coloured.
         self.call_after_refresh(self.preferences.hurry, False)
 
     async def _release(self, early: EarlyKeys) -> None:
@@ -167,10 +166,12 @@ class Desktop(ThemedApp, inherit_bindings=False):
         await preload_behind_next_request(self.service, self.launch, target)
         if not (session := await open_target(self.launch, self, self.service, target)):
             return False
+        # Asked first, so that keys typed ahead need not wait for the answer, and miss the frame.
+        why = await case_for_summary(session)
         async with self._opening_screen(passed_on(self.launch)) as switchboard:
             pane = await switchboard.show(session)
         with suppress(RoostError):
-            await offer_summary(session)
+            await offer_summary(session, why)
         if self._first_prompt:
             pane.composer.send_as_typed(self._first_prompt)
         return True
@@ -180,6 +181,7 @@ class Desktop(ThemedApp, inherit_bindings=False):
         self, launch: Launch, under: Path | None = None
     ) -> AsyncIterator["Switchboard"]:
         """Fill it inside this block. It is first painted at the end, whole."""
+        from roost.app.client.agents.view import AgentView
         from roost.app.desktop.main_screen import MainScreen
 
         view = AgentView(launch, self, self.service, under)
@@ -277,6 +279,8 @@ class Desktop(ThemedApp, inherit_bindings=False):
             self.main.status_bar.flash(text)
 
     async def quit(self) -> None:
+        from roost.app.client.worktree_exit import end_session
+
         session = self.session
         farewell = await end_session(session) if session and not session.is_background else ""
         if farewell is not None:

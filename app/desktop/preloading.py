@@ -8,6 +8,7 @@ from roost.app.client.connection import Service
 from roost.app.config.imports import long_lived_objects
 from roost.app.config.launch import Launch
 from roost.app.config.runtime import Runtime
+from roost.app.protocol.events import event_decoder
 from roost.app.protocol.requests import Target
 
 
@@ -27,3 +28,4 @@ def _load(*modules: str) -> None:
     with long_lived_objects():
         for module in modules:
             import_module(module)
+        event_decoder()

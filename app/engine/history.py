@@ -6,8 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar, cast
 
+from roost.app.config.files import stamp
 from roost.app.engine.blobs import Blobs
-from roost.app.engine.branch import Branch, read_branch
+from roost.app.engine.branch import read_branch
 from roost.app.engine.context import Context
 from roost.app.engine.log import Log
 from roost.app.engine.state import Fold, State
@@ -25,46 +26,54 @@ def _fold(records: Iterator[Record], folds: Iterable[State | Context | Fold]) ->
                 fold.apply(record)
 
 
+class Reading:
+    """A log, folded as it is now. It takes no lock, and blocks for as long as the log is long."""
+
+    def __init__(self, path: Path) -> None:
+        self.stamp = stamp(path)
+        self.branch = read_branch(path)
+        folds: list[State | Context | Fold] = [State(), Context(_blobs_of(path))]
+        folds += (kind() for kind in Fold.__subclasses__())
+        self.folds = {type(fold): fold for fold in folds}
+        _fold(self.branch.records(), folds)
+
+
+def _blobs_of(log: Path) -> Blobs:
+    return Blobs(log.with_suffix("") / "blobs")
+
+
 class History:
     """A log and its folds. Loading is slow for a long one, and is safe on another thread."""
 
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, earlier: Reading | None = None) -> None:
+        """An `earlier` reading is used if the log has not changed since."""
         self.log = Log(path, create=create)
         self.is_new = create
         self.folder = path.with_suffix("")
-        self.blobs = Blobs(self.folder / "blobs")
+        self.blobs = _blobs_of(path)
         self.is_temporary = False
         self.on_close: list[Callable[[], None]] = []
         """What must be let go of even if the session fails to open."""
-        self._folds = self._new_folds()
-        self.state, self.context = (
-            cast(State, self._folds[State]),
-            cast(Context, self._folds[Context]),
-        )
-        with self.closed_on_error():
-            _fold(self.log.load(), self._folds.values())
-
-    def _new_folds(self) -> dict[type, State | Context | Fold]:
-        folds: list[State | Context | Fold] = [State(), Context(self.blobs)]
-        folds += (kind() for kind in Fold.__subclasses__())
-        return {type(fold): fold for fold in folds}
+        try:
+            reading = earlier if earlier and earlier.stamp == stamp(path) else Reading(path)
+        except BaseException:
+            self.log.close()
+            raise
+        self.log.follow(reading.branch)
+        self._folds = reading.folds
+        self.state = cast(State, self._folds[State])
+        self.context = cast(Context, self._folds[Context])
 
     async def reload(self) -> None:
         """Fold the log afresh, once it has branched."""
-
-        def read() -> tuple[Branch, dict[type, State | Context | Fold]]:
-            branch, folds = read_branch(self.log.path), self._new_folds()
-            _fold(branch.records(), folds.values())
-            return branch, folds
-
         last_id = None
         while last_id != self.log.last_id:
             last_id = self.log.last_id
-            branch, folds = await asyncio.to_thread(read)
-        self.log.follow(branch)
+            reading = await asyncio.to_thread(Reading, self.log.path)
+        self.log.follow(reading.branch)
         # In place, because features hold on to their folds, and to parts that never rewind.
         for kind, fold in self._folds.items():
-            for name, value in vars(folds[kind]).items():
+            for name, value in vars(reading.folds[kind]).items():
                 if getattr(fold, name, None) != value:
                     setattr(fold, name, value)
 

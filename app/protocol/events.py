@@ -115,7 +115,7 @@ class Retiring(Event, tag="supervisor.retiring"):
 
 
 @cache
-def _decoder() -> msgspec.json.Decoder[Event]:
+def event_decoder() -> msgspec.json.Decoder[Event]:
     # Made on first use, because topics import this module.
     return decoder_for(Event)
 
@@ -123,7 +123,7 @@ def _decoder() -> msgspec.json.Decoder[Event]:
 def decode_event(data: Raw | bytes) -> Event | None:
     """None for a kind of event that only a later version knows."""
     try:
-        return _decoder().decode(data)
+        return event_decoder().decode(data)
     except msgspec.ValidationError as error:
         if str(error).endswith("`$.type`"):
             return None

@@ -19,22 +19,26 @@ _HANDSHAKE_SECONDS = 10
 
 
 class Link:
-    def __init__(self, connection: socket.socket, intent: Intent = "use") -> None:
+    def __init__(
+        self, connection: socket.socket, intent: Intent = "use", seconds: float = _HANDSHAKE_SECONDS
+    ) -> None:
         self.socket = connection
         self._buffer = bytearray()
         self._unread: deque[Push | Result] = deque()
         self._calls = 0
-        self.welcome = self._greet(intent)
+        self.welcome = self._greet(intent, seconds)
 
     @classmethod
-    def dial(cls, runtime: Runtime, intent: Intent = "use") -> "Link | None":
+    def dial(
+        cls, runtime: Runtime, intent: Intent = "use", seconds: float = _HANDSHAKE_SECONDS
+    ) -> "Link | None":
         """None if no worker is listening. Raises TimeoutError if one is, but hangs."""
         connection = socket.socket(socket.AF_UNIX)
         try:
             connection.connect(str(runtime.socket))
             if not is_same_user(connection):
                 raise RoostError(f"{runtime.socket} belongs to another user.")
-            return cls(connection, intent)
+            return cls(connection, intent, seconds)
         except BaseException as error:
             connection.close()
             if isinstance(error, (FileNotFoundError, ConnectionError, Disconnected)):
@@ -77,9 +81,9 @@ class Link:
     def close(self) -> None:
         self.socket.close()
 
-    def _greet(self, intent: Intent) -> Welcome:
+    def _greet(self, intent: Intent, seconds: float) -> Welcome:
         self._write(line(Hello(PROTOCOL, this_build(), intent)))
-        return msgspec.json.decode(self._read_line(_HANDSHAKE_SECONDS), type=Welcome)
+        return msgspec.json.decode(self._read_line(seconds), type=Welcome)
 
     def _write(self, data: bytes, seconds: float | None = None) -> None:
         self.socket.settimeout(seconds)

@@ -47,6 +47,13 @@ class Open(Request[str], tag="open"):
     target: Target
 
 
+class Expect(Request[None], tag="expect"):
+    """Say what is about to be opened, so that its log can be read meanwhile. It changes nothing."""
+
+    launch: Launch
+    target: Target
+
+
 class Attach(Request[None], tag="attach"):
     session: str
 

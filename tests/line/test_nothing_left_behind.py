@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
@@ -39,7 +38,7 @@ def test_every_part_of_a_dialog_or_picker_is_read():
 
     source = "".join(path.read_text() for path in Path(line.__file__).parent.glob("*.py"))
     parts = {kind: kind.__struct_fields__ for kind in (Dialog, Choice, Field)}
-    parts |= {Tab: Tab._fields, Verb: Verb._fields, Item: [part.name for part in fields(Item)]}
+    parts |= {Tab: Tab._fields, Verb: Verb._fields, Item: Item.__struct_fields__}
     unused = {
         f"{kind.__name__}.{name}"
         for kind, names in parts.items()

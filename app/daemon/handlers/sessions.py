@@ -5,6 +5,7 @@ import asyncio
 from roost.app.daemon.peer import Peer, handles
 from roost.app.engine.approving.explain import explain_question
 from roost.app.engine.features.hooks.lifecycle import SessionHooks
+from roost.app.engine.store import find_log, saves_nothing
 from roost.app.fleet import inbox
 from roost.app.fleet.archive import read_page
 from roost.app.protocol import requests as q
@@ -18,6 +19,14 @@ async def open_session(peer: Peer, request: q.Open) -> str:
     if peer.has_left:
         await peer.release_all()
     return session
+
+
+@handles
+async def expect(peer: Peer, request: q.Expect) -> None:
+    if not (request.target.fork or saves_nothing(request.launch)):
+        log, is_new = await asyncio.to_thread(find_log, request.launch, request.target)
+        if not (is_new or log.stem in peer.host.drivers):
+            peer.host.reading_ahead.begin(log)
 
 
 @handles

@@ -68,9 +68,9 @@ class HostLink(Link):
             raise Unreachable(name, str(error)) from None
 
     def connect(self, seconds: float | None = None) -> "HostLink":
-        name, self._deadline = self.border.name, time.monotonic() + (seconds or _GREETING_SECONDS)
+        name = self.border.name
         try:
-            super().__init__(self.socket)
+            super().__init__(self.socket, "use", seconds or _GREETING_SECONDS)
         except (Disconnected, OSError) as error:
             cause = _SILENT if isinstance(error, TimeoutError) else self._last_words()
             self.close()
@@ -105,10 +105,11 @@ class HostLink(Link):
         super().close()
         self.end_command()
 
-    def _greet(self, intent: Intent) -> Welcome:
+    def _greet(self, intent: Intent, seconds: float) -> Welcome:
         self._write(line(Hello(PROTOCOL, Build(roost.__version__, 0, "", ""), intent)))
+        deadline = time.monotonic() + seconds
         # A login may print anything first.
-        while (left := self._deadline - time.monotonic()) > 0:
+        while (left := deadline - time.monotonic()) > 0:
             with suppress(ValueError):
                 return msgspec.json.decode(self._read_line(left), type=Welcome)
         raise TimeoutError
