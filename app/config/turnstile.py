@@ -1,30 +1,43 @@
+"""Keeping the loop quick to answer when many tasks have something to do at once."""
+
 import asyncio
 import time
 from weakref import WeakKeyDictionary
 
 # Of the loop. A step's work is spread over many, and each round has a part of every step in hand.
-_LEAST_ROUNDS, _MOST_ROUNDS = 4, 40
-_QUICK_ROUND_SECONDS = 0.001
+_ROUNDS_EACH = 4
+_RUSH = 3
+_LOOK_SECONDS, _MOST_LOOKS = 0.001, 8
 
 
 class Turnstile:
-    """Lets the loop serve its sockets between tasks that all have something to do."""
-
     def __init__(self, abreast: int) -> None:
         self._places = asyncio.Semaphore(abreast)
+        self._waiting = 0
 
     async def enter(self) -> None:
-        await self._places.acquire()
-        self._reopen(0, time.monotonic())
+        self._waiting += 1
+        try:
+            await self._places.acquire()
+        finally:
+            self._waiting -= 1
+        self._reopen_after(_ROUNDS_EACH)
 
-    def _reopen(self, rounds: int, last: float) -> None:
-        """Once the loop has worked off what it has in hand, or it is clear that it never will."""
-        now = time.monotonic()
-        is_quick = now - last < _QUICK_ROUND_SECONDS
-        if rounds >= (_LEAST_ROUNDS if is_quick else _MOST_ROUNDS):
+    def _reopen_after(self, rounds: int) -> None:
+        if rounds:
+            asyncio.get_running_loop().call_soon(self._reopen_after, rounds - 1)
+        else:
+            self._reopen_when_calm(_MOST_LOOKS)
+
+    def _reopen_when_calm(self, looks: int, since: float | None = None) -> None:
+        """In a rush, threads must catch up too: whenever one computes, the loop has to wait."""
+        now = time.process_time()
+        is_calm = since is not None and now - since < _LOOK_SECONDS
+        if is_calm or not looks or self._waiting < _RUSH:
             self._places.release()
         else:
-            asyncio.get_running_loop().call_soon(self._reopen, rounds + 1, now)
+            loop = asyncio.get_running_loop()
+            loop.call_later(_LOOK_SECONDS, self._reopen_when_calm, looks - 1, now)
 
 
 _spawning: WeakKeyDictionary[asyncio.AbstractEventLoop, Turnstile] = WeakKeyDictionary()

@@ -11,7 +11,6 @@ from roost.app.engine.context import reminder
 from roost.app.engine.plain import as_plain_text
 from roost.app.engine.session import Session
 from roost.app.model.request import Message, Prompt
-from roost.app.protocol.text import excerpt
 from roost.app.protocol.wire import raw
 
 _RECAP_CHARACTERS = 400
@@ -48,8 +47,8 @@ async def recap(session: Session) -> str:
     if not (messages := list(session.context.messages)):
         raise RoostError("There is nothing to recap yet.")
     model = session.world.client.small_model(session.world.model)
-    transcript = await asyncio.to_thread(as_plain_text, messages)
-    prompt = Prompt.aside(_RECAP, excerpt(transcript, min(_RECAP_READS, model.context_window * 2)))
+    room = min(_RECAP_READS, model.context_window * 2)
+    prompt = Prompt.aside(_RECAP, await asyncio.to_thread(as_plain_text, messages, room))
     if not (words := " ".join((await ask_aside(session, prompt, model)).text.split())):
         raise RoostError("The model gave no recap.")
     return words if len(words) <= _RECAP_CHARACTERS else words[: _RECAP_CHARACTERS - 1] + "…"

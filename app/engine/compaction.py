@@ -9,7 +9,7 @@ from typing import Literal
 from roost.app.config.env import switch
 from roost.app.config.errors import RoostError
 from roost.app.engine.asking import ask_aside
-from roost.app.engine.context import reminder
+from roost.app.engine.context import let_go_of, reminder
 from roost.app.engine.happenings import CompactionStarted
 from roost.app.engine.plain import as_plain_text
 from roost.app.engine.session import Session
@@ -79,6 +79,7 @@ async def compact(
         parts += (reminder(_FILES_PREFACE), *files)
     parts.append(_unkept_prompts(session, before))
     session.record(Compacted("\n\n".join(filter(None, parts)), before, since))
+    let_go_of(messages)
     session.hooks.notify("PostCompact", trigger=trigger, compact_summary=summary)
 
 
@@ -118,21 +119,23 @@ def _unkept_prompts(session: Session, first_kept: int) -> str:
 
 
 async def _summary(session: Session, messages: list[Message], focus: str) -> str:
-    model, transcript = session.world.model, await asyncio.to_thread(as_plain_text, messages)
+    model = session.world.model
     instructions = _INSTRUCTIONS + (f"\n\nThe user says of these notes: {focus}" if focus else "")
 
-    async def summarise(characters: int) -> Reply:
-        prompt = Prompt.aside(instructions, excerpt(transcript, characters))
+    async def summarise(transcript: str) -> Reply:
+        prompt = await asyncio.to_thread(Prompt.aside, instructions, transcript)
         return await ask_aside(session, prompt, model)
 
     # At two characters a token this fits most text. For denser text there is a second try.
-    room = min(model.context_window * 2, len(transcript))
+    transcript = await asyncio.to_thread(as_plain_text, messages, model.context_window * 2)
     try:
-        reply = await summarise(room)
+        reply = await summarise(transcript)
     except ModelError as error:
         if error.kind is not Kind.TOO_LONG:
             raise
-        reply = await summarise(room // 4)
+        reply = await summarise(
+            await asyncio.to_thread(as_plain_text, messages, len(transcript) // 4)
+        )
     if reply.stop_reason == "refusal" or not reply.text.strip():
         raise ModelError(Kind.FATAL, "The model gave no summary, so nothing was compacted.")
     return reply.text

@@ -1,5 +1,6 @@
 """The fold of the log that the model sees. Whatever the log holds, the API accepts the result."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from roost.app.protocol.wire import raw
 
 BYTES_PER_TOKEN = 4
 TOKENS_PER_ATTACHMENT = 2_000
+_FREED_AT_ONCE = 2_000
 _USERS_COMMAND = "I ran this in the shell.\n<command>\n{}\n</command>\n<output>\n{}\n</output>"
 
 
@@ -59,8 +61,9 @@ class Context:
         self._results = 0
 
     def release(self) -> None:
-        """An ended session is freed only by a full collection, which can be minutes away."""
-        self.messages, self.marks = [], {}
+        """The rest of an ended session is freed only later."""
+        messages, self.messages, self.marks = self.messages, [], {}
+        let_go_of(messages)
 
     @property
     def awaits_reply(self) -> bool:
@@ -223,6 +226,17 @@ class Context:
     def _answer_the_rest(self) -> None:
         for call in list(self._unanswered):
             self._add_result(r.CallEnded(call, "unknown", "The result of this call was lost."))
+
+
+def let_go_of(messages: list[Message]) -> None:
+    """Empty a list that nobody else has. Freeing thousands in one go would hold the loop."""
+
+    def empty() -> None:
+        while messages:
+            messages.pop()
+
+    if len(messages) > _FREED_AT_ONCE:
+        threading.Thread(target=empty).start()
 
 
 def _without_media(block: r.Block) -> r.Block:

@@ -16,6 +16,8 @@ from roost.app.model.route import Route, with_identity
 from roost.app.model.sdk_sending import HttpClient, payload_of, send_in_pieces
 
 _LARGEST_ERROR = 64 << 10
+# The pool polls every idle connection at each request, and the SDK would keep a hundred.
+_CONNECTIONS = httpx2.Limits(max_connections=1000, max_keepalive_connections=20)
 
 
 @lru_cache(maxsize=64)
@@ -26,6 +28,7 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         trust_env=False,
         follow_redirects=False,
         proxy=route.proxy,
+        limits=_CONNECTIONS,
         event_hooks={"request": [partial(_prepare, route)], "response": [_raise_refusal]},
         verify=with_identity(route) if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )

@@ -41,12 +41,16 @@ def plain_output(output: str) -> str:
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 
-def excerpt(text: str, limit: int) -> str:
-    """The start and end of `text`, about `limit` characters in all."""
+def excerpt(text: str, limit: int, skipped: int = 0) -> str:
+    """The start and end of `text`, about `limit` characters in all.
+
+    `skipped` is how many are missing from its middle already.
+    """
     if len(text) <= limit:
         return text
     half = limit // 2
-    return f"{text[:half]}\n… {len(text) - 2 * half:,} characters left out …\n{text[-half:]}"
+    left_out = len(text) + skipped - 2 * half
+    return f"{text[:half]}\n… {left_out:,} characters left out …\n{text[-half:]}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -8,28 +8,54 @@ from contextlib import closing
 
 import pytest
 
-from roost.app.daemon import supervision
-from roost.app.daemon.collector import is_due
+from roost.app.daemon import collector, supervision
+from roost.app.engine.gate import Gate
 from roost.app.model.client import load_sdk
 from tests.kit import call, eventually, say
 
 
-def test_a_crowd_is_stopped_for_garbage_only_in_a_lull_or_when_it_must_be():
-    few, crowd = 12_000, 100_000
-    assert is_due(few, 2_000, 1, is_lull=False) and is_due(few, 0, 1.06, is_lull=False)
-    assert not is_due(few, 500, 1.04, is_lull=True)
-    assert not is_due(crowd, 50_000, 3, is_lull=False) and not is_due(crowd, 0, 3, is_lull=True)
-    assert is_due(crowd, 500, 1, is_lull=True)
-    assert is_due(crowd, 100_000, 1, is_lull=False) and is_due(crowd, 0, 5, is_lull=False)
+@pytest.fixture
+def collecting_by_hand(roost, monkeypatch):
+    load_sdk().result()  # That import turns the collector back on.
+    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
+    monkeypatch.setattr(collector, "_GRACE_SECONDS", 0)
+    gc.disable()
+    yield collector.Collector(roost.host)
+    gc.enable()
 
 
-def test_nothing_holds_on_to_a_session_that_has_ended(roost, model, me):
-    load_sdk().result()  # What exists during that import is never collected.
-    model.will(call("Bash", command="true"), say("Done."))
+def test_an_ended_session_is_freed_with_no_collection(roost, model, me, collecting_by_hand):
+    async def tell_the_collector():
+        while ended:
+            note_end(ended.pop())
+
+    ended, gate = [], roost.host.gate
+    note_end, gate.on_session_end = gate.on_session_end, ended.append
+    agent = call("Agent", description="Look", prompt="Look", run_in_background=False)
+    model.will(call("Bash", command="true"), agent, say("Found."), say("Done."))
     row = me.sees(me.dispatch("go", "--allowedTools", "Bash"), state="done")
-    session = weakref.ref(roost.host.session(row.session))
     roost.in_engine(roost.host.unload(row.session))
-    eventually(lambda: gc.collect() >= 0 and session() is None)
+    subagent, main = map(weakref.ref, ended)
+    roost.in_engine(tell_the_collector())
+    eventually(lambda: not (main() or subagent()))
+
+
+@pytest.mark.parametrize(
+    ("objects", "is_lull", "enough"),
+    [(500, False, 106), (50_000, True, 106), (50_000, False, 1001)],
+)
+def test_a_crowd_at_work_is_not_stopped_for_garbage(
+    roost, me, monkeypatch, collecting_by_hand, objects, is_lull, enough
+):
+    me.open()
+    collected_at = []
+    monkeypatch.setattr(collector, "_OBJECTS_PER_SESSION", objects)
+    monkeypatch.setattr(Gate, "is_lull", is_lull)
+    monkeypatch.setattr(gc, "collect", lambda: collected_at.append(sys.getallocatedblocks()))
+    for size in range(100, enough + 1):
+        monkeypatch.setattr(sys, "getallocatedblocks", lambda size=size: size)
+        collecting_by_hand.collect_if_due()
+    assert collected_at == [enough]
 
 
 def test_a_worker_whose_loop_hangs_hands_its_sessions_to_a_new_supervisor(

@@ -15,7 +15,6 @@ from roost.app.engine.state import Fold
 from roost.app.model.request import Prompt
 from roost.app.model.structured import parse_answer, schema_of
 from roost.app.protocol import records as r
-from roost.app.protocol.text import excerpt
 from roost.app.protocol.topics.checkpoints import Rewound
 from roost.app.protocol.topics.conversation import Goal, GoalChecked, GoalEnded, GoalSet
 
@@ -101,12 +100,10 @@ class GoalKeeping(Feature):
     async def _judge(self, goal: Goal) -> Verdict:
         session, world = self.session, self.session.world
         model = world.client.small_model(world.model)
-        transcript = await asyncio.to_thread(as_plain_text, list(session.context.messages))
-        prompt = Prompt.aside(
-            f"{_INSTRUCTIONS}\n\n{goal.condition}",
-            excerpt(transcript, min(model.context_window * 2, _MOST_CHARACTERS)),
-            schema_of(Verdict),
-        )
+        room = min(model.context_window * 2, _MOST_CHARACTERS)
+        transcript = await asyncio.to_thread(as_plain_text, list(session.context.messages), room)
+        instructions = f"{_INSTRUCTIONS}\n\n{goal.condition}"
+        prompt = Prompt.aside(instructions, transcript, schema_of(Verdict))
         return parse_answer(await ask_aside(session, prompt, model), Verdict)
 
     def _act_on(self, answer: Verdict, goal: Goal) -> None:

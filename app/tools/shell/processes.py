@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -13,6 +14,8 @@ from roost.app.config.launch import OWNER
 from roost.app.config.runtime import machine_key
 
 _GRACE_SECONDS = 2
+# Several threads at it are no quicker, and crowd out the loop.
+_searching = threading.Lock()
 
 
 class ProcessTree(Struct, frozen=True):
@@ -68,10 +71,11 @@ def strays(*owners: str) -> set[psutil.Process]:
     A mark is a path, and an owner has all that are under its own.
     """
     found, starts = [], tuple(f"{owner}/" for owner in owners)
-    for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
-            if f"{(process := psutil.Process(pid)).environ().get(OWNER)}/".startswith(starts):
-                found.append(process)
+    with _searching:
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if f"{(process := psutil.Process(pid)).environ().get(OWNER)}/".startswith(starts):
+                    found.append(process)
     return _living(found)
 
 
