@@ -16,7 +16,7 @@ _NEVER = 1 << 30
 _OBJECTS_PER_SESSION, _OBJECTS_PER_MESSAGE = 500, 2
 _OBJECTS_FOR_A_SHORT_STOP = 20_000
 _SOME_GROWTH, _RUNAWAY_GROWTH = 1.05, 10
-# A request about a session may still be in hand when it ends.
+# For whoever is still winding a session up, such as the parent that words a subagent's report.
 _GRACE_SECONDS = 60
 
 
@@ -33,11 +33,16 @@ class Collector:
     def _note_end(self, session: Session) -> None:
         if session not in self._ended:
             self._ended.add(session)
+            # Any of them may be about this session, and a side question can take minutes.
+            for request in self._host.requests:
+                session.lend_to(request)
             asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._take_apart, session)
 
     def _take_apart(self, session: Session) -> None:
         """Its parts all refer to each other. Once they are emptied, counting references will do."""
         self._ended.remove(session)
+        if session.borrowers:
+            return  # Seldom enough to leave to a collection.
         for part in (*session.features, session.world, session.live, session.history, session):
             vars(part).clear()
 

@@ -51,6 +51,8 @@ class Host:
         self.drivers: dict[str, Driver] = {}
         self.holders: defaultdict[str, set[Holder]] = defaultdict(set)
         self.last_used: dict[str, float] = {}
+        self.requests: set[asyncio.Task[None]] = set()
+        """Those of clients that have yet to be answered."""
         self.on_load: list[Callable[[Session], None]] = []
         self.on_change: Callable[[str, Launch | None], None] = lambda log, launch: None
         """Told the path of a log when its session is loaded or unloaded."""
@@ -190,7 +192,7 @@ class Host:
         await asyncio.to_thread(free_worktrees, rows)
         await self.fleet.roster.saved()
 
-    def in_background(self, chore: Coroutine[Any, Any, None]) -> None:
+    def in_background(self, chore: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         def done(task: asyncio.Task[None]) -> None:
             self._chores.discard(task)
             if not task.cancelled() and (error := task.exception()):
@@ -198,6 +200,7 @@ class Host:
 
         self._chores.add(task := asyncio.create_task(chore))
         task.add_done_callback(done)
+        return task
 
     async def _restored(self, log: str) -> None:
         if restored := self.awaited.get(log):
@@ -236,7 +239,7 @@ class Host:
         self.on_change(session.log_path, session.launch)
         for listener in self.on_load:
             listener(session)
-        self.in_background(session.world.client.update_catalogue())
+        session.lend_to(self.in_background(session.world.client.update_catalogue()))
         if row:
             await deliver_saved_replies(driver, self.fleet.roster)
         return driver

@@ -91,7 +91,9 @@ class Peer:
         try:
             with suppress(ConnectionError, ValueError):
                 while (data := await reader.readline()).endswith(b"\n"):
-                    self.host.in_background(self._answer(msgspec.json.decode(data, type=Call)))
+                    call = msgspec.json.decode(data, type=Call)
+                    self.host.requests.add(task := self.host.in_background(self._answer(call)))
+                    task.add_done_callback(self.host.requests.discard)
                     await asyncio.sleep(0)  # Or a burst of requests would all run in one go.
         finally:
             self.has_left = True

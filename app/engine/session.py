@@ -1,5 +1,6 @@
 """A loaded session: its log, the folds of that log, and who is watching."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import TypeVar, get_args
@@ -62,6 +63,7 @@ class Session:
             parent.caller if parent else Caller(self.mask, exists=not launch.interactive)
         )
         self.is_ending = False
+        self.borrowers: set[asyncio.Task[None]] = set()
         self.questions = Questions(self.record)
         self.chores = Chores(self.live.advise)
         self.on_wake: Callable[[], None] = lambda: None
@@ -135,6 +137,13 @@ class Session:
         for feature in self.features.at(Feature.recorded):
             feature.recorded(record)
         return record
+
+    def lend_to(self, task: asyncio.Task[None]) -> None:
+        """Stay whole for a task that may go on using this session after it has ended."""
+        self.borrowers.add(task)
+        task.add_done_callback(self.borrowers.discard)
+        if self.parent:
+            self.parent.lend_to(task)
 
     def note(self, happening: Happening) -> None:
         for feature in self.features.at(Feature.happened):

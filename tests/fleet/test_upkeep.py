@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -11,7 +12,9 @@ import pytest
 from roost.app.daemon import collector, supervision
 from roost.app.engine.gate import Gate
 from roost.app.model.client import load_sdk
+from roost.app.protocol.topics.conversation import AskAside
 from tests.kit import call, eventually, say
+from tests.kit.extensions import hook
 
 
 @pytest.fixture
@@ -38,6 +41,29 @@ def test_an_ended_session_is_freed_with_no_collection(roost, model, me, collecti
     subagent, main = map(weakref.ref, ended)
     roost.in_engine(tell_the_collector())
     eventually(lambda: not (main() or subagent()))
+
+
+def test_a_slow_hook_and_a_side_question_outlast_their_sessions(
+    roost, model, me, home, collecting_by_hand
+):
+    wait = "until [ -e ~/go ]; do sleep 0.05; done; echo 'Look again.' >&2; exit 2"
+    home.write(".claude/settings.json", {"hooks": {"SubagentStop": [hook(wait, asyncRewake=True)]}})
+    agent = call("Agent", description="Look", prompt="Look", run_in_background=False)
+    model.will(agent, say("Found."), say("Done."), say("Looked."))
+    row = me.sees(me.dispatch("go"), state="done")
+    eventually(lambda: not collecting_by_hand._ended)
+    home.write("go", "")
+    me.sees(row, summary="Looked.")
+    assert "Look again." in model.last.text
+
+    model.will(answer := say("It is stale.", hold_at="message_stop"))
+    with ThreadPoolExecutor() as threads:
+        asking = threads.submit(me.request, AskAside(row.session, "why?"))
+        eventually(answer.is_held.is_set)
+        roost.in_engine(roost.host.unload(row.session))
+        eventually(lambda: not collecting_by_hand._ended)
+        answer.release()
+        assert asking.result() == "It is stale."
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ class Hooks(Feature):
         occasion = self._occasion(event, input)
         awaited = [hook for hook in hooks if not hook.handler.is_async or event == "SessionEnd"]
         for hook in (hook for hook in hooks if hook not in awaited):
-            self.session.main.chores.start(self._run_in_background(hook, occasion), busy=True)
+            running = self._run_in_background(hook, occasion)
+            self.session.lend_to(self.session.main.chores.start(running, busy=True))
         if not awaited:
             return Outcome()
         live, before = self.session.live, self.session.live.activity
