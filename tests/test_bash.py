@@ -1,6 +1,7 @@
 import asyncio
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -188,3 +189,19 @@ async def test_a_command_that_is_called_off_as_it_starts_never_runs(tmp_path):
     starting.cancel()
     await asyncio.wait([starting])
     assert starting.cancelled() and list(tmp_path.iterdir()) == []
+
+
+async def test_a_command_that_is_called_off_twice_leaves_nothing_behind(tmp_path, monkeypatch):
+    def spawn_and_wait(*arguments):
+        spawned = spawn(*arguments)
+        may_go_on.wait()
+        return spawned
+
+    spawn, may_go_on, folder = job._spawn_wrapper, threading.Event(), tmp_path / "job"
+    monkeypatch.setattr(job, "_spawn_wrapper", spawn_and_wait)
+    starting = asyncio.create_task(Job.start(folder, "", ["true"], tmp_path, {}, 0o022))
+    await asyncio.to_thread(eventually, (folder / "process").exists)
+    while starting.cancel():
+        await asyncio.sleep(0)
+    may_go_on.set()
+    await asyncio.to_thread(eventually, lambda: not folder.exists())

@@ -39,6 +39,7 @@ exec </dev/null
   [ "$(head -c 1 | wc -c)" -eq 0 ] || { : >"$1/flooded"; kill -s KILL 0; }
 }
 """
+_Spawned = tuple[ProcessTree, "subprocess.Popen[bytes]"]
 
 
 class Job:
@@ -71,8 +72,8 @@ class Job:
         try:
             process, child = await asyncio.shield(spawning)
         except asyncio.CancelledError:
-            with suppress(OSError):
-                await asyncio.to_thread(_call_off, folder, (await spawning)[1])
+            # Or a second cancellation would leave the wrapper waiting for its line.
+            await asyncio.shield(_call_off_once_spawned(folder, spawning))
             raise
         assert child.stdin
         with child.stdin:
@@ -201,7 +202,7 @@ def _spawn_wrapper(
     directory: Path,
     env: Mapping[str, str],
     umask: int,
-) -> tuple[ProcessTree, "subprocess.Popen[bytes]"]:
+) -> _Spawned:
     make_private_folder(folder)
     (folder / "command").write_text(command, "utf-8")
     (folder / "status").write_text("    ")
@@ -223,6 +224,12 @@ def _spawn_wrapper(
         _call_off(folder, child)
         raise
     return process, child
+
+
+async def _call_off_once_spawned(folder: Path, spawning: asyncio.Future[_Spawned]) -> None:
+    with suppress(OSError):
+        _, wrapper = await spawning
+        await asyncio.to_thread(_call_off, folder, wrapper)
 
 
 def _call_off(folder: Path, wrapper: "subprocess.Popen[bytes]") -> None:
