@@ -77,7 +77,9 @@ async def case_for_summary(session: SessionClient) -> str:
 
 async def offer_summary(session: SessionClient, why: str | None = None) -> None:
     """If there is a case for one. A caller that has found that out already gives `why`."""
-    if not (why := await case_for_summary(session) if why is None else why):
+    if why is None:
+        why = await case_for_summary(session)
+    if not why:
         return
     choices = (
         Choice("summary", "Go on from a summary"),
