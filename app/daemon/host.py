@@ -53,7 +53,7 @@ class Host:
         self.last_used: dict[str, float] = {}
         self.requests: set[asyncio.Task[None]] = set()
         """Those of clients that have yet to be answered."""
-        self.on_load: list[Callable[[Session], None]] = []
+        self.on_load: list[Callable[[Session], object]] = []
         self.on_change: Callable[[str, Launch | None], None] = lambda log, launch: None
         """Told the path of a log when its session is loaded or unloaded."""
         self.awaited: dict[str, asyncio.Event] = {}
