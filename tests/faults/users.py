@@ -83,7 +83,7 @@ class User(threading.Thread):
         self.row = row = link.request(f.FindRow(self.row.id), _PATIENCE)
         self.is_at_rest = not (has_work or unheard) and row.state == "done"
         if row.question:
-            link.request(Respond(row.session, row.question.id, Answer("yes")))
+            link.request(Respond(row.session, row.question.id, Answer("yes")), _PATIENCE)
         elif row.state in ("failed", "stopped", "idle") or row.saved_replies:
             self._prompt(link)
         elif row.is_active:
@@ -106,5 +106,5 @@ class User(threading.Thread):
 
     def _prompt(self, link):
         prompt = new_prompt()
-        link.request(f.Reply(self.row.id, prompt, self._launch))
+        link.request(f.Reply(self.row.id, prompt, self._launch), _PATIENCE)
         self.accepted.append(prompt)
