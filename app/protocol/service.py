@@ -53,6 +53,8 @@ def spawn(runtime: Runtime, python: str, program: str, lock: int) -> "subprocess
     if (written := stamp(paths.daemon_log)) and written[1] > _LARGEST_LOG:
         paths.daemon_log.replace(paths.daemon_log.with_suffix(".log.old"))
     env = {"HOME": str(paths.home), "ROOST_HOME": str(paths.roost), "PYTHONUTF8": "1"}
+    # Or glibc keeps a heap for each thread, which gains nothing under Python's lock.
+    env["MALLOC_ARENA_MAX"] = "1"
     env |= {
         name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "TZ") if name in os.environ
     }

@@ -26,7 +26,7 @@ class Stalls:
         worker = subprocess.Popen(
             [sys.executable, "-P", program, str(lock), self._report.name],
             cwd="/",
-            env={name: machine.env[name] for name in ("HOME", "PATH")},
+            env={name: machine.env[name] for name in ("HOME", "PATH")} | {"MALLOC_ARENA_MAX": "1"},
             stderr=machine.home.write("worker.log", "").open("w"),
             pass_fds=[lock],
         )
