@@ -145,7 +145,7 @@ def _choosing(microphone, times):
                 Keys("/voice tap\r", "enabled"),
                 Keys(" ", "recording"),
                 Keys([lambda _: microphone.play(speech), " "], "Opened"),
-                Keys("/voice off\r", "disabled|off"),
+                Keys("/voice off\r", "disabled"),
             ],
             model=[_having_read("window", say("Opened."))],
         ),

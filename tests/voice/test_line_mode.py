@@ -1,6 +1,6 @@
 from tests.kit import say
 from tests.kit.audio import spoken
-from tests.kit.listener import listening
+from tests.kit.listener import ESCAPE, listening
 
 
 def test_i_dictate_with_a_screen_reader_which_is_quiet_meanwhile(roost, model, microphone, voice):
@@ -16,3 +16,11 @@ def test_i_dictate_with_a_screen_reader_which_is_quiet_meanwhile(roost, model, m
         me.type(" ")
         me.hear("stopped", "window", "On it.")
     assert "Ready." in me.text and "the window" in model.last.text
+
+
+def test_a_space_that_i_type_right_after_a_tap_is_a_space(roost, microphone, voice):
+    voice(mode="tap")
+    with listening(roost) as me:
+        me.at("you:")
+        me.type(f" {ESCAPE}a b")
+        me.at("you: a b")

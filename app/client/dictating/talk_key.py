@@ -36,7 +36,8 @@ class TalkKey:
         if ("space" if character == WIDE_SPACE else key) == talk_key() and dictation.is_on:
             self._character = character if len(key) == 1 or character.isspace() else ""
             return self._press(at)
-        if not self.is_down:
+        # Another key ends the repeats, so the next press is a new one.
+        if not (self.is_down and dictation.is_listening):
             self._hold.end()
         if not dictation.phase:
             return False
