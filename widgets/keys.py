@@ -106,6 +106,18 @@ class KeyedApp(App[None], inherit_bindings=False):
         if not (is_new_key and isinstance(event, events.Key) and await self._act_on(event)):
             await super().on_event(event)
 
+    async def between_keys(self, act: Callable[[], None]) -> None:
+        """Act once every earlier key has had its effect, and before any later one has."""
+        done = asyncio.Event()
+
+        async def catch_up_and_act() -> None:
+            await self._catch_up()
+            act()
+            done.set()
+
+        self.call_later(catch_up_and_act)
+        await done.wait()
+
     async def _act_on(self, event: events.Key) -> bool:
         key, self.last_key = key_name(event), time.monotonic()
         if self.screen is not self._ready_screen:

@@ -1,12 +1,11 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from roost.app.client.picker import Picked, Picker
 from roost.app.client.preferences import Preferences
 from roost.app.client.terminal import Terminal
-from roost.app.config.launch import Launch
 from roost.app.protocol.dialogs import Answer, Dialog
-from roost.app.protocol.requests import Target
 
 if TYPE_CHECKING:
     from roost.app.client.session import SessionClient
@@ -30,8 +29,8 @@ class FrontEnd(Protocol):
     async def edit_file(self, path: Path) -> None:
         """Lend the terminal to the user's editor until it ends."""
 
-    async def show(self, target: Target, launch: Launch | None = None) -> "SessionClient":
-        """Open a session in place of the current one, which is let go of but not ended."""
+    async def show(self, session: "SessionClient", on_keys_moved: Callable[[], None]) -> None:
+        """Put an open session in place of the current one, which is let go of but not ended."""
 
     async def detach(self, *, to_list: bool = False) -> None:
         """Let the current session go on, and return to where the user came to it from."""

@@ -98,8 +98,8 @@ class SessionClient:
             await connection.request(q.Attach(self.id))
         self._resume(connection)
 
-    async def successor(self, target: q.Target, launch: Launch | None) -> "SessionClient":
-        session = SessionClient(launch or self.launch, self.front_end, self.service)
+    async def successor(self, target: q.Target, launch: Launch) -> "SessionClient":
+        session = SessionClient(launch, self.front_end, self.service)
         await session.open(target)
         # What takes the place of a background session is one too.
         if self.is_background:

@@ -28,14 +28,7 @@ async def switch_to(
 
 
 async def show_instead(old: "SessionClient", target: Target, launch: Launch) -> "SessionClient":
-    """The draft, the stash and commands queued behind this one are meant for the new session."""
-    held, old.composer.held = old.composer.held, []
-    old.composer.settle()
-    try:
-        new = await old.front_end.show(target, launch)
-    except RoostError:
-        old.composer.give_back("\n".join(held))
-        raise
-    new.composer.take_over(old.composer, held)
-    new.on_change()
+    """The draft, the stash and what was entered since are meant for the new session."""
+    new = await old.successor(target, launch)
+    await old.front_end.show(new, lambda: old.composer.hand_over(new.composer))
     return new

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -210,11 +210,9 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if self.main:
             self.main.status_bar.flash(reason)
 
-    async def show(self, target: Target, launch: Launch | None = None) -> SessionClient:
-        assert self.main and self.session
-        session = await self.session.successor(target, launch)
-        await self.main.switchboard.show(session)
-        return session
+    async def show(self, session: SessionClient, on_keys_moved: Callable[[], None]) -> None:
+        assert self.main
+        await self.main.switchboard.show(session, on_keys_moved)
 
     async def detach(self, *, to_list: bool = False) -> None:
         assert self.main

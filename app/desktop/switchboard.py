@@ -13,7 +13,7 @@ from roost.app.desktop.layout import TWO_PANES, Slot
 from roost.app.desktop.row_panes import RowPanes
 from roost.app.desktop.side_panes import SIDE_PANES
 from roost.app.protocol.topics.fleet import Row
-from roost.widgets.keys import drained
+from roost.widgets.keys import KeyedApp, drained
 from roost.widgets.pane import Pane, SidePane
 from roost.widgets.row_pane import RowPane
 from roost.widgets.session_row import SessionRow
@@ -55,11 +55,22 @@ class Switchboard:
         elif (row := self.view.roster.rows.get(side)) and not self.panes.find(row.session):
             self.deck.put("side", await self.panes.pane_for(row))
 
-    async def show(self, session: SessionClient) -> SessionRow:
+    async def show(
+        self, session: SessionClient, on_keys_moved: Callable[[], None] | None = None
+    ) -> SessionRow:
         """Put a session that is already open in place of the current one."""
         previous, twin = self.row_pane, self.panes.find(session.id)
         await self.panes.add(pane := SessionRow(session))
-        self.deck.put((previous and self.deck.slot_of(previous)) or "main", pane, focus=True)
+
+        def move_keys() -> None:
+            self.deck.put((previous and self.deck.slot_of(previous)) or "main", pane, focus=True)
+            if on_keys_moved:
+                on_keys_moved()
+
+        if on_keys_moved and isinstance(app := self.deck.app, KeyedApp):
+            await app.between_keys(move_keys)
+        else:
+            move_keys()
         for replaced in filter(None, (previous, twin)):
             await self.panes.close(replaced)
         return pane

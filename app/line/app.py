@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -221,10 +221,8 @@ class LineMode:
         if failure:
             raise RoostError(failure)
 
-    async def show(self, target: Target, launch: Launch | None = None) -> SessionClient:
-        assert self.places.session
-        await self.places.show(session := await self.places.session.successor(target, launch))
-        return session
+    async def show(self, session: SessionClient, on_keys_moved: Callable[[], None]) -> None:
+        await self.places.show(session, on_keys_moved)
 
     async def detach(self, *, to_list: bool = False) -> None:
         if to_list or self.places.list:

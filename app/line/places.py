@@ -1,5 +1,7 @@
 """Moving between the list and the sessions, and the news of those that the user is not in."""
 
+from collections.abc import Callable
+
 from roost.app.client.agents.job import JobClient
 from roost.app.client.agents.news import news_in
 from roost.app.client.agents.roster import Change
@@ -35,14 +37,20 @@ class Places:
         if preferences.has_screen_reader and channel != "notifications_disabled":
             self.stage.console.signal("\a")
 
-    async def show(self, session: SessionClient) -> None:
+    async def show(
+        self, session: SessionClient, on_keys_moved: Callable[[], None] = lambda: None
+    ) -> None:
         """Put a session that is already open in place of the current one."""
-        for replaced in (self._current_id, session.id):
-            await self._close(replaced)
-        self.current, row = None, self.view.roster.row_of(session.id)
+        if session.id != self._current_id:
+            await self._close(session.id)
+        replaced, row = self._rows.pop(self._current_id, None), self.view.roster.row_of(session.id)
         session.is_background |= bool(row and row.is_background)
-        self._rows[session.id] = SessionPlace(self, session)
-        await self._go(self._rows[session.id])
+        place = self._rows[session.id] = SessionPlace(self, session)
+        self.current = self.stage.place = place
+        on_keys_moved()
+        if replaced:
+            await replaced.close()
+        await self._go(place)
 
     async def attach(self, row: Row) -> None:
         if row.session not in self._rows:

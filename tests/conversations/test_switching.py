@@ -1,14 +1,16 @@
+import asyncio
 import json
 import re
 
 import pytest
 from msgspec.structs import replace
+from textual import events
 
 from roost.app.config.errors import RoostError
 from roost.app.protocol.topics.session_facts import PullLinked
 from roost.app.protocol.topics.stored import Move
 from tests.conversations.test_resuming import finished
-from tests.kit import call, say
+from tests.kit import call, reply, say, text, use
 from tests.kit.history import store_conversation
 
 
@@ -82,6 +84,59 @@ async def test_i_branch_clear_and_come_back_without_leaving_my_worktree(roost, m
         await me.see("One.")
         await me.until(lambda: [row.session for row in [*roost.host.fleet.roster]] == [original])
         assert "Two." not in me.screen and list(roost.host.drivers) == [original]
+
+
+async def test_what_i_type_right_after_clear_goes_to_the_new_conversation(roost, model):
+    model.will(say("One."), say("Two."))
+    async with roost.open("apples") as me:
+        await me.see("One.")
+        await me.idle()
+        await me.type("later")
+        await me.press("ctrl+s")
+        await me.type("/clear\npears\npl")
+        await me.see("Two.")
+        await me.type("ums")
+        await me.until(lambda: me.prompt.text == "plums")
+        assert me.prompt.composer.stashed[0] == "later"
+    assert "pears" in model.last.text and "apples" not in model.last.text
+
+
+async def test_no_key_is_lost_or_moved_while_conversations_change_places(roost, model):
+    model.will(say("One."))
+    async with roost.open("apples") as me:
+        await me.see("One.")
+        await me.idle()
+        await me.type("/branch\n")
+        typed = ""
+        while "This is the copy" not in me.screen:
+            me.app.post_message(events.Key(key := str(len(typed) % 10), key))
+            typed += key
+            await asyncio.sleep(0)
+        await me.until(lambda: me.prompt.text == typed)
+
+
+async def test_a_prompt_behind_a_queued_clear_waits_for_it(roost, model):
+    slow = reply(text("Looking."), use("Glob", pattern="*"), hold_at="tool_use")
+    model.will(slow, say("One."), say("Two."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("/clear\npears\n")
+        await me.see("queued: /clear", "queued: pears")
+        slow.release()
+        await me.see("Two.")
+    assert "pears" in model.last.text and "apples" not in model.last.text
+
+
+async def test_a_prompt_behind_a_move_that_fails_comes_back_unsent(roost, model):
+    model.will(slow := say("Looking. One.", hold_at="One."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("/cd nowhere\nremove the build\n")
+        await me.see("queued: remove the build")
+        slow.release()
+        await me.see("There is no folder")
+        assert me.prompt.text == "/cd nowhere\nremove the build"
+    assert "remove the build" not in model.last.text
 
 
 async def test_i_move_a_conversation_to_another_project(roost, model, home):

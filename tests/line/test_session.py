@@ -40,7 +40,7 @@ def test_i_approve_an_edit_and_answer_a_question_by_ear(roost, model, repo):
         me.answer("now in your draft", "")
         me.answer("not one of the choices", "n: use y instead")
         assert "3. Blue, not ticked" in me.answer("Question: Which colours?", "1,3")
-        me.hear("roost: File: greet.py. Lines: 2.\nFixed.\ndone\n", "you: 1 more thing")
+        me.hear("roost: File: greet.py. Lines: 2.\nFixed.\n", "done\n", "you: 1 more thing")
         me.type("\x15/exit\r")
         me.hear("Cost: ", "Resume with: roost -r")
         assert me.wait() == 0
@@ -134,3 +134,16 @@ def test_i_hear_the_last_answer_however_much_bookkeeping_followed_it(roost):
             log.append(ChecklistChanged((Step("1", f"step {number}"),)))
     with listening(roost, "-r", session) as me:
         me.hear("Answer 1")
+
+
+def test_what_i_type_right_after_clear_goes_to_the_new_conversation(roost, model):
+    model.will(say("One."), say("Two."), say("Three."))
+    with listening(roost, "apples") as me:
+        me.hear("One.")
+        me.at("you:")
+        me.type("/clear\rpears\rpl")
+        me.hear("This is a new conversation", "Two.")
+        me.type("ums\r")
+        me.hear("Three.")
+    assert "pears" in model.last.text and "plums" in model.last.text
+    assert "apples" not in model.last.text

@@ -26,7 +26,8 @@ async def by_the_way(session: SessionClient, question: str = "") -> None:
     if not asked:
         raise RoostError("Ask something, as in /btw what does this flag do?")
     if fork_from := await _browse(session, asked):
-        await switch_to_copy(session, Branch(session.id, aside=fork_from))
+        fork = switch_to_copy(session, Branch(session.id, aside=fork_from))
+        await session.composer.hold_entries_during(fork)
 
 
 async def _browse(session: SessionClient, asked: list[tuple[str, str]]) -> tuple[str, str] | None:

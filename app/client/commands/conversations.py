@@ -16,7 +16,7 @@ from roost.app.protocol.requests import Target
 from roost.app.protocol.topics.stored import Branch, Move
 
 
-@command("/branch", waits=True)
+@command("/branch", waits=True, switches=True)
 async def branch(session: SessionClient, name: str = "") -> None:
     """Go on in a copy of this conversation"""
     await switch_to_copy(session, Branch(session.id, name))
@@ -27,7 +27,7 @@ async def switch_to_copy(session: SessionClient, request: Branch) -> None:
     copy.note("info", f"This is the copy, {copy.id}.\nFor the original: /resume {session.id}")
 
 
-@command("/resume", "/continue")
+@command("/resume", "/continue", switches=True)
 async def resume(session: SessionClient, name: str = "") -> None:
     """Switch to an earlier conversation, by name or id or from a list"""
     launch: Launch | None = session.launch
@@ -43,7 +43,7 @@ async def resume(session: SessionClient, name: str = "") -> None:
         await offer_summary(await switch_to(session, Target(resume=name), launch))
 
 
-@command("/cd", waits=True)
+@command("/cd", waits=True, switches=True)
 async def change_directory(session: SessionClient, path: str = "") -> None:
     """Move this conversation to another directory"""
     paths, here = session.launch.paths, Path(session.status.directory)

@@ -3,7 +3,7 @@
 import re
 
 from roost.app.client.commands.absent import why_absent
-from roost.app.client.commands.registry import WHEN_BARE, command_named
+from roost.app.client.commands.registry import WHEN_BARE, Command, command_named
 from roost.app.client.session import SessionClient
 from roost.app.config.errors import RoostError
 from roost.app.protocol.requests import Submit
@@ -12,6 +12,14 @@ from roost.app.protocol.topics.prompt import RunShell
 
 # "/etc/hosts is wrong" is a prompt.
 COMMAND_LINE = re.compile(r"(/[a-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+
+
+def command_in(text: str) -> Command | None:
+    return command_named(match[1]) if (match := COMMAND_LINE.fullmatch(text.rstrip())) else None
+
+
+def switches(text: str) -> bool:
+    return bool((found := command_in(text)) and found.switches)
 
 
 def must_wait(text: str) -> bool:

@@ -18,6 +18,7 @@ class Command(NamedTuple):
     description: str
     function: Run
     waits: bool = False
+    switches: bool = False
 
     @property
     def usage(self) -> str:
@@ -51,16 +52,20 @@ def command_named(name: str) -> Command | None:
     return next((entry for entry in all_commands() if name in entry.names), None)
 
 
-def command(*names: str, waits: bool = False) -> Callable[[Function], Function]:
+def command(
+    *names: str, waits: bool = False, switches: bool = False
+) -> Callable[[Function], Function]:
     """Register a command. Its signature and docstring are its usage and help.
 
-    One that `waits` is queued until a running turn has ended.
+    One that `waits` is queued until a running turn has ended. One that `switches` may put another
+    conversation in this one's place, which is then given what is entered after it.
     """
 
     def register(function: Function) -> Function:
         code = function.__code__  # `inspect` is too slow an import for print mode.
         argument = code.co_varnames[1] if code.co_argcount > 1 else None
-        _COMMANDS.append(Command(names, argument, function.__doc__ or "", function, waits))
+        description = function.__doc__ or ""
+        _COMMANDS.append(Command(names, argument, description, function, waits, switches))
         return function
 
     return register

@@ -20,7 +20,7 @@ _MOST_BOXES = 12
 _MOST_NAMED = 10
 
 
-@command("/rewind", "/checkpoint", "/undo", waits=True)
+@command("/rewind", "/checkpoint", "/undo", waits=True, switches=True)
 async def rewind(session: SessionClient) -> None:
     """Go back to before a prompt: the code, the conversation or both"""
     trail = await session.request(q.ListCheckpoints(session.id))

@@ -1,8 +1,9 @@
 """The composer of a session: it sends, runs commands, and holds what must wait for the turn."""
 
+from collections.abc import Awaitable
 from contextlib import suppress
 
-from roost.app.client.commands.entering import enter, must_wait
+from roost.app.client.commands.entering import command_in, enter, must_wait, switches
 from roost.app.client.composing.catalogue import Catalogue
 from roost.app.client.composing.composer import Composer
 from roost.app.client.composing.paths import mentions, shell_paths
@@ -21,8 +22,9 @@ class SessionComposer(Composer):
         self.session, session.composer = session, self
         self.dictation.is_offered = True
         self.held: list[str] = []
-        """Commands that wait for the turn to end. Prompts wait in the worker."""
-        self._is_running_held = False
+        """What waits for the turn or a switch to end. Other prompts wait in the worker."""
+        self._is_running_held = self._is_switching = False
+        self._successor: SessionComposer | None = None
         self._was_busy = session.is_working
         catalogue = Catalogue(session)
         self.sources += (catalogue.commands, mentions(self.launch, session.service))
@@ -46,16 +48,30 @@ class SessionComposer(Composer):
         return [without_image_paths(text[:1000]) for text in texts]
 
     def send(self, text: str) -> None:
-        if (self.is_busy or self.held) and must_wait(text):
+        if self._must_hold(text):
             self.held.append(text)
             self.settle()
         else:
-            self.view.run(self._enter(text))
+            self.view.run(self._entering(text))
         self.view.submit(text)
+
+    def _must_hold(self, text: str) -> bool:
+        if self._is_switching:
+            return True
+        # A prompt behind a queued /clear is meant for the new conversation.
+        if any(map(switches, self.held)) and not command_in(text):
+            return True
+        return bool(self.is_busy or self.held) and must_wait(text)
+
+    @property
+    def _can_enter_held(self) -> bool:
+        if not self.held or self._is_switching or self.session.outage:
+            return False
+        return not (self.is_busy and must_wait(self.held[0]))
 
     def follow_session(self) -> None:
         """Call whenever the session has changed."""
-        if self.held and not (self.is_busy or self._is_running_held or self.session.outage):
+        if self._can_enter_held and not self._is_running_held:
             self._is_running_held = True
             self.view.run(self._enter_held())
         was_busy, self._was_busy = self._was_busy, self.is_busy
@@ -78,27 +94,55 @@ class SessionComposer(Composer):
         super().close()
         self.held = []
 
-    def take_over(self, closed: "SessionComposer", held: list[str]) -> None:
-        """What was unsent in the session that this one replaces stays with the user."""
-        self.held += held
-        left = closed._keeper.take_left_behind(closed.name)
-        if closed.stashed and (stash := closed.attachments.written(closed.stashed[0])) in left:
-            left.remove(stash)
-            self.stashed = self.attachments.restored(stash), closed.stashed[1]
-        self._recover(left)
+    def hand_over(self, successor: "SessionComposer") -> None:
+        """Call at the very moment that the keys move, since the user may be typing."""
+        self._successor, successor._is_switching = successor, self._is_switching
+        written = self.attachments.written
+        if self.stashed:
+            stash, cursor = self.stashed
+            successor.stashed = successor.attachments.restored(written(stash)), cursor
+        successor.held += self.held
+        successor._recover([written(self.parked), written(self.draft.text)])
+        self.held, self.stashed, self.walk = [], None, None
+        self.draft.rewrite("")
+        self.settle()
+
+    def hold_entries_during(self, switch: Awaitable[None]) -> Awaitable[None]:
+        """It starts to hold at once, because the next entry may be in the same burst of keys."""
+        self._is_switching = True
+        return self._release_after(switch)
+
+    async def _release_after(self, switch: Awaitable[None]) -> None:
+        try:
+            await switch
+        finally:
+            composer = self._successor or self
+            composer._is_switching = False
+            if held := self.held:
+                # They were meant for a conversation that has not come.
+                self.held = []
+                self.give_back("\n".join(held))
+            composer.session.on_change()
 
     async def _enter_held(self) -> None:
         try:
-            while self.held and not self.is_busy:
+            while self._can_enter_held:
                 text = self.held.pop(0)
                 self.settle()
-                await self._enter(text)
+                await self._entering(text)
         finally:
             self._is_running_held = False
 
-    async def _enter(self, text: str) -> None:
+    def _entering(self, text: str) -> Awaitable[None]:
+        return self._report_failure(text, self._acting_on(text))
+
+    def _acting_on(self, text: str) -> Awaitable[None]:
+        work = enter(self.session, text)
+        return self.hold_entries_during(work) if switches(text) else work
+
+    async def _report_failure(self, text: str, work: Awaitable[None]) -> None:
         try:
-            await enter(self.session, text)
+            await work
         except (RoostError, OSError) as error:
             self.give_back(text)
             self.session.note("error", str(error))
@@ -124,7 +168,7 @@ class SessionComposer(Composer):
             self.give_back("\n".join(texts))
 
     def run_command(self, command: str) -> bool:
-        self.view.run(enter(self.session, command))
+        self.view.run(self._acting_on(command))
         return True
 
     def warn(self, text: str) -> None:

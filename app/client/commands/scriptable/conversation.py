@@ -4,7 +4,7 @@ from roost.app.protocol.topics.fleet import Rename
 from roost.app.protocol.topics.stored import Clear
 
 
-@command("/clear", "/reset", "/new", waits=True)
+@command("/clear", "/reset", "/new", waits=True, switches=True)
 async def clear(session: AnySession, name: str = "") -> None:
     """Start a new conversation; a name labels the old one"""
     fresh = await session.go_on_in(Clear(session.id, name))
