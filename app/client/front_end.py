@@ -29,8 +29,13 @@ class FrontEnd(Protocol):
     async def edit_file(self, path: Path) -> None:
         """Lend the terminal to the user's editor until it ends."""
 
-    async def show(self, session: "SessionClient", on_keys_moved: Callable[[], None]) -> None:
-        """Put an open session in place of the current one, which is let go of but not ended."""
+    async def show(
+        self, session: "SessionClient", instead_of: str, on_replaced: Callable[[], None]
+    ) -> None:
+        """Put an open session in place of another, which is let go of but not ended.
+
+        A user who has gone elsewhere meanwhile stays there.
+        """
 
     async def detach(self, *, to_list: bool = False) -> None:
         """Let the current session go on, and return to where the user came to it from."""

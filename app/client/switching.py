@@ -30,5 +30,5 @@ async def switch_to(
 async def show_instead(old: "SessionClient", target: Target, launch: Launch) -> "SessionClient":
     """The draft, the stash and what was entered since are meant for the new session."""
     new = await old.successor(target, launch)
-    await old.front_end.show(new, lambda: old.composer.hand_over(new.composer))
+    await old.front_end.show(new, old.id, lambda: old.composer.hand_over(new.composer))
     return new

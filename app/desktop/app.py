@@ -210,9 +210,11 @@ class Desktop(ThemedApp, inherit_bindings=False):
         if self.main:
             self.main.status_bar.flash(reason)
 
-    async def show(self, session: SessionClient, on_keys_moved: Callable[[], None]) -> None:
+    async def show(
+        self, session: SessionClient, instead_of: str, on_replaced: Callable[[], None]
+    ) -> None:
         assert self.main
-        await self.main.switchboard.show(session, on_keys_moved)
+        await self.main.switchboard.replace(session, instead_of, on_replaced)
 
     async def detach(self, *, to_list: bool = False) -> None:
         assert self.main

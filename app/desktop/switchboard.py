@@ -55,25 +55,34 @@ class Switchboard:
         elif (row := self.view.roster.rows.get(side)) and not self.panes.find(row.session):
             self.deck.put("side", await self.panes.pane_for(row))
 
-    async def show(
-        self, session: SessionClient, on_keys_moved: Callable[[], None] | None = None
-    ) -> SessionRow:
-        """Put a session that is already open in place of the current one."""
-        previous, twin = self.row_pane, self.panes.find(session.id)
+    async def show(self, session: SessionClient) -> SessionRow:
+        """Give the keys to the first session, which is already open."""
+        twin = self.panes.find(session.id)
         await self.panes.add(pane := SessionRow(session))
-
-        def move_keys() -> None:
-            self.deck.put((previous and self.deck.slot_of(previous)) or "main", pane, focus=True)
-            if on_keys_moved:
-                on_keys_moved()
-
-        if on_keys_moved and isinstance(app := self.deck.app, KeyedApp):
-            await app.between_keys(move_keys)
-        else:
-            move_keys()
-        for replaced in filter(None, (previous, twin)):
-            await self.panes.close(replaced)
+        self.deck.put("main", pane, focus=True)
+        if twin:
+            await self.panes.close(twin)
         return pane
+
+    async def replace(
+        self, session: SessionClient, instead_of: str, on_replaced: Callable[[], None]
+    ) -> None:
+        deck, replaced = self.deck, [*filter(None, map(self.panes.find, (instead_of, session.id)))]
+        self.panes.entered(pane := await self.panes.add(SessionRow(session)))
+
+        def swap() -> None:
+            slot = deck.slot if deck.current in replaced else None
+            if slot := slot or next(filter(None, map(deck.slot_of, replaced)), None):
+                deck.put(slot, pane)
+            self.view.note_replaced(instead_of, session.id)
+            on_replaced()
+
+        assert isinstance(deck.app, KeyedApp)
+        await deck.app.between_keys(swap)
+        if not pane.is_current and session.is_background:
+            await pane.detach()
+        for old in replaced:
+            await self.panes.close(old)
 
     async def attach(self, row: Row, slot: Slot = "main") -> None:
         pane = await self.panes.pane_for(row)
@@ -240,7 +249,7 @@ class Switchboard:
             if (row := after or before) and (pane := self.panes.find(row.session)):
                 if after:
                     pane.show_row(after)
-                elif pane.is_background:
+                elif pane.is_background and not _is_being_replaced(pane):
                     self.deck.run_worker(self._row_gone(pane))
         if self.deck.wants_list != self._wants_list:
             self.deck.run_worker(self._fit_list())
@@ -249,3 +258,7 @@ class Switchboard:
         if pane.is_current:
             await self.open_list()
         await self.panes.close(pane)
+
+
+def _is_being_replaced(pane: RowPane) -> bool:
+    return isinstance(pane, SessionRow) and pane.composer.is_switching

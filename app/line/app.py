@@ -221,8 +221,10 @@ class LineMode:
         if failure:
             raise RoostError(failure)
 
-    async def show(self, session: SessionClient, on_keys_moved: Callable[[], None]) -> None:
-        await self.places.show(session, on_keys_moved)
+    async def show(
+        self, session: SessionClient, instead_of: str, on_replaced: Callable[[], None]
+    ) -> None:
+        await self.places.replace(session, instead_of, on_replaced)
 
     async def detach(self, *, to_list: bool = False) -> None:
         if to_list or self.places.list:

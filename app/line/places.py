@@ -37,20 +37,25 @@ class Places:
         if preferences.has_screen_reader and channel != "notifications_disabled":
             self.stage.console.signal("\a")
 
-    async def show(
-        self, session: SessionClient, on_keys_moved: Callable[[], None] = lambda: None
+    async def show(self, session: SessionClient) -> None:
+        """Go to the first session, which is already open."""
+        await self._go(self._add(session))
+
+    async def replace(
+        self, session: SessionClient, instead_of: str, on_replaced: Callable[[], None]
     ) -> None:
-        """Put a session that is already open in place of the current one."""
-        if session.id != self._current_id:
+        twin = self._rows.get(session.id)
+        if session.id != instead_of:
             await self._close(session.id)
-        replaced, row = self._rows.pop(self._current_id, None), self.view.roster.row_of(session.id)
-        session.is_background |= bool(row and row.is_background)
-        place = self._rows[session.id] = SessionPlace(self, session)
-        self.current = self.stage.place = place
-        on_keys_moved()
+        replaced = self._rows.pop(instead_of, None)
+        place = self._add(session)
+        if self.current in (replaced, twin):
+            self.current = self.stage.place = place
+        self.view.note_replaced(instead_of, session.id)
+        on_replaced()
         if replaced:
             await replaced.close()
-        await self._go(place)
+        await (self._go(place) if place.is_current else place.leave())
 
     async def attach(self, row: Row) -> None:
         if row.session not in self._rows:
@@ -88,6 +93,12 @@ class Places:
     def _current_id(self) -> str:
         return next((key for key, place in self._rows.items() if place is self.current), "")
 
+    def _add(self, session: SessionClient) -> SessionPlace:
+        row = self.view.roster.row_of(session.id)
+        session.is_background |= bool(row and row.is_background)
+        place = self._rows[session.id] = SessionPlace(self, session)
+        return place
+
     async def _go(self, place: Place) -> None:
         if self.current and self.current is not place:
             await self.current.leave()
@@ -112,6 +123,8 @@ class Places:
             if (changed := after or before) and (place := self._rows.get(changed.session)):
                 if isinstance(place, SessionPlace):
                     place.session.is_background |= changed.is_background
+                    if place.composer.is_switching:
+                        continue
                 if not after and place.is_background:
                     self.stage.run(self._row_gone(changed))
 

@@ -127,6 +127,35 @@ async def test_a_prompt_behind_a_queued_clear_waits_for_it(roost, model):
     assert "pears" in model.last.text and "apples" not in model.last.text
 
 
+async def test_my_paste_my_cursor_and_my_vim_mode_move_along(roost, model, home):
+    roost.env["CLAUDE_CODE_SKIP_PROMPT_HISTORY"] = "1"
+    home.write(".claude/settings.json", json.dumps({"editorMode": "vim"}))
+    model.will(slow := say("Looking. One.", hold_at="One."), say("Two."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("/clear\nskip read ")
+        await me.paste("a\nb\nc\nd")
+        await me.press("escape", "0")
+        slow.release()
+        await me.see("This is a new conversation", "NORMAL")
+        await me.type("dw\n")
+        await me.see("Two.")
+    assert model.last.text.endswith("\nread a\nb\nc\nd")
+
+
+async def test_a_prompt_passes_none_that_came_along_with_it(roost, model):
+    first, second = (say(f"Looking. {word}.", hold_at=word) for word in ("One", "Two"))
+    model.will(first, second, say("Compared."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("/clear\nfigs\n!true\npears\n")
+        first.release()
+        await me.see("This is a new conversation", "Looking.")
+        await me.type("plums\n")
+        await me.see("queued: plums")
+        assert me.prompt.composer.queue == ["!true", "pears", "plums"]
+
+
 async def test_a_prompt_behind_a_move_that_fails_comes_back_unsent(roost, model):
     model.will(slow := say("Looking. One.", hold_at="One."))
     async with roost.open("apples") as me:
@@ -137,6 +166,25 @@ async def test_a_prompt_behind_a_move_that_fails_comes_back_unsent(roost, model)
         await me.see("There is no folder")
         assert me.prompt.text == "/cd nowhere\nremove the build"
     assert "remove the build" not in model.last.text
+
+
+async def test_a_queued_clear_leaves_me_typing_in_the_list(roost, model):
+    model.will(slow := say("Looking. One.", hold_at="One."), say("Two."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("/clear\npears\n")
+        await me.press("left")
+        await me.see("Describe a new task")
+        await me.type("pl")
+        slow.release()
+        await me.see("Two.")
+        await me.type("ums")
+        await me.see("> plums")
+        assert me.app.main.deck.slot == "list"
+        await me.press("ctrl+u", "escape")
+        await me.until(lambda: me.app.main.deck.slot == "main")
+        await me.see("This is a new conversation")
+    assert "pears" in model.last.text and "apples" not in model.last.text
 
 
 async def test_i_move_a_conversation_to_another_project(roost, model, home):

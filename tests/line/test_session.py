@@ -147,3 +147,17 @@ def test_what_i_type_right_after_clear_goes_to_the_new_conversation(roost, model
         me.hear("Three.")
     assert "pears" in model.last.text and "plums" in model.last.text
     assert "apples" not in model.last.text
+
+
+def test_a_queued_clear_leaves_me_typing_in_the_list(roost, model):
+    model.will(slow := say("Looking. One.", hold_at="One."), say("Two."))
+    with listening(roost, "apples") as me:
+        me.hear("working")
+        me.type(f"/clear\rpears\r{LEFT}")
+        me.at("task:")
+        me.type("pl")
+        slow.release()
+        eventually(lambda: model.requests and "pears" in model.last.text)
+        me.type("ums")
+        me.at("task: plums")
+    assert "apples" not in model.last.text

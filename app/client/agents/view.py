@@ -44,6 +44,11 @@ class AgentView:
         self._fresh_start = SecondPress(5)
         self._under = under
 
+    def note_replaced(self, old: str, new: str) -> None:
+        """Or Esc would find the session that was left gone, and quit."""
+        if self.origin and old.startswith(self.origin):
+            self.origin = new[: len(self.origin)]
+
     @cached_property
     def dispatcher(self) -> "Dispatcher":
         from roost.app.client.agents.dispatching import Dispatcher

@@ -121,6 +121,12 @@ class Attachments:
                 if time.time() - path.stat().st_mtime > days * 86_400:
                     path.unlink()
 
+    def adopt_from(self, other: "Attachments") -> None:
+        """The files that were restored from there are now this one's to remove."""
+        files = other._stored & {each.file for each in self._by_mark.values()}
+        other._stored -= files
+        self._stored |= files
+
     def remove_pastes(self, keeping: str) -> None:
         """Images stay, because a prompt that was sent refers to their files."""
         for mark, attachment in self._by_mark.items():

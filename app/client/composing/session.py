@@ -23,7 +23,7 @@ class SessionComposer(Composer):
         self.dictation.is_offered = True
         self.held: list[str] = []
         """What waits for the turn or a switch to end. Other prompts wait in the worker."""
-        self._is_running_held = self._is_switching = False
+        self._is_running_held = self.is_switching = False
         self._successor: SessionComposer | None = None
         self._was_busy = session.is_working
         catalogue = Catalogue(session)
@@ -56,16 +56,16 @@ class SessionComposer(Composer):
         self.view.submit(text)
 
     def _must_hold(self, text: str) -> bool:
-        if self._is_switching:
+        if self.is_switching:
             return True
-        # A prompt behind a queued /clear is meant for the new conversation.
-        if any(map(switches, self.held)) and not command_in(text):
+        # A prompt behind a queued /clear is meant for the new conversation, and passes no other.
+        if not command_in(text) and any(switches(t) or not must_wait(t) for t in self.held):
             return True
         return bool(self.is_busy or self.held) and must_wait(text)
 
     @property
     def _can_enter_held(self) -> bool:
-        if not self.held or self._is_switching or self.session.outage:
+        if not self.held or self.is_switching or self.session.outage:
             return False
         return not (self.is_busy and must_wait(self.held[0]))
 
@@ -96,20 +96,30 @@ class SessionComposer(Composer):
 
     def hand_over(self, successor: "SessionComposer") -> None:
         """Call at the very moment that the keys move, since the user may be typing."""
-        self._successor, successor._is_switching = successor, self._is_switching
-        written = self.attachments.written
+        self._successor, successor.is_switching = successor, self.is_switching
+        written, restored = self.attachments.written, successor.attachments.restored
         if self.stashed:
             stash, cursor = self.stashed
-            successor.stashed = successor.attachments.restored(written(stash)), cursor
+            successor.stashed = restored(written(stash)), cursor
+        elif self.draft.text or self.held:
+            successor.make_way()
         successor.held += self.held
         successor._recover([written(self.parked), written(self.draft.text)])
+        successor.attachments.adopt_from(self.attachments)
+        if draft := restored(written(self.draft.text)):
+            successor.draft.move(successor.draft.text.rfind(draft) + self.draft.cursor)
+        if self.vim_mode not in ("", "INSERT") and (vim := successor.vim):
+            cursor = successor.draft.cursor
+            vim.escape()
+            successor.draft.move(cursor)
+        successor.settle(completes=False)
         self.held, self.stashed, self.walk = [], None, None
         self.draft.rewrite("")
         self.settle()
 
     def hold_entries_during(self, switch: Awaitable[None]) -> Awaitable[None]:
         """It starts to hold at once, because the next entry may be in the same burst of keys."""
-        self._is_switching = True
+        self.is_switching = True
         return self._release_after(switch)
 
     async def _release_after(self, switch: Awaitable[None]) -> None:
@@ -117,7 +127,7 @@ class SessionComposer(Composer):
             await switch
         finally:
             composer = self._successor or self
-            composer._is_switching = False
+            composer.is_switching = False
             if held := self.held:
                 # They were meant for a conversation that has not come.
                 self.held = []
@@ -168,7 +178,11 @@ class SessionComposer(Composer):
             self.give_back("\n".join(texts))
 
     def run_command(self, command: str) -> bool:
-        self.view.run(self._acting_on(command))
+        if self.is_switching:
+            self.held.append(command)
+            self.settle()
+        else:
+            self.view.run(self._acting_on(command))
         return True
 
     def warn(self, text: str) -> None:
