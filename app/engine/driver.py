@@ -42,6 +42,7 @@ class Driver:
         self._turns: asyncio.Task[None] | None = None
         self._turn: asyncio.Task[Any] | None = None
         self._is_resumed = self._was_woken = False
+        self._admitting = asyncio.Lock()
         session.on_wake, session.chores.on_done = self._wake, on_idle
 
     @property
@@ -100,20 +101,22 @@ class Driver:
             raise RoostError("The prompt is empty.")
         if session.state.is_deferred:
             self.end_turn(TurnEnded("interrupted"))
-        await session.gate.steps.enter()
-        for feature in session.features:
-            await feature.before_prompt(text)
-        for feature in () if envelope and envelope.is_verbatim else session.features:
-            await feature.before_expansion(text)
-        if self._turns:
-            session.record(Queued(text, envelope=envelope))
-        else:
-            deliver_queue(session)
-            try:
-                session.record(Prompted(text, envelope=envelope))
-            finally:
-                if session.state.turn_began:  # The queue may have begun one by itself.
-                    self._start()
+        # Or one that is quick to check would pass one that was entered before it.
+        async with self._admitting:
+            await session.gate.steps.enter()
+            for feature in session.features:
+                await feature.before_prompt(text)
+            for feature in () if envelope and envelope.is_verbatim else session.features:
+                await feature.before_expansion(text)
+            if self._turns:
+                session.record(Queued(text, envelope=envelope))
+            else:
+                deliver_queue(session)
+                try:
+                    session.record(Prompted(text, envelope=envelope))
+                finally:
+                    if session.state.turn_began:  # The queue may have begun one by itself.
+                        self._start()
         session.live.flush()
         await session.history.log.sync()
 

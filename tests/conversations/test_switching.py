@@ -156,6 +156,18 @@ async def test_a_prompt_passes_none_that_came_along_with_it(roost, model):
         assert me.prompt.composer.queue == ["!true", "pears", "plums"]
 
 
+async def test_a_prompt_does_not_pass_one_that_a_hook_is_slow_to_check(roost, model, home):
+    hook = {"type": "command", "command": "if grep -q pears; then sleep 0.3; fi"}
+    settings = {"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}}
+    home.write(".claude/settings.json", json.dumps(settings))
+    model.will(say("Looking. One.", hold_at="One."))
+    async with roost.open("apples") as me:
+        await me.see("Looking.")
+        await me.type("pears\nplums\n")
+        await me.see("queued: pears", "queued: plums")
+        assert me.prompt.composer.queue == ["pears", "plums"]
+
+
 async def test_a_prompt_behind_a_move_that_fails_comes_back_unsent(roost, model):
     model.will(slow := say("Looking. One.", hold_at="One."))
     async with roost.open("apples") as me:
