@@ -27,7 +27,7 @@ class Terminal:
         """Output, stamped when it arrived rather than when it was parsed."""
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
-        self._parsed, self._rows = 0, {}
+        self._parsed, self._rows, self._answered_at = 0, {}, 0
         self._master, slave = os.openpty()
         self.resize(*size)
         self.initial_modes = self.modes
@@ -85,6 +85,9 @@ class Terminal:
     def answer(self, title, keys):
         """A question's hints appear only once it will take an answer."""
         self.see(title, "enter choose")
+        # In a frame that is half drawn, they may be the last question's.
+        eventually(lambda: b"choose" in self.output[self._answered_at :])
+        self._answered_at = len(self.output)
         self.type(keys)
 
     def wait(self):
