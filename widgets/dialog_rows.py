@@ -43,3 +43,7 @@ class FieldRow(Horizontal):
     def compose(self) -> ComposeResult:
         yield self._label
         yield self.input
+
+    def on_mount(self) -> None:
+        # An input subscribes for good, which would keep it as long as the screen.
+        self.screen.text_selection_started_signal.unsubscribe(self.input)

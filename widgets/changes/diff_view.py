@@ -46,6 +46,9 @@ class DiffView(Widget):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.refresh())
 
+    def on_unmount(self) -> None:
+        self.app.theme_changed_signal.unsubscribe(self)
+
     def show(
         self, files: Sequence[FileDiff], comments: Sequence[Comment] = (), *, if_empty: str = ""
     ) -> None:
