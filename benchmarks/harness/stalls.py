@@ -43,6 +43,8 @@ class Stalls:
                 _explain(f"{stage} (an import)" if stall["is_import"] else stage, stall)
 
     def figures(self, subject):
+        """Zero means that none was long enough for the watch to record."""
+
         def longest(measure, *, is_import):
             alike = (stall for stall in self._seen if stall["is_import"] == is_import)
             return max((stall[measure] for stall in alike), default=0) * 1000
