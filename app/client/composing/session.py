@@ -49,11 +49,14 @@ class SessionComposer(Composer):
 
     def send(self, text: str) -> None:
         if self._must_hold(text):
-            self.held.append(text)
-            self.settle()
+            self._hold(text)
         else:
             self.view.run(self._entering(text))
         self.view.submit(text)
+
+    def _hold(self, text: str) -> None:
+        self.held.append(text)
+        self.settle()
 
     def _must_hold(self, text: str) -> bool:
         if self.is_switching:
@@ -104,18 +107,23 @@ class SessionComposer(Composer):
         elif self.draft.text or self.held:
             successor.make_way()
         successor.held += self.held
-        successor._recover([written(self.parked), written(self.draft.text)])
+        draft = written(self.draft.text)
+        successor._recover([written(self.parked), draft])
         successor.attachments.adopt_from(self.attachments)
-        if draft := restored(written(self.draft.text)):
-            successor.draft.move(successor.draft.text.rfind(draft) + self.draft.cursor)
-        if self.vim_mode not in ("", "INSERT") and (vim := successor.vim):
-            cursor = successor.draft.cursor
-            vim.escape()
-            successor.draft.move(cursor)
-        successor.settle(completes=False)
+        successor._go_on_editing(restored(draft), self.draft.cursor, self.vim_mode)
         self.held, self.stashed, self.walk = [], None, None
         self.draft.rewrite("")
         self.settle()
+
+    def _go_on_editing(self, text: str, cursor: int, vim_mode: str) -> None:
+        """`cursor` is within `text`, which may be only a part of the draft."""
+        if text:
+            self.draft.move(self.draft.text.rfind(text) + cursor)
+        if vim_mode not in ("", "INSERT") and (vim := self.vim):
+            place = self.draft.cursor
+            vim.escape()  # Which steps back.
+            self.draft.move(place)
+        self.settle(completes=False)
 
     def hold_entries_during(self, switch: Awaitable[None]) -> Awaitable[None]:
         """It starts to hold at once, because the next entry may be in the same burst of keys."""
@@ -179,8 +187,7 @@ class SessionComposer(Composer):
 
     def run_command(self, command: str) -> bool:
         if self.is_switching:
-            self.held.append(command)
-            self.settle()
+            self._hold(command)
         else:
             self.view.run(self._acting_on(command))
         return True
